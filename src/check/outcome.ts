@@ -1,0 +1,59 @@
+import type { Assumptions } from "../machine/assumptions.js";
+
+export const VERDICTS = ["identical", "proved", "tested", "inexact", "differs", "invalid", "unknown"] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
+/** Why a verdict is `unknown`. The docs say what to do about each. */
+export type Obstacle =
+  | "unsupported"
+  | "interface-changed"
+  | "budget-spent"
+  | "nothing-defined"
+  | "not-reached"
+  | "float-latitude"
+  | "invalid-before"
+  | "could-not-run";
+
+/** Plain JSON, so that it crosses to a worker and into a report unchanged. */
+export interface Outcome {
+  verdict: Verdict;
+  /** One plain sentence. */
+  reason: string;
+  obstacle?: Obstacle;
+  counterexample?: Counterexample;
+}
+
+export interface Counterexample {
+  format: 1;
+  /** With `inputs`, fixes the whole run. */
+  seed: number;
+  /** Everything the shaders read. */
+  inputs: NamedInput[];
+  /** What differs, such as `output FRAG_RESULT_DATA0.y of pixel 2`. */
+  observable: string;
+  /** Hex with a reading, such as `0x3f800000 (1)`, or a word such as `undefined` or `discarded`. */
+  before: string;
+  after: string;
+}
+
+export interface NamedInput {
+  /** As the shader names it, such as `uniform tint.y`. */
+  name: string;
+  /** The machine's own address for it. */
+  cell: string;
+  /** Hex. */
+  bits: string;
+  /** The same bits as a float, an integer or a boolean. */
+  value: string;
+}
+
+export interface CheckOptions {
+  seed?: number;
+  /** False leaves the solver out. */
+  solver?: boolean;
+  assume?: Assumptions;
+}
+
+export function isAlarm(verdict: Verdict): boolean {
+  return verdict === "differs" || verdict === "invalid";
+}

@@ -1,0 +1,52 @@
+import type { Shader, Stage } from "../ir/types.js";
+import type { Assumptions } from "../machine/assumptions.js";
+
+/** An ordered list of steps, with a revision before the first and after each. Replay and bisect know nothing else. */
+export interface Series {
+  name: string;
+  steps: Step[];
+  /** Revision 0 comes before the first step, and revision `n` after `steps[n - 1]`. */
+  revision(index: number): Promise<Revision>;
+  /** Where `--update` records, unless the user says otherwise. */
+  snapshotFolder?: string;
+}
+
+export interface Step {
+  /** The pass's name or the commit's subject. */
+  name: string;
+  commit?: string;
+  /** Absent when the source declares nothing, so that any change is unexpected. */
+  declares?: Declaration;
+  /** Lifts NIR from before this step into its vocabulary, and returns a new shader. */
+  migrate?(shader: Shader, id: string): Shader;
+  /** Set when the step cannot be judged at all; every shader is then `unknown` for this reason. */
+  unmodelled?: string;
+}
+
+/** `shaders` holds ids. A declaration never influences a verdict. */
+export type Declaration = { kind: "preserves" } | { kind: "changes" | "fixes"; shaders: string[]; reason: string };
+
+export interface Revision {
+  /** By an id that is the same in every revision, such as `amd/resolve.frag`. */
+  shaders: Map<string, Compiled | Failed>;
+}
+
+export interface Compiled {
+  kind: "compiled";
+  stage: Stage;
+  /** Equal texts mean equal shaders, which spares parsing them. */
+  text: string;
+  shader(): Shader;
+  /** The unlowered source in this revision's vocabulary, which a fix is judged against. */
+  source?(): Shader;
+  assume?: Assumptions;
+  /** Rules of its target that the shader breaks, such as an illegal opcode. */
+  violations?: string[];
+}
+
+/** The revision has no NIR for this shader: a transform threw, a build broke, a compiler crashed. */
+export interface Failed {
+  kind: "failed";
+  stage?: Stage;
+  reason: string;
+}
