@@ -44,7 +44,10 @@ export interface Variable {
   qualifiers: string[];
   /** An image's format, unless it is `none`. */
   format?: string;
-  /** As printed: `VARYING_SLOT_VAR0`, `SYSTEM_VALUE_VERTEX_ID`, `UNKNOWN`, `~0`, `3`. */
+  /**
+   * As printed: `VARYING_SLOT_VAR0`, `SYSTEM_VALUE_VERTEX_ID`, `UNKNOWN`, `~0`, `3`. An input or output has none when
+   * the text uses it without listing it; its interpolation and qualifiers are then unknown too.
+   */
   location?: string;
   /** The printed component letters, such as `zw`. */
   components?: string;
@@ -53,7 +56,7 @@ export interface Variable {
   initializer?: Initializer;
 }
 
-/** Scalars stay as printed (`0x00000001`, `true`, `5.737000`): Mesa rounds floats here, so their bits are unknown. */
+/** Scalars stay as printed (`0x00000001`, `true`, `5.737000`): Mesa rounds floats here, so their bits are unknown. `null` is all zeros. */
 export type Initializer = string | Initializer[];
 
 export interface Func {
@@ -65,6 +68,7 @@ export interface Func {
   impl?: { locals: Variable[]; body: Node[] };
 }
 
+/** Both sizes are 0 where the text gives only the number of parameters. */
 export interface Param {
   components: number;
   bits: number;
@@ -148,7 +152,12 @@ export type DerefStep =
   | { kind: "var"; name: string }
   | { kind: "struct"; parent: ValueId; field: string }
   /** The text shows a constant index as a literal, without naming the value that held it. */
-  | { kind: "array" | "ptr_as_array"; parent: ValueId; index: { value: ValueId } | { literal: number } }
+  | {
+      kind: "array" | "ptr_as_array";
+      parent: ValueId;
+      index: { value: ValueId } | { literal: number };
+      inBounds?: true;
+    }
   | { kind: "array_wildcard"; parent: ValueId }
   | { kind: "cast"; parent: ValueId; stride: number; alignMul: number; alignOffset: number };
 
@@ -159,7 +168,7 @@ export interface Intrinsic {
   srcs: ValueId[];
   /**
    * In printed order and 26.1's spelling: `{ base: "0", wrmask: "xy", access: "readonly|reorderable" }`. I/O semantics
-   * are one entry, `io: "location=VARYING_SLOT_POS slots=1"`; transform feedback is `xfb` and `xfb2`.
+   * are one entry, `io: "location=VARYING_SLOT_POS slots=1"`; transform feedback is one too, `xfb`.
    */
   indices: Record<string, string>;
 }

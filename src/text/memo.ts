@@ -1,0 +1,16 @@
+const CAPACITY = 8192;
+
+/** Remembers results by key. A log repeats the same declarations and index lists in every dump. */
+export class Memo<T> {
+  private readonly known = new Map<string, T>();
+
+  get(key: string): T | undefined {
+    return this.known.get(key);
+  }
+
+  keep(key: string, value: T): T {
+    if (this.known.size >= CAPACITY) this.known.clear();
+    this.known.set(key, value);
+    return value;
+  }
+}
