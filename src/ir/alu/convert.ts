@@ -1,0 +1,51 @@
+import { floatLike, isNonZero, narrowBool, not, widenBool } from "./idioms.js";
+import { each, type AluOp, type AluTable, type Primitive } from "./op.js";
+
+function conversion(signature: string, name: Primitive, bits: number): AluOp {
+  return each(signature, (s, a) => s.convert(name, a, bits));
+}
+
+function sizedConversions(): AluTable {
+  const table: AluTable = {};
+  for (const bits of [16, 32, 64]) {
+    for (const from of ["f", "i", "u"] as const) {
+      table[`${from}2f${bits}`] = conversion(`${from} -> f${bits}`, `${from}2f`, bits);
+    }
+    table[`b2f${bits}`] = each(`b -> f${bits}`, (s, a) =>
+      s.op("select", narrowBool(s, a), s.float(1, bits), s.float(0, bits)),
+    );
+  }
+  for (const bits of [1, 8, 16, 32, 64]) {
+    for (const to of ["i", "u"] as const) {
+      table[`f2${to}${bits}`] = conversion(`f -> ${to}${bits}`, `f2${to}`, bits);
+      table[`${to}2${to}${bits}`] = conversion(`${to} -> ${to}${bits}`, to === "i" ? "i2i" : "u2u", bits);
+    }
+    table[`b2i${bits}`] = each(`b -> i${bits}`, (s, a) => s.convert("u2u", narrowBool(s, a), bits));
+  }
+  for (const bits of [1, 8, 16, 32]) {
+    table[`b2b${bits}`] = each(`b -> b${bits}`, (s, a) => widenBool(s, narrowBool(s, a), bits));
+    table[`i2b${bits}`] = each(`i -> b${bits}`, (s, a) => widenBool(s, isNonZero(s, a), bits));
+    table[`f2b${bits}`] = each(`f -> b${bits}`, (s, a) =>
+      widenBool(s, not(s, s.op("feq", a, floatLike(s, a, 0))), bits),
+    );
+  }
+  return table;
+}
+
+export const CONVERT_OPS: AluTable = {
+  ...sizedConversions(),
+  f2f16_rtne: conversion("f -> f16", "f2f_rtne", 16),
+  f2f16_rtz: conversion("f -> f16", "f2f_rtz", 16),
+
+  // A mediump conversion may be dropped, so nothing may depend on its having narrowed the value.
+  f2fmp: conversion("f32 -> f16", "f2fmp", 16),
+  i2fmp: each("i32 -> f16", (s, a) => s.convert("f2fmp", s.convert("i2f", a, 32), 16)),
+  u2fmp: each("u32 -> f16", (s, a) => s.convert("f2fmp", s.convert("u2f", a, 32), 16)),
+  f2imp: conversion("f32 -> i16", "f2i", 16),
+  f2ump: conversion("f32 -> u16", "f2u", 16),
+  i2imp: each("i32 -> i16", (s, a) => {
+    const narrow = s.convert("u2u", a, 16);
+    const [signed, unsigned] = [s.convert("i2i", narrow, 32), s.convert("u2u", narrow, 32)];
+    return s.op("assuming", s.op("iand", s.op("ieq", signed, a), s.op("ieq", unsigned, a)), narrow);
+  }),
+};

@@ -1,0 +1,87 @@
+import type { Doubt } from "../primitives/doubt.js";
+import type { Bits } from "../program.js";
+import type { Cell } from "../world.js";
+import type { Contents } from "./memory.js";
+
+/** A lane's registers. */
+export interface Registers {
+  bits: Bits[];
+  doubts: Float64Array;
+  /** The input that a register is an unchanged copy of, so that a comparison can suggest a value for it. */
+  origins: (Origin | undefined)[];
+}
+
+export interface Origin {
+  cell: Cell;
+  /** The upper half, when the value has 64 bits. */
+  high?: Cell;
+  negated?: boolean;
+}
+
+/** Who an invocation is. A launch decides this before anything runs. */
+export interface Invocation {
+  /** Picks its inputs: the pixel of the quad, the vertex, or the index in the workgroup. */
+  element: number;
+  subgroup: number;
+  subgroupInvocation: number;
+  /** The samples that it shades. A helper has none. */
+  coverage: number;
+  sampleId: number;
+}
+
+export interface Lane extends Invocation, Registers {
+  helper: boolean;
+  /** Its variables and outputs. */
+  own: Contents;
+  /** What a geometry shader has handed on, in order. */
+  emitted: Emitted[];
+}
+
+export interface Emitted {
+  stream: number;
+  /** Absent for the end of a primitive. */
+  outputs?: Contents;
+}
+
+export interface Value {
+  bits: Bits;
+  doubt: Doubt;
+  origin?: Origin;
+}
+
+/** What one run learns besides its results. */
+export class Findings {
+  /** It branched on, or stored through, something undefined: nothing it did is defined. */
+  undefinedBehaviour = false;
+  /** It took a turn that float latitude could have sent the other way. */
+  fragile = false;
+  /** Lanes in lock step touched one cell, so the result depends on how the code is laid out. */
+  racy = false;
+  /** It broke a precondition, such as an array's bounds, whether or not that mattered. */
+  strayed = false;
+  suggestions: Suggestion[] = [];
+
+  /** Notes that control flow or an address depends on a value with this doubt. */
+  relyOn(doubt: Doubt): void {
+    if (Number.isNaN(doubt)) this.undefinedBehaviour = true;
+    else if (doubt !== 0) this.fragile = true;
+  }
+}
+
+/** A value for an input that would make one of the shader's comparisons an equality. */
+export interface Suggestion {
+  origin: Origin;
+  bits: Bits;
+  width: number;
+  /** It comes from a subtraction, which is less often a test. */
+  weak: boolean;
+}
+
+/** What compiled operations share with the run in progress. */
+export interface Surroundings {
+  findings: Findings;
+  /** Whether a broken precondition makes a value undefined, as it does in *before*. */
+  grantsAssumptions: boolean;
+  /** Arbitrary bits to stand in an undefined value. */
+  garbage(width: number): Bits;
+}

@@ -1,0 +1,176 @@
+import type { Primitive } from "../ir/alu/op.js";
+import type { Block, Stage } from "../ir/types.js";
+
+/**
+ * A shader lowered for the executor and the prover: scalar, inlined, free of dead code, and with every resource
+ * resolved to an address that means the same in the shader it is compared with.
+ */
+export interface Program {
+  stage: Stage;
+  body: Stmt[];
+  /** The width of each register. */
+  widths: number[];
+  /** Registers that hold one value throughout. */
+  constants: Map<Reg, Bits>;
+  /** What `mark` statements refer to. A block without a mark is unreachable or does nothing. */
+  blocks: Block[];
+  dispatch: Dispatch;
+  footprint: Footprint;
+  /** Parts of the shader's meaning that the program only approximates. Testing goes on; nothing can be proved. */
+  caveats: string[];
+}
+
+/** An unsigned bit pattern: a bigint at 64 bits, and a number below. */
+export type Bits = number | bigint;
+
+/** Each lane has its own. Only `copy` writes a register more than once; one never written is undefined. */
+export type Reg = number;
+
+/** How the shader is launched. Two programs that differ in any of this are not the same. */
+export interface Dispatch {
+  /** The widest group whose lanes can see each other. */
+  crossLane: "none" | "quad" | "subgroup";
+  /** Whether invocations share memory or wait for each other, so that a whole workgroup or patch must run. */
+  cooperates: boolean;
+  /** Invocations per workgroup, patch or input primitive. */
+  groupSize: number;
+  subgroupSizes: number[];
+  perSample: boolean;
+  /** Whether it can tell how many samples a pixel has. */
+  seesSamples: boolean;
+}
+
+/** What a shader touches or declares, dead code included: the evidence for an interface having changed. */
+export interface Footprint {
+  spaces: Map<string, SpaceUse>;
+  /** How a family is addressed, such as `variable` or `load_ubo`. */
+  forms: Map<Family, Set<string>>;
+  /** Further facts that both sides must share, by topic: an input's interpolation, a texture's shape. */
+  traits: Map<string, string>;
+}
+
+export interface SpaceUse {
+  space: Space;
+  /** `keys@address`, with `*` for what is not constant. `present` has the dead and the merely declared too. */
+  present: Set<string>;
+  live: Set<string>;
+}
+
+/** Spaces of one family can turn into each other when a shader is lowered. */
+export type Family = "constants" | "buffers" | "inputs" | "outputs" | "textures" | "images" | "driver" | "fixed";
+
+/** A named memory. Equal names mean the same memory in both programs of a pair. */
+export interface Space {
+  name: string;
+  /**
+   * `input`: read-only, supplied by the world. `memory`: supplied by the world, and observed at the end.
+   * `output`: undefined at first, and observed. `scratch`: undefined at first, and not observed.
+   */
+  kind: "input" | "memory" | "output" | "scratch";
+  family: Family;
+  /** Whether each invocation has its own. */
+  perLane: boolean;
+  /** Each address holds one scalar of any width. Otherwise addresses are bytes, and accesses 8, 16 or 32 bits wide. */
+  scalars?: boolean;
+  /** Set when the text gives a variable no address, so that it is known by its name alone. */
+  byName?: boolean;
+  /** The user's name for a place in it. */
+  describe(keys: number[], address: number): string;
+}
+
+/** `keys` pick a buffer, vertex or texel. They and the address are 32 bits wide. */
+export interface Place {
+  space: Space;
+  keys: Reg[];
+  address: Reg;
+}
+
+/** What kind of value a cell is worth filling with. It shapes inputs and carries no meaning. */
+export type Hint =
+  "float" | "half" | "double" | "int" | "long" | "bool" | "bits" | "handle" | "extent" | "pixel" | "size";
+
+/** The latitude that one float operation has. */
+export interface FloatRules {
+  exact: boolean;
+  preserveSignedZero: boolean;
+  preserveInf: boolean;
+  preserveNan: boolean;
+  /** By width. Where a width has no entry, a denormal may be kept or flushed. */
+  denormals: Partial<Record<number, "preserve" | "flush">>;
+  rounding: Partial<Record<number, "rte" | "rtz">>;
+}
+
+export type Stmt = (Operation | Control) & { line?: number };
+
+export type Operation =
+  | { kind: "alu"; dst: Reg; op: Primitive; args: Reg[]; rules: FloatRules }
+  /** A float that the text gives only as a rounded decimal. */
+  | { kind: "approximate"; dst: Reg; value: number; slack: number }
+  /** All sources are read before any destination is written. */
+  | { kind: "copy"; dsts: Reg[]; srcs: Reg[] }
+  | { kind: "load"; dst: Reg; place: Place; hint?: Hint }
+  /** A helper lane's stores to `memory` do not happen. */
+  | { kind: "store"; place: Place; value: Reg }
+  /** `op` is NIR's `atomic_op`. In a helper lane nothing is written and the result is undefined. */
+  | { kind: "atomic"; dst: Reg; place: Place; op: string; data: Reg; compare?: Reg; resultUsed?: boolean }
+  | { kind: "builtin"; dst: Reg; name: Builtin }
+  | Sample
+  | CrossLane
+  /** Unless `condition` holds, the whole run's behaviour is undefined. */
+  | { kind: "require"; condition: Reg }
+  /** `vertex` hands on the lane's outputs and makes them undefined again. */
+  | { kind: "emit"; what: "vertex" | "cut"; stream: number }
+  /** The lane becomes a helper, and its outputs are dropped. */
+  | { kind: "demote" }
+  | { kind: "mark"; block: number };
+
+/** Facts about a lane, 32 bits wide but for the two booleans. Only `is_helper` ever changes. */
+export type Builtin =
+  | "was_helper" | "is_helper" | "sample_id" | "coverage" | "sample_count"
+  | "invocation" | "subgroup_invocation" | "subgroup_size" | "subgroup_id"; // prettier-ignore
+
+/** A pure function of its operands: implicit derivatives and projectors are gone by now. */
+export interface Sample {
+  kind: "sample";
+  dsts: Reg[];
+  /** `filter`, `fetch`, `gather`, `lod`, or `opaque` for a back end's own operand packing. */
+  op: "filter" | "fetch" | "gather" | "lod" | "opaque";
+  shape: TextureShape;
+  integer: boolean;
+  /** The channel that `gather` takes. */
+  channel: number;
+  operands: Partial<Record<SampleOperand, Reg[]>>;
+}
+
+export type SampleOperand =
+  | "texture" | "sampler" | "size" | "levels" | "coord" | "layer" | "comparator"
+  | "lod" | "bias" | "min_lod" | "ddx" | "ddy" | "offset" | "packed"; // prettier-ignore
+
+export interface TextureShape {
+  dim: "1D" | "2D" | "3D" | "Cube" | "Rect" | "Buffer" | "MS";
+  array: boolean;
+  shadow: boolean;
+}
+
+/** These see the other lanes that are active at the same point, helpers included. */
+export type CrossLane =
+  /** The value in another lane, undefined if that lane is not active. */
+  | { kind: "shuffle"; dst: Reg; value: Reg; lane: Reg }
+  /** A 64-bit mask of the active lanes in which `value` is true. */
+  | { kind: "ballot"; dst: Reg; value: Reg }
+  /** `op` is NIR's `reduction_op`. A `cluster` of 0 is the whole subgroup. */
+  | { kind: "scan"; dst: Reg; value: Reg; op: string; span: "reduce" | "inclusive" | "exclusive"; cluster: number };
+
+export type Control =
+  | { kind: "if"; condition: Reg; then: Stmt[]; else: Stmt[] }
+  /** `continue`, and the end of `body`, go on to `continuing` and then round again. */
+  | { kind: "loop"; body: Stmt[]; continuing: Stmt[] }
+  /** A function's body; `return` leaves the innermost one. */
+  | { kind: "scope"; body: Stmt[] }
+  /** `halt` ends the lane; `terminate` also drops its outputs. */
+  | { kind: "jump"; type: "break" | "continue" | "return" | "halt" | "terminate" }
+  /** Lanes of the group wait here for each other if `waits`. `memory` is the ordering it gives, as printed. */
+  | { kind: "barrier"; waits: boolean; memory: string };
+
+/** Thrown while lowering a shader that holds something the machine has no meaning for. */
+export class Unsupported extends Error {}
