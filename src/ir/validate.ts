@@ -1,0 +1,28 @@
+import { blocksOf } from "./traverse.js";
+import type { Shader } from "./types.js";
+import { type Context, definitionsIn, type Problem } from "./validate/context.js";
+import { checkDominance } from "./validate/dominance.js";
+import { checkInstr } from "./validate/instructions.js";
+import { checkStructure } from "./validate/structure.js";
+
+export type { Problem } from "./validate/context.js";
+
+/** The rules of the IR that a shader breaks. An operation we do not know breaks none. */
+export function validate(shader: Shader): Problem[] {
+  const problems: Problem[] = [];
+  const report: Context["report"] = (rule, message, at) => {
+    problems.push(at?.line === undefined ? { rule, message } : { rule, message, line: at.line });
+  };
+  for (const { impl } of shader.functions) {
+    if (!impl) continue;
+    const blocks = blocksOf(impl.body);
+    const variables = new Map([...shader.variables, ...impl.locals].map((variable) => [variable.name, variable]));
+    const context: Context = { shader, variables, definitions: definitionsIn(blocks, report), report };
+    for (const block of blocks) for (const instr of block.instrs) checkInstr(instr, context);
+    const unstructured = blocks.some(({ instrs }) =>
+      instrs.some((it) => it.kind === "intrinsic" && it.name === "goto"),
+    );
+    if (!unstructured && checkStructure(impl.body, context)) checkDominance(impl.body, context);
+  }
+  return problems;
+}

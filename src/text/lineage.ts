@@ -1,0 +1,91 @@
+import type { Dump } from "./log.js";
+
+/** Header fields that compiling sets and never clears. */
+const MILESTONES = ["\nflrp_lowered: ", "\nfirst_ubo_is_default_ubo: ", "\nubos: "];
+const OPERATION = /(?:= | @|\tintrinsic )(@|intrinsic )?(?:\(\w+\))?([a-z]\w*)/g;
+/** Any pass may bring these back. */
+const GLUE = /^(?:mov|vec\d+|load_const|undefined|phi|deref_\w+)$/;
+/** How many pass names in a row identify a place in a driver's pipeline. */
+const CONTEXT = 3;
+
+interface Traits {
+  milestones: string[];
+  /** Intrinsics start with `@`. */
+  operations: Set<string>;
+}
+
+function traitsOf({ text }: Dump): Traits {
+  const operations = new Set<string>();
+  OPERATION.lastIndex = Math.max(text.indexOf("\nimpl "), 0);
+  for (let found; (found = OPERATION.exec(text));) {
+    operations.add(found[1] || !found[0].startsWith("=") ? `@${found[2]}` : found[2]);
+  }
+  for (const operation of operations) if (GLUE.test(operation)) operations.delete(operation);
+  const header = text.slice(0, Math.max(text.indexOf("decl_"), 0));
+  return { milestones: MILESTONES.filter((milestone) => header.includes(milestone)), operations };
+}
+
+/**
+ * How far a shader's compilation has come. Variants and a driver's own shaders share a name and a hash, so only their
+ * contents show where one ends and the next begins: the next undoes work that earlier passes did.
+ */
+export class Lineage {
+  private traits: Traits;
+  private steps = 0;
+  private readonly removedAt = new Map<string, number>();
+  private readonly addedAt = new Map<string, number>();
+  private readonly revived = new Set<string>();
+  private readonly firstPass: string | undefined;
+  private readonly passes = new Set<string | undefined>();
+  private readonly contexts = new Set<string>();
+
+  constructor(first: Dump) {
+    this.traits = traitsOf(first);
+    this.firstPass = first.passes.at(-1);
+    this.notePass(first);
+  }
+
+  /** Takes `dump` as the next state and returns true, unless it looks like a fresh start. */
+  advance(dump: Dump): boolean {
+    const next = traitsOf(dump);
+    const { milestones, operations } = this.traits;
+    if (milestones.some((milestone) => !next.milestones.includes(milestone))) return false;
+    const added = [...next.operations].filter((operation) => !operations.has(operation));
+    const removed = [...operations].filter((operation) => !next.operations.has(operation));
+    const revived = added.filter((operation) => this.removedAt.has(operation));
+    if (revived.length > 0 && this.startsOver(dump, revived, removed)) return false;
+
+    this.steps++;
+    for (const operation of added) this.addedAt.set(operation, this.steps);
+    for (const operation of removed) this.removedAt.set(operation, this.steps);
+    for (const operation of revived) this.revived.add(operation);
+    this.notePass(dump);
+    this.traits = next;
+    return true;
+  }
+
+  /** One pass may undo another, as when I/O goes back to variables; it does not undo many, nor do so twice. */
+  private startsOver(dump: Dump, revived: string[], removed: string[]): boolean {
+    const pass = dump.passes.at(-1);
+    if (dump.hash === undefined && pass === this.firstPass) return true;
+
+    const undone = new Set(revived.map((operation) => this.removedAt.get(operation)));
+    if (undone.size >= 3) return true;
+    const revivesSeveral = undone.size >= 2;
+    for (const operation of removed) if (this.addedAt.has(operation)) undone.add(this.addedAt.get(operation));
+    if (revivesSeveral && undone.size >= 3 && this.passes.has(pass)) return true;
+
+    const intrinsics = revived.filter((operation) => operation.startsWith("@"));
+    if (intrinsics.length === 0) return false;
+    return this.contexts.has(contextOf(dump)) || intrinsics.every((operation) => this.revived.has(operation));
+  }
+
+  private notePass(dump: Dump): void {
+    this.passes.add(dump.passes.at(-1));
+    if (dump.passes.length >= CONTEXT) this.contexts.add(contextOf(dump));
+  }
+}
+
+function contextOf({ passes }: Dump): string {
+  return passes.slice(-CONTEXT).join(" ");
+}
