@@ -29,6 +29,8 @@ export type Declaration = { kind: "preserves" } | { kind: "changes" | "fixes"; s
 export interface Revision {
   /** By an id that is the same in every revision, such as `amd/resolve.frag`. */
   shaders: Map<string, Compiled | Failed>;
+  /** Set when the whole revision has no NIR, as after a broken build. A shader not listed has then failed for this reason. */
+  failure?: string;
 }
 
 export interface Compiled {
@@ -42,6 +44,8 @@ export interface Compiled {
   assume?: Assumptions;
   /** Rules of its target that the shader breaks, such as an illegal opcode. */
   violations?: string[];
+  /** Where `text` was read. Set it only if `shader()` just parses `text`: a worker then gets the text and parses it. */
+  origin?: Origin;
 }
 
 /** The revision has no NIR for this shader: a transform threw, a build broke, a compiler crashed. */
@@ -49,4 +53,10 @@ export interface Failed {
   kind: "failed";
   stage?: Stage;
   reason: string;
+  origin?: Origin;
+}
+
+export interface Origin {
+  file: string;
+  line: number;
 }

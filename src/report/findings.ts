@@ -1,0 +1,122 @@
+import { isAlarm, VERDICTS, type Counterexample, type NamedInput, type Verdict } from "../check/outcome.js";
+import type { Finding, Result, StepRef } from "../series/result.js";
+import { count, groupBy, indent, plain, plainLines, screenful, type Style } from "./style.js";
+
+export function paintVerdict(verdict: Verdict, text: string, { colours }: Style): string {
+  if (isAlarm(verdict)) return colours.red(text);
+  return verdict === "unknown" ? colours.yellow(text) : colours.green(text);
+}
+
+/** Such as `20 identical, 2 differs (2 as declared)`. */
+export function tally(results: Result[], style: Style): string {
+  const having = (keep: (result: Result) => boolean): number => results.filter(keep).length;
+  const verdicts = VERDICTS.flatMap((verdict) => {
+    const n = having((result) => result.verdict === verdict);
+    return n > 0 ? paintVerdict(verdict, `${n} ${verdict}`, style) : [];
+  });
+  const held = having(({ status }) => status === "as-declared");
+  const broken = having(({ status, declared }) => status === "unexpected" && declared !== undefined);
+  const notes = [held > 0 && `${held} as declared`, broken > 0 && style.colours.red(`${broken} not as declared`)];
+  return verdicts.join(", ") + (held + broken > 0 ? ` (${notes.filter(Boolean).join(", ")})` : "");
+}
+
+export function stepName({ name, commit }: StepRef): string {
+  return plain(commit ? `${commit.slice(0, 12)} ${name}` : name);
+}
+
+/** Such as `step 12, nir_opt_algebraic`. */
+export function stepLabel({ step, firstStep }: Result): string {
+  if (!step) return "";
+  if (!firstStep) return `step ${step.index}, ${stepName(step)}`;
+  return `one of steps ${firstStep.index} to ${step.index}, from ${stepName(firstStep)} to ${stepName(step)}`;
+}
+
+function placeOf({ file, line }: Result): string {
+  return file === undefined ? "" : ` (${plain(file)}:${line})`;
+}
+
+/** A verdict with its reason and its counterexample. */
+export function findingLines(label: string, finding: Finding, style: Style): string[] {
+  const [reason, ...more] = plainLines(finding.reason);
+  const word = paintVerdict(finding.verdict, finding.gap ?? finding.verdict, style);
+  const evidence = finding.counterexample ? counterexampleLines(finding.counterexample, style) : [];
+  return [`${label}${word}: ${reason}`, ...indent([...more, ...evidence])];
+}
+
+function counterexampleLines({ observable, before, after, inputs, seed }: Counterexample, style: Style): string[] {
+  return [
+    plain(observable),
+    `  before  ${plain(before)}`,
+    `  after   ${plain(after)}`,
+    inputs.length > 0 ? `with these inputs (seed ${seed})` : `with no inputs (seed ${seed})`,
+    ...indent(inputLines(inputs, style)),
+  ];
+}
+
+export function inputLines(inputs: NamedInput[], style: Style): string[] {
+  return screenful(inputs, 8, style, ({ name, bits, value }) => plain(`${name} = ${bits} (${value})`));
+}
+
+export function resultLines(result: Result, style: Style): string[] {
+  const { shader, declared } = result;
+  const heading = [plain(shader), stepLabel(result)].filter(Boolean).join(" at ");
+  const lines = findingLines("", result, style);
+  if (declared) {
+    const judgement = result.status === "unexpected" ? style.colours.red(declared.judgement) : declared.judgement;
+    lines.push(`declared to ${declared.kind === "fixes" ? "fix" : "change"}: ${plain(declared.reason.trim())}`);
+    for (const side of ["before", "after"] as const) {
+      const finding = declared[side];
+      // The step's own counterexample already shows a fix that holds.
+      const brief = result.counterexample && result.status === "as-declared" && !style.all;
+      const shown = finding && brief ? { ...finding, counterexample: undefined } : finding;
+      if (shown) lines.push(...indent(findingLines(`${side}, against the source: `, shown, style)));
+    }
+    lines.push(judgement);
+  }
+  return [style.colours.bold(heading) + placeOf(result), ...indent(lines)];
+}
+
+/** Unexpected results in full, then one example of each declared change. */
+export function changeParagraphs(results: Result[], style: Style): string[][] {
+  const unexpected = results.filter(({ status }) => status === "unexpected");
+  const declared = groupBy(
+    results.filter(({ status }) => status === "as-declared"),
+    (result) => (style.all ? result : `${result.step?.index} ${result.step?.name}`),
+  );
+  const others = (group: Result[]): string[] => {
+    const names = group.slice(1).map(({ shader }) => plain(shader));
+    return names.length > 0 ? indent(screenful(names, 4, style, (name) => `likewise ${name}`)) : [];
+  };
+  return [
+    ...paragraphs(unexpected, 5, style, (result) => resultLines(result, style)),
+    ...paragraphs(declared, 20, style, (group) => [...resultLines(group[0], style), ...others(group)]),
+  ];
+}
+
+export function paragraphs<T>(items: T[], limit: number, style: Style, show: (item: T) => string[]): string[][] {
+  return screenful(items, limit, style, (item) => show(item).join("\n")).map((text) => [text]);
+}
+
+/** What could not run comes first and in full; the other unknowns take a line for each reason. */
+export function undecidedParagraphs(results: Result[], style: Style): string[][] {
+  const undecided = results.filter(({ status }) => status === "undecided");
+  const needsDetail = (result: Result): boolean => Boolean(result.gap ?? result.declared);
+  const gaps = groupBy(undecided.filter(needsDetail), ({ gap, reason }) => `${gap} ${reason}`);
+  const unknowns = undecided.filter((result) => !needsDetail(result));
+  const reasons = groupBy(unknowns, ({ reason }) => reason).sort((a, b) => b.length - a.length);
+
+  const gapLines = (group: Result[]): string[] => [
+    ...resultLines(group[0], style),
+    ...(group.length > 1 ? [`  likewise ${count(group.length - 1, "other result")}`] : []),
+  ];
+  const where = (result: Result): string =>
+    [plain(result.shader), stepLabel(result)].filter(Boolean).join(" at ") + placeOf(result);
+  const reasonLines = (group: Result[]): string[] => [
+    `${String(group.length).padStart(4)}  ${plain(group[0].reason)}`,
+    ...(style.all ? group : group.slice(0, 1)).map((result) => style.colours.dim(`        ${where(result)}`)),
+  ];
+  return [
+    ...paragraphs(gaps, 5, style, gapLines),
+    reasons.length > 0 ? ["Unknown, by reason:", ...screenful(reasons, 5, style, reasonLines)] : [],
+  ];
+}

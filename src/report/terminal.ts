@@ -1,0 +1,161 @@
+import type { RunReport } from "../machine/run.js";
+import type { Bisection } from "../series/bisect.js";
+import type { Result, Status } from "../series/result.js";
+import type { SnapshotResult } from "../series/snapshots.js";
+import { changeParagraphs, inputLines, stepLabel, stepName, tally, undecidedParagraphs } from "./findings.js";
+import { snapshotParagraphs } from "./snapshots.js";
+import { count, groupBy, indent, page, plain, screenful, type Style } from "./style.js";
+
+/** What replaying one source gave. */
+export interface Replayed {
+  source: string;
+  /** What its steps are. */
+  kind: "passes" | "commits";
+  results: Result[];
+  snapshots: SnapshotResult[];
+}
+
+export interface Ran extends RunReport {
+  shader: string;
+  stage: string;
+  file?: string;
+  line?: number;
+}
+
+export function checkReport(results: Result[], style: Style): string {
+  const rows = results.length > 1 ? [] : results.filter(({ status }) => status === "preserved");
+  return page([
+    [
+      answer(results, [], style),
+      `${count(results.length, "shader")}: ${tally(results, style)}`,
+      ...rows.map(({ reason }) => `  ${plain(reason)}`),
+    ],
+    ...changeParagraphs(results, style),
+    ...undecidedParagraphs(results, style),
+  ]);
+}
+
+export function replayReport(replayed: Replayed[], style: Style): string {
+  const results = replayed.flatMap((source) => source.results);
+  const snapshots = replayed.flatMap((source) => source.snapshots);
+  const logs = replayed.filter(({ kind }) => kind === "passes");
+  return page([
+    [answer(results, snapshots, style)],
+    ...replayed.filter(({ kind }) => kind === "commits").map((source) => commitTable(source, style)),
+    logs.length > 0 ? logTable(logs, style) : [],
+    ...changeParagraphs(results, style),
+    ...undecidedParagraphs(results, style),
+    ...snapshotParagraphs(snapshots, style),
+  ]);
+}
+
+export function bisectReport(bisection: Bisection, style: Style): string {
+  const { results, undecided, shaders, evaluated, revisions } = bisection;
+  const { bold, red, yellow, green } = style.colours;
+  const unsure = new Set(undecided.map(({ shader }) => shader)).size;
+  const culprits = groupBy(results, stepLabel).sort((a, b) => a[0].step!.index - b[0].step!.index);
+  const culpritLine = (group: Result[]): string => {
+    const who = group.length === 1 ? plain(group[0].shader) : count(group.length, "shader");
+    return `${stepLabel(group[0])}: ${who}${group.every(is("as-declared")) ? ", as declared" : ""}`;
+  };
+  const headline =
+    results.length > 0
+      ? red(`${results.length} of ${count(shaders, "shader")} changed, first at:`)
+      : unsure > 0
+        ? yellow(`No changing step found, but ${unsure} of ${count(shaders, "shader")} could not be cleared.`)
+        : green(`No change between the ends, in ${count(shaders, "shader")}.`);
+  return page([
+    [
+      bold(headline),
+      ...indent(screenful(culprits, 20, style, culpritLine)),
+      ...(results.some(({ firstStep }) => firstStep)
+        ? ["A range is left where the revisions inside it have no NIR or could not be compared."]
+        : []),
+      `Evaluated ${evaluated} of ${count(revisions, "revision")}.`,
+    ],
+    ...changeParagraphs(results, style),
+    ...undecidedParagraphs(undecided, style),
+  ]);
+}
+
+export function runReport(runs: Ran[], style: Style): string {
+  const { bold, green, yellow } = style.colours;
+  const ran = runs.filter(({ status }) => status === "ran").length;
+  const section = (title: string, lines: string[]): string[] => (lines.length > 0 ? [title, ...indent(lines)] : []);
+  const shown = ({ shader, file, line, status, reason, inputs, effects }: Ran): string[] => {
+    const effectLines = screenful(effects, 12, style, ({ name, value }) => plain(`${name} = ${value}`));
+    const body =
+      status === "ran"
+        ? [...section("inputs", inputLines(inputs, style)), ...section("effects", effectLines)]
+        : [`${yellow("unknown")}: ${plain(reason ?? "")}`];
+    const place = file === undefined ? "" : ` (${plain(file)}:${line})`;
+    return ["", bold(plain(shader)) + place, ...indent(body.length > 0 ? body : ["no inputs and no effects"])];
+  };
+  const stuckFirst = runs.toSorted((a, b) => Number(a.status === "ran") - Number(b.status === "ran"));
+  const headline = `${ran} of ${count(runs.length, "shader")} ran.`;
+  return page([[bold((ran === runs.length ? green : yellow)(headline)), ...screenful(stuckFirst, 4, style, shown)]]);
+}
+
+function is(status: Status): (result: Result) => boolean {
+  return (result) => result.status === status;
+}
+
+function answer(results: Result[], snapshots: SnapshotResult[], { colours }: Style): string {
+  const { bold, red, yellow, green } = colours;
+  const shaders = (some: Result[]): string => count(new Set(some.map(({ shader }) => shader)).size, "shader");
+  const [unexpected, declared] = [results.filter(is("unexpected")), results.filter(is("as-declared"))];
+  const failed = snapshots.filter(({ state }) => state === "failed").length;
+  const undecided =
+    results.filter(is("undecided")).length + snapshots.filter(({ state }) => state === "undecided").length;
+
+  if (unexpected.length > 0) {
+    const [first] = unexpected;
+    const what = first.declared ? "Not as declared" : first.verdict === "invalid" ? "Invalid NIR" : "Behaviour changed";
+    const where = [plain(first.shader), stepLabel(first)].filter(Boolean).join(" at ");
+    const more = unexpected.length > 1 ? ` (and ${unexpected.length - 1} more)` : "";
+    return bold(red(`${what}: ${where}${more}`));
+  }
+  if (failed > 0) return bold(red(`Behaviour changed against ${count(failed, "snapshot")}.`));
+  if (undecided > 0) {
+    const found = declared.length > 0 ? "No undeclared change found" : "No change found";
+    return bold(yellow(`${found}, but ${count(undecided, "comparison")} could not be decided.`));
+  }
+  if (declared.length > 0) return bold(green(`Behaviour changed only as declared, in ${shaders(declared)}.`));
+  return bold(green("Behaviour preserved."));
+}
+
+function commitTable({ source, results }: Replayed, style: Style): string[] {
+  const commits = groupBy(results, ({ step }) => step!.index);
+  const shaders = new Set(results.map(({ shader }) => shader)).size;
+  const label = ([{ step }]: Result[]): string => `${String(step!.index).padStart(2)}  ${stepName(step!)}`;
+  return [
+    `${plain(source)}: ${count(commits.length, "commit")}, ${count(shaders, "shader")}`,
+    ...table(commits.map((group) => [label(group), tally(group, style)])),
+  ];
+}
+
+/** A line for each shader of one log, or for each of several logs. Those that need a look come first. */
+function logTable(logs: Replayed[], style: Style): string[] {
+  const results = logs.flatMap((log) => log.results);
+  const groups: [string, Result[]][] =
+    logs.length === 1
+      ? groupBy(results, ({ shader }) => shader).map((group) => [group[0].shader, group])
+      : logs.map((log) => [log.source, log.results]);
+  const urgency = ([, group]: [string, Result[]]): number => Number(group.some(is("unexpected")));
+  const rows = groups
+    .toSorted((a, b) => urgency(b) - urgency(a))
+    .map(([name, group]) => [plain(name), tally(group, style)]);
+  const title = logs.length === 1 ? plain(logs[0].source) : count(logs.length, "log");
+  return [
+    `${title}: ${count(results.length, "step")}: ${tally(results, style)}`,
+    ...screenful(table(rows), 8, style, (row) => row),
+  ];
+}
+
+function table(rows: string[][]): string[] {
+  const width = Math.min(
+    72,
+    rows.reduce((widest, [label]) => Math.max(widest, label.length), 0),
+  );
+  return rows.map(([label, counts]) => `  ${label.padEnd(width)}  ${counts}`);
+}

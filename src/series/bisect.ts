@@ -1,0 +1,147 @@
+import pMap from "p-map";
+import { entryOf, type Entry } from "./compare.js";
+import { judgeFor, type Judge } from "./judge.js";
+import { EVERY_SHADER, shaderIds, type ReplayOptions } from "./replay.js";
+import type { Result } from "./result.js";
+import { rememberRevisions } from "./revisions.js";
+import { selectedSteps, selectsShader } from "./selection.js";
+import type { Series } from "./series.js";
+import { declaredChange, judgeSpan } from "./span.js";
+
+export interface Bisection {
+  /** For each changed shader its first unexpected step, or, if it has none, its first declared change. */
+  results: Result[];
+  /** Steps that could not be cleared, up to each shader's first unexpected one. */
+  undecided: Result[];
+  /** How many shaders were searched. */
+  shaders: number;
+  /** How many revisions that took, and how many there are between the ends, inclusive. */
+  evaluated: number;
+  revisions: number;
+}
+
+const SHADERS_AT_ONCE = 64;
+
+export async function bisect(source: Series, options: ReplayOptions = {}): Promise<Bisection> {
+  const steps = selectedSteps(options, source);
+  if (steps.length === 0) return { results: [], undecided: [], shaders: 0, evaluated: 0, revisions: 0 };
+  const [first, last] = [steps[0] - 1, steps.at(-1)!];
+  const series = rememberRevisions(source);
+  const judge = judgeFor(options);
+
+  const ends = [await series.revision(first), await series.revision(last)];
+  const ids = shaderIds(ends, series.steps.slice(first, last)).filter(
+    (id) => id === EVERY_SHADER || selectsShader(options, id, ends.map((end) => entryOf(end, id)?.stage).find(Boolean)),
+  );
+  const found = await pMap(ids, (id) => new Search(judge, series, id).between(first, last), {
+    concurrency: SHADERS_AT_ONCE,
+  });
+  return {
+    results: found.flatMap((list) => list.find(isUnexpected) ?? list.find((r) => r.status === "as-declared") ?? []),
+    undecided: found.flat().filter((result) => result.status === "undecided"),
+    shaders: ids.length,
+    evaluated: series.evaluated(),
+    revisions: last - first + 1,
+  };
+}
+
+function isUnexpected(result: Result): boolean {
+  return result.status === "unexpected";
+}
+
+/** The search for one shader. Its lists of results are in order, and end at the first unexpected one. */
+class Search {
+  private readonly judged = new Map<string, Promise<Result>>();
+
+  constructor(
+    private readonly judge: Judge,
+    private readonly series: Series,
+    private readonly id: string,
+  ) {}
+
+  /** A declared or unmodelled step is judged alone, lest it hide what the steps around it do. */
+  async between(first: number, last: number): Promise<Result[]> {
+    const cuts = new Set([first]);
+    for (let index = first + 1; index <= last; index++) {
+      const step = this.series.steps[index - 1];
+      if (step.unmodelled !== undefined || declaredChange(step, this.id)) cuts.add(index - 1).add(index);
+    }
+    const bounds = [...cuts.add(last)];
+    const found: Result[] = [];
+    for (let i = 1; i < bounds.length && !found.some(isUnexpected); i++) {
+      found.push(...(await this.search(bounds[i - 1], bounds[i])));
+    }
+    return found;
+  }
+
+  private async search(from: number, to: number): Promise<Result[]> {
+    const whole = await this.compare(from, to);
+    if (whole.status === "preserved") return [];
+    const middle = await this.split(from, to);
+    if (middle === undefined) return [whole];
+
+    // An unknown is split too: its halves are often decidable, as on either side of a change of interface.
+    const found = await this.search(from, middle);
+    if (!found.some(isUnexpected)) found.push(...(await this.search(middle, to)));
+    if (!isUnexpected(whole) || found.some(isUnexpected)) return found;
+    const range = await this.narrow(from, to);
+    return [...found.filter((result) => result.step!.index < (range.firstStep ?? range.step!).index), range];
+  }
+
+  /** The ends differ, yet neither half does. Moves each end inwards for as long as the difference still shows. */
+  private async narrow(from: number, to: number): Promise<Result> {
+    const boundary = async (shows: number, hides: number, at: (i: number) => Promise<Result>): Promise<number> => {
+      while (Math.abs(shows - hides) > 1) {
+        const middle = midpoint(Math.min(shows, hides), Math.max(shows, hides));
+        if (isUnexpected(await at(middle))) shows = middle;
+        else hides = middle;
+      }
+      return shows;
+    };
+    const end = await boundary(to, from, (index) => this.compare(from, index));
+    const start = await boundary(from, end, (index) => this.compare(index, end));
+    return this.compare(start, end);
+  }
+
+  /**
+   * Where to cut a range, if anywhere. Between two good ends this steps around failed revisions. With one failed end
+   * any revision serves, since the search is then also for the step at which the failure starts or stops.
+   */
+  private async split(from: number, to: number): Promise<number | undefined> {
+    if (to - from < 2) return undefined;
+    const middle = midpoint(from, to);
+    const goodEnds = Number(await this.isCompiled(from)) + Number(await this.isCompiled(to));
+    if (goodEnds < 2) return goodEnds === 1 ? middle : undefined;
+    for (let distance = 0; distance < to - from; distance++) {
+      for (const index of [middle - distance, middle + distance]) {
+        if (index > from && index < to && (await this.isCompiled(index))) return index;
+      }
+    }
+    return undefined;
+  }
+
+  private compare(from: number, to: number): Promise<Result> {
+    const key = `${from}..${to}`;
+    if (!this.judged.has(key)) this.judged.set(key, this.judgeBetween(from, to));
+    return this.judged.get(key)!;
+  }
+
+  private async judgeBetween(from: number, to: number): Promise<Result> {
+    const [before, after] = [await this.entry(from), await this.entry(to)];
+    return judgeSpan(this.judge, this.series, { id: this.id, from, to, before, after });
+  }
+
+  private async isCompiled(index: number): Promise<boolean> {
+    return (await this.entry(index))?.kind === "compiled";
+  }
+
+  private async entry(index: number): Promise<Entry> {
+    return entryOf(await this.series.revision(index), this.id);
+  }
+}
+
+/** The roundest number strictly between two others, so that searches over different ranges meet at the same revisions. */
+function midpoint(low: number, high: number): number {
+  const unit = 2 ** (31 - Math.clz32(low ^ (high - 1)));
+  return Math.floor((high - 1) / unit) * unit;
+}

@@ -1,0 +1,61 @@
+import { InputError } from "../ir/input-error.js";
+import type { Assumptions } from "../machine/assumptions.js";
+import { findingFor, messageOf, shaderOf, type Judge, type Side } from "./judge.js";
+import { gap, type Finding } from "./result.js";
+import type { Compiled, Failed, Revision, Step } from "./series.js";
+
+/** What a revision holds for one shader: undefined when it has no such shader. */
+export type Entry = Compiled | Failed | undefined;
+
+export function entryOf(revision: Revision, id: string): Entry {
+  const entry = revision.shaders.get(id);
+  return entry ?? (revision.failure === undefined ? undefined : { kind: "failed", reason: revision.failure });
+}
+
+/** Compares two revisions of a shader. `steps` are those between them, whose migrations lift the older one. */
+export async function compare(judge: Judge, id: string, before: Entry, after: Entry, steps: Step[]): Promise<Finding> {
+  if (after?.kind === "failed") return gap("failed", after.reason);
+  if (!after) return gap("vanished", before ? "the shader is gone" : "there is no such shader");
+  if (!before) return gap("appeared", "the shader is new, so there is nothing to compare it with");
+  if (before.kind === "failed") return gap("failed", `there is no earlier NIR to compare with: ${before.reason}`);
+  const unmodelled = steps.find((step) => step.unmodelled !== undefined)?.unmodelled;
+  if (unmodelled !== undefined) return gap("unmodelled", unmodelled);
+
+  const broken = after.violations?.filter((violation) => !before.violations?.includes(violation));
+  if (broken?.length) return { verdict: "invalid", reason: broken.join("; ") };
+  if (discardChangedMeaning(before, after)) {
+    return { verdict: "unknown", obstacle: "unsupported", reason: "discard demotes on one side only" };
+  }
+
+  const migrations = steps.filter((step) => step.migrate);
+  if (migrations.length === 0 && before.text === after.text) return { verdict: "identical", reason: "the same text" };
+  let older: Side = before;
+  for (const step of migrations) {
+    try {
+      const shader = step.migrate!(shaderOf(older), id);
+      older = { shader: () => shader };
+    } catch (error) {
+      if (error instanceof InputError) return findingFor(error);
+      return gap("failed", `the migration of "${step.name}" threw: ${messageOf(error)}`);
+    }
+  }
+  return judge({ before: older, after, assume: assumptionsFor(before, after) });
+}
+
+/** The checker takes one set of assumptions, so it cannot read `discard` in two ways. */
+function discardChangedMeaning(before: Compiled, after: Compiled): boolean {
+  const [was, is] = [before, after].map((side) => side.assume?.discardIsDemote);
+  return was !== undefined && is !== undefined && was !== is && [before, after].every(usesDiscard);
+}
+
+function usesDiscard({ text }: Compiled): boolean {
+  return /(@|intrinsic )discard(_if)?\b/.test(text);
+}
+
+/** The newer target's, except that `discard` means what it did on the side that has it. */
+function assumptionsFor(before: Compiled, after: Compiled): Assumptions | undefined {
+  if (!before.assume || !after.assume) return after.assume ?? before.assume;
+  const assume = { ...before.assume, ...after.assume };
+  if (usesDiscard(before)) assume.discardIsDemote = before.assume.discardIsDemote ?? assume.discardIsDemote;
+  return assume;
+}

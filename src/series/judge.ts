@@ -1,0 +1,65 @@
+import type { CheckOptions, Outcome } from "../check/outcome.js";
+import { InputError } from "../ir/input-error.js";
+import type { Shader } from "../ir/types.js";
+import type { Assumptions } from "../machine/assumptions.js";
+import { gap, type Finding } from "./result.js";
+import type { Origin } from "./series.js";
+
+export type Check = (before: Shader, after: Shader, options: CheckOptions) => Promise<Outcome>;
+
+/** A shader that is made only when it is needed. With `origin`, it is `text` parsed. */
+export interface Side {
+  shader(): Shader;
+  text?: string;
+  origin?: Origin;
+}
+
+export interface Pair {
+  before: Side;
+  after: Side;
+  assume?: Assumptions;
+}
+
+/** Checks a pair, here or in a worker. It never rejects: a failure costs one finding, not the run. */
+export type Judge = (pair: Pair) => Promise<Finding>;
+
+export interface JudgeOptions extends Pick<CheckOptions, "seed" | "solver"> {
+  /** Stands in for the checker. */
+  check?: Check;
+  /** Does the checking instead, as a worker pool does; the other options are then its business. */
+  judge?: Judge;
+}
+
+const shaders = new WeakMap<Side, Shader>();
+
+/** A dump is the newer side of one step and the older side of the next, and is parsed once for both. */
+export function shaderOf(side: Side): Shader {
+  let shader = shaders.get(side);
+  if (!shader) shaders.set(side, (shader = side.shader()));
+  return shader;
+}
+
+export function findingFor(error: unknown): Finding {
+  if (error instanceof InputError) return gap("malformed", error.message);
+  return gap("crashed", `nirvet failed on this pair: ${messageOf(error)}`);
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Checks one pair at a time, in the order asked, so that the solver never has two callers. */
+export function judgeFor({ judge, check, seed, solver }: JudgeOptions): Judge {
+  if (judge) return judge;
+  let last: Promise<unknown> = Promise.resolve();
+  const checkPair = async ({ before, after, assume }: Pair): Promise<Finding> => {
+    try {
+      const sides = [shaderOf(before), shaderOf(after)] as const;
+      check ??= (await import("../check/check.js")).check;
+      return await check(...sides, { seed, solver, assume });
+    } catch (error) {
+      return findingFor(error);
+    }
+  };
+  return (pair) => (last = last.then(() => checkPair(pair)));
+}

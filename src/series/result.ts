@@ -1,0 +1,70 @@
+import { isAlarm, type Outcome, type Verdict } from "../check/outcome.js";
+import type { Stage } from "../ir/types.js";
+import type { Series } from "./series.js";
+
+/** An outcome, or the account of why there was nothing to check. */
+export interface Finding extends Outcome {
+  gap?: Gap;
+}
+
+/** Why no comparison was made. The verdict is then `unknown`. */
+export type Gap =
+  /** A transform threw, a build broke, a dump was torn. */
+  | "failed"
+  | "unmodelled"
+  | "appeared"
+  | "vanished"
+  /** The NIR is malformed; the reason gives file, line and cause. */
+  | "malformed"
+  /** A fault in nirvet itself. */
+  | "crashed";
+
+/** What a verdict amounts to, once the step's declaration is taken into account. */
+export type Status = "preserved" | "as-declared" | "unexpected" | "undecided";
+
+/** One shader at one step, or one pair. Plain JSON: `--json` prints it as it is. */
+export interface Result extends Finding {
+  shader: string;
+  stage: Stage;
+  step?: StepRef;
+  status: Status;
+  /** Set when the verdict covers several steps, from this one to `step`, that could not be told apart. */
+  firstStep?: StepRef;
+  /** Where the newer side was read. */
+  file?: string;
+  line?: number;
+  /** Present when the step declares that it changes or fixes this shader. */
+  declared?: Declared;
+}
+
+export interface StepRef {
+  /** Counted from 1. */
+  index: number;
+  name: string;
+  commit?: string;
+}
+
+export interface Declared {
+  kind: "changes" | "fixes";
+  reason: string;
+  /** One sentence on whether the declaration held. */
+  judgement: string;
+  /** For a fix: the revisions before and after it, each checked against the unlowered source. */
+  before?: Finding;
+  after?: Finding;
+}
+
+export function gap(kind: Gap, reason: string): Finding {
+  return { verdict: "unknown", reason, obstacle: "could-not-run", gap: kind };
+}
+
+/** The status of a verdict about which nothing is declared. */
+export function statusOf(verdict: Verdict): Status {
+  if (isAlarm(verdict)) return "unexpected";
+  return verdict === "unknown" ? "undecided" : "preserved";
+}
+
+export function stepRef(series: Series, index: number): StepRef {
+  const { name, commit } = series.steps[index - 1];
+  return commit === undefined ? { index, name } : { index, name, commit };
+}

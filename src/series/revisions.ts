@@ -1,0 +1,22 @@
+import type { Revision, Series } from "./series.js";
+
+export interface RememberedSeries extends Series {
+  /** How many revisions have been asked for. */
+  evaluated(): number;
+}
+
+/** Evaluates each revision at most once, and one at a time, since builds share a folder. */
+export function rememberRevisions(series: Series): RememberedSeries {
+  const revisions = new Map<number, Promise<Revision>>();
+  let last: Promise<unknown> = Promise.resolve();
+  return {
+    name: series.name,
+    steps: series.steps,
+    snapshotFolder: series.snapshotFolder,
+    evaluated: () => revisions.size,
+    revision(index) {
+      if (!revisions.has(index)) revisions.set(index, (last = last.then(() => series.revision(index))));
+      return revisions.get(index)!;
+    },
+  };
+}
