@@ -1,6 +1,6 @@
 import type { RunReport } from "../machine/run.js";
 import type { Bisection } from "../series/bisect.js";
-import type { Result, Status } from "../series/result.js";
+import type { Gap, Result, Status } from "../series/result.js";
 import type { SnapshotResult } from "../series/snapshots.js";
 import { changeParagraphs, inputLines, stepLabel, stepName, tally, undecidedParagraphs } from "./findings.js";
 import { snapshotParagraphs } from "./snapshots.js";
@@ -20,6 +20,7 @@ export interface Ran extends RunReport {
   stage: string;
   file?: string;
   line?: number;
+  gap?: Gap;
 }
 
 export function checkReport(results: Result[], style: Style): string {

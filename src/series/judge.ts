@@ -41,7 +41,7 @@ export function shaderOf(side: Side): Shader {
 
 export function findingFor(error: unknown): Finding {
   if (error instanceof InputError) return gap("malformed", error.message);
-  return gap("crashed", `nirvet failed on this pair: ${messageOf(error)}`);
+  return gap("crashed", `internal error: ${messageOf(error)}`);
 }
 
 export function messageOf(error: unknown): string {

@@ -1,0 +1,45 @@
+import type { Command } from "commander";
+import pMap from "p-map";
+import { bisectReport } from "../report/terminal.js";
+import { bisect, type Bisection } from "../series/bisect.js";
+import { addCommonOptions, addStepOption, examples, type CheckingOptions } from "./options.js";
+import { nothingToDo, withJudge, type Answer, type Deliver } from "./session.js";
+import { inSourceOrder, NO_STEPS, openSource, SOURCE_HELP } from "./source.js";
+
+export function addBisect(program: Command, deliver: Deliver): void {
+  addStepOption(addCommonOptions(program.command("bisect")))
+    .summary("find the first step that changed each shader")
+    .description("For each shader whose behaviour changed between the ends, find the first step that changed it.")
+    .argument("<source>", SOURCE_HELP)
+    .addHelpText("after", examples("nirvet bisect series/upstream", "nirvet bisect app.log --stage fragment"))
+    .action(async (source, options) => deliver("bisect", options, await bisectSource(source, options)));
+}
+
+async function bisectSource(name: string, options: CheckingOptions): Promise<Answer> {
+  const source = await openSource(name);
+  const parts = await withJudge(options, (judge) =>
+    pMap(source.series, (series) => bisect(series, { ...options, judge }), { concurrency: options.jobs }),
+  );
+  const searched = parts.filter(({ shaders }) => shaders > 0);
+  if (searched.length === 0) throw nothingToDo(options, NO_STEPS);
+
+  const sum = (key: "shaders" | "evaluated" | "revisions"): number => searched.reduce((n, part) => n + part[key], 0);
+  const list = (key: "results" | "undecided"): Bisection["results"] =>
+    inSourceOrder(
+      source,
+      searched.flatMap((part) => part[key]),
+    );
+  const bisection = {
+    results: list("results"),
+    undecided: list("undecided"),
+    shaders: sum("shaders"),
+    evaluated: sum("evaluated"),
+    revisions: sum("revisions"),
+  };
+  return {
+    json: bisection,
+    text: (style) => bisectReport(bisection, style),
+    changed: bisection.results.length > 0,
+    undecided: bisection.undecided,
+  };
+}

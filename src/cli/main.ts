@@ -1,0 +1,24 @@
+#!/usr/bin/env node
+
+/** Node's own status for a crash is 1, which `git bisect run` would read as a bad commit. */
+function crash(error: unknown): never {
+  const message = (error instanceof Error ? error.message : String(error)).replace(/\p{Cc}+/gu, " ");
+  process.stderr.write(`nirvet: internal error: ${message}\n`);
+  if (process.env.NIRVET_DEBUG) console.error(error);
+  process.exit(125);
+}
+
+process.on("uncaughtException", crash);
+process.on("beforeExit", () => crash("the work stopped before it was done"));
+// A reader that stops early, as `head` does, leaves the answer as it is.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => error.code === "EPIPE" || crash(error));
+
+const { main } = await import("./program.js");
+const status = await main(process.argv.slice(2), {
+  stdout: (text) => process.stdout.write(text),
+  stderr: (text) => process.stderr.write(text),
+  isTerminal: process.stdout.isTTY === true,
+  env: process.env,
+});
+// The solver's threads would keep the process alive.
+process.stderr.write("", () => process.stdout.write("", () => process.exit(status)));

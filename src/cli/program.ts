@@ -1,0 +1,46 @@
+import { readFileSync } from "node:fs";
+import { Command, CommanderError } from "commander";
+import { InputError } from "../ir/input-error.js";
+import { plainLines } from "../report/style.js";
+import { messageOf } from "../series/judge.js";
+import { addBisect } from "./bisect.js";
+import { addCheck } from "./check.js";
+import { examples } from "./options.js";
+import { addReplay } from "./replay.js";
+import { addRun } from "./run.js";
+import { EXIT, present, type Deliver, type Io } from "./session.js";
+
+const EXIT_HELP = `
+Exit status:
+  0    behaviour preserved, or changed just as the series declares
+  1    an undeclared change, invalid NIR, a false declaration, a failed snapshot; bisect found a step
+  2    bad usage or bad input
+  125  something is unknown or could not run`;
+
+/** Runs a command line, without the program's name, and returns its exit status. It never throws. */
+export async function main(argv: string[], io: Io): Promise<number> {
+  const complain = (text: string): void => io.stderr(`${plainLines(text).join("\n")}\n`);
+  let status: number = EXIT.preserved;
+  const deliver: Deliver = (...answer) => (status = present(io, ...answer));
+  try {
+    const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
+    const program = new Command("nirvet")
+      .description("Find the commit or pass that changes what a shader does.")
+      .version(version)
+      .exitOverride()
+      .configureOutput({ writeOut: io.stdout, writeErr: complain })
+      .addHelpText("after", `${examples("nirvet replay series/upstream", "nirvet help check")}\n${EXIT_HELP}`);
+    for (const add of [addCheck, addReplay, addBisect, addRun]) add(program, deliver);
+    await program.parseAsync(argv, { from: "user" });
+    return status;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.preserved : EXIT.badInput;
+    if (error instanceof InputError) {
+      complain(`nirvet: ${error.message}`);
+      return EXIT.badInput;
+    }
+    const detail = io.env.NIRVET_DEBUG && error instanceof Error ? error.stack : messageOf(error);
+    complain(`nirvet: internal error: ${detail}`);
+    return EXIT.undecided;
+  }
+}

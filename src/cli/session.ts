@@ -1,0 +1,61 @@
+import { InputError } from "../ir/input-error.js";
+import { jsonReport } from "../report/json.js";
+import { plain, styleOf, type Style } from "../report/style.js";
+import type { Judge } from "../series/judge.js";
+import { openPool } from "../series/pool.js";
+import type { Finding } from "../series/result.js";
+import { isNarrowed } from "../series/selection.js";
+import type { CheckingOptions, CommonOptions } from "./options.js";
+
+export interface Io {
+  stdout(text: string): void;
+  stderr(text: string): void;
+  /** Whether standard output is one. */
+  isTerminal: boolean;
+  env: Record<string, string | undefined>;
+}
+
+export const EXIT = { preserved: 0, changed: 1, badInput: 2, undecided: 125 } as const;
+
+/** What a command found, in both forms. */
+export interface Answer {
+  json: { results: unknown[]; [more: string]: unknown };
+  text(style: Style): string;
+  changed: boolean;
+  /** Everything that was not decided. */
+  undecided: Partial<Finding>[];
+}
+
+/** Prints a command's answer, and makes it the run's. */
+export type Deliver = (command: string, options: CommonOptions, answer: Answer) => void;
+
+/** Prints the answer, and returns the exit status. */
+export function present(io: Io, command: string, options: CommonOptions, answer: Answer): number {
+  const colour = io.isTerminal && !io.env.NO_COLOR && io.env.TERM !== "dumb";
+  io.stdout(options.json ? jsonReport(command, answer.json) : answer.text(styleOf({ colour, all: options.all })));
+
+  const reasons = (gap: Finding["gap"]): string[] => [
+    ...new Set(answer.undecided.filter((finding) => finding.gap === gap).map(({ reason }) => reason!)),
+  ];
+  const [malformed, crashed] = [reasons("malformed"), reasons("crashed")];
+  for (const reason of [...malformed, ...crashed].slice(0, 10)) io.stderr(`nirvet: ${plain(reason)}\n`);
+
+  if (answer.changed) return EXIT.changed;
+  if (malformed.length > 0) return EXIT.badInput;
+  if (crashed.length > 0 || (answer.undecided.length > 0 && !options.allowUnknown)) return EXIT.undecided;
+  return EXIT.preserved;
+}
+
+export async function withJudge<T>(options: CheckingOptions, work: (judge: Judge) => Promise<T>): Promise<T> {
+  const pool = openPool({ jobs: options.jobs, seed: options.seed, solver: options.solver });
+  try {
+    return await work(pool.judge);
+  } finally {
+    await pool.close();
+  }
+}
+
+/** A run that looked at nothing must not pass for a clean one. */
+export function nothingToDo(options: CommonOptions, otherwise: string): InputError {
+  return new InputError(isNarrowed(options) ? "nothing matches the given --shader, --stage or --step" : otherwise);
+}

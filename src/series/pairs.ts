@@ -1,0 +1,28 @@
+import pMap from "p-map";
+import { compare, type Entry } from "./compare.js";
+import { judgeFor } from "./judge.js";
+import type { ReplayOptions } from "./replay.js";
+import { statusOf, type Result } from "./result.js";
+import { selectsShader } from "./selection.js";
+
+/** One shader on two sides, with no steps between them. */
+export interface Counterparts {
+  id: string;
+  before: Entry;
+  after: Entry;
+}
+
+const PAIRS_AT_ONCE = 256;
+
+/** A result for each selected pair, in order. */
+export function checkPairs(pairs: Counterparts[], options: ReplayOptions = {}): Promise<Result[]> {
+  const judge = judgeFor(options);
+  const selected = pairs.filter(({ id, before, after }) => selectsShader(options, id, (after ?? before)?.stage));
+  const checkPair = async ({ id, before, after }: Counterparts): Promise<Result> => {
+    // Copies, so that the parsed shaders do not live as long as the list of pairs.
+    const finding = await compare(judge, id, before && { ...before }, after && { ...after }, []);
+    const { stage = "unknown", origin } = after ?? before ?? {};
+    return { shader: id, stage, ...origin, ...finding, status: statusOf(finding.verdict) };
+  };
+  return pMap(selected, checkPair, { concurrency: PAIRS_AT_ONCE });
+}

@@ -1,0 +1,30 @@
+import type { Series } from "../series/series.js";
+import { followDumps, type FollowedDump } from "../text/follow.js";
+import type { Dump } from "../text/log.js";
+import { entryFor } from "./files.js";
+
+interface History {
+  id: string;
+  first: Dump;
+  later: FollowedDump[];
+}
+
+/** A series for each shader of a `NIR_DEBUG=print` log. Its steps are the passes that printed a dump. */
+export function passLogSeries(dumps: Dump[]): Series[] {
+  const histories = new Map<string, History>();
+  for (const followed of followDumps(dumps)) {
+    const { shader, dump, previous } = followed;
+    if (!histories.has(shader.id)) histories.set(shader.id, { id: shader.id, first: previous ?? dump, later: [] });
+    // A damaged dump is a step even when it comes first, so that it is reported.
+    if (previous || dump.damage) histories.get(shader.id)!.later.push(followed);
+  }
+  return [...histories.values()].map(seriesOf);
+}
+
+function seriesOf({ id, first, later }: History): Series {
+  return {
+    name: id,
+    steps: later.map(({ pass }) => ({ name: pass ?? "(unnamed pass)" })),
+    revision: async (index) => ({ shaders: new Map([[id, entryFor(index === 0 ? first : later[index - 1].dump)]]) }),
+  };
+}
