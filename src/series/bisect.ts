@@ -81,11 +81,16 @@ class Search {
     if (middle === undefined) return [whole];
 
     // An unknown is split too: its halves are often decidable, as on either side of a change of interface.
-    const found = await this.search(from, middle);
-    if (!found.some(isUnexpected)) found.push(...(await this.search(middle, to)));
+    const found = await this.searchHalf(from, middle);
+    if (!found.some(isUnexpected)) found.push(...(await this.searchHalf(middle, to)));
     if (!isUnexpected(whole) || found.some(isUnexpected)) return found;
     const range = await this.narrow(from, to);
     return [...found.filter((result) => result.step!.index < (range.firstStep ?? range.step!).index), range];
+  }
+
+  /** A half with no NIR at either end only continues a gap that the other half reports. */
+  private async searchHalf(from: number, to: number): Promise<Result[]> {
+    return (await this.isCompiled(from)) || (await this.isCompiled(to)) ? this.search(from, to) : [];
   }
 
   /** The ends differ, yet neither half does. Moves each end inwards for as long as the difference still shows. */

@@ -61,5 +61,9 @@ export function judgeFor({ judge, check, seed, solver }: JudgeOptions): Judge {
       return findingFor(error);
     }
   };
-  return (pair) => (last = last.then(() => checkPair(pair)));
+  return (pair) => {
+    const finding = last.then(() => checkPair(pair));
+    last = finding;
+    return finding;
+  };
 }

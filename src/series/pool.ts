@@ -90,7 +90,8 @@ export function openPool({ jobs, patience = 1000, ...options }: PoolOptions): Po
 async function startWorkers(jobs: number): Promise<Tinypool> {
   const { Tinypool } = await import("tinypool");
   const filename = new URL("./worker.js", import.meta.url).href;
-  return new Tinypool({ filename, runtime: "child_process", minThreads: jobs, maxThreads: jobs });
+  const env = process.env as Record<string, string>;
+  return new Tinypool({ env, filename, runtime: "child_process", minThreads: jobs, maxThreads: jobs });
 }
 
 function pack(pairs: Pair[], options: CheckOptions): Batch {

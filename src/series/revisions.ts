@@ -15,8 +15,12 @@ export function rememberRevisions(series: Series): RememberedSeries {
     snapshotFolder: series.snapshotFolder,
     evaluated: () => revisions.size,
     revision(index) {
-      if (!revisions.has(index)) revisions.set(index, (last = last.then(() => series.revision(index))));
-      return revisions.get(index)!;
+      let revision = revisions.get(index);
+      if (!revision) {
+        last = revision = last.then(() => series.revision(index));
+        revisions.set(index, revision);
+      }
+      return revision;
     },
   };
 }

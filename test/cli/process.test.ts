@@ -1,0 +1,24 @@
+import { spawnSync } from "node:child_process";
+import { expect, test } from "vitest";
+import { nir, scratch } from "./nir.js";
+
+const spawn = (args, input?, nodeArgs = []) =>
+  spawnSync(process.execPath, ["--import", "tsx", ...nodeArgs, "src/cli/main.ts", ...args], {
+    input,
+    encoding: "utf8",
+  });
+
+test("the program reads standard input and exits with the answer", () => {
+  const { status, stdout } = spawn(["check", scratch({ a: nir("iadd", 1) })("a"), "-", "--json"], nir("iadd", 2));
+  expect(JSON.parse(stdout).results).toMatchObject([{ verdict: "differs", file: "(standard input)" }]);
+  expect(status).toBe(1);
+});
+
+test("an uncaught exception exits 125, not Node's 1", () => {
+  const at = scratch({
+    "a.nir": nir("iadd", 1),
+    "sabotage.mjs": `process.stdout.write = () => setImmediate(() => { throw new Error("oops"); });`,
+  });
+  const { status, stderr } = spawn(["check", at("a.nir"), at("a.nir")], "", ["--import", at("sabotage.mjs")]);
+  expect([status, stderr]).toEqual([125, "nirvet: internal error: oops\n"]);
+});
