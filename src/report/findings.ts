@@ -20,7 +20,7 @@ export function tally(results: Result[], style: Style): string {
   return verdicts.join(", ") + (held + broken > 0 ? ` (${notes.filter(Boolean).join(", ")})` : "");
 }
 
-export function stepName({ name, commit }: StepRef): string {
+function stepName({ name, commit }: StepRef): string {
   return plain(commit ? `${commit.slice(0, 12)} ${name}` : name);
 }
 

@@ -2,7 +2,7 @@ import type { RunReport } from "../machine/run.js";
 import type { Bisection } from "../series/bisect.js";
 import type { Gap, Result, Status } from "../series/result.js";
 import type { SnapshotResult } from "../series/snapshots.js";
-import { changeParagraphs, inputLines, stepLabel, stepName, tally, undecidedParagraphs } from "./findings.js";
+import { changeParagraphs, inputLines, stepLabel, tally, undecidedParagraphs } from "./findings.js";
 import { snapshotParagraphs } from "./snapshots.js";
 import { count, groupBy, indent, page, plain, screenful, type Style } from "./style.js";
 
@@ -128,7 +128,7 @@ function answer(results: Result[], snapshots: SnapshotResult[], { colours }: Sty
 function commitTable({ source, results }: Replayed, style: Style): string[] {
   const commits = groupBy(results, ({ step }) => step!.index);
   const shaders = new Set(results.map(({ shader }) => shader)).size;
-  const label = ([{ step }]: Result[]): string => `${String(step!.index).padStart(2)}  ${stepName(step!)}`;
+  const label = ([{ step }]: Result[]): string => `${String(step!.index).padStart(2)}  ${plain(step!.name)}`;
   return [
     `${plain(source)}: ${count(commits.length, "commit")}, ${count(shaders, "shader")}`,
     ...table(commits.map((group) => [label(group), tally(group, style)])),
@@ -155,7 +155,7 @@ function logTable(logs: Replayed[], style: Style): string[] {
 
 function table(rows: string[][]): string[] {
   const width = Math.min(
-    72,
+    90,
     rows.reduce((widest, [label]) => Math.max(widest, label.length), 0),
   );
   return rows.map(([label, counts]) => `  ${label.padEnd(width)}  ${counts}`);

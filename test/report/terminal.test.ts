@@ -15,8 +15,8 @@ test("a series gets the answer, a line per commit, and then the counterexample",
     .toBe(`Behaviour changed: x at step 2, 0123456789ab nir: tidy
 
 s: 2 commits, 2 shaders
-   1  commit 1                1 identical, 1 tested
-   2  0123456789ab nir: tidy  1 identical, 1 differs
+   1  commit 1   1 identical, 1 tested
+   2  nir: tidy  1 identical, 1 differs
 
 x at step 2, 0123456789ab nir: tidy
   differs: a became b
