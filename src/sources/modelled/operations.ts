@@ -1,0 +1,32 @@
+import { ALU_OPS } from "../../ir/alu/index.js";
+import { INTRINSIC_OPS } from "../../ir/intrinsics/index.js";
+import { blocksOf, defOf, instrsOf } from "../../ir/traverse.js";
+import { implsOf } from "../../ir/rewrite.js";
+import type { Instr, Shader } from "../../ir/types.js";
+
+/** The ALU opcodes and intrinsics that the checker gives a meaning. */
+export const KNOWN_OPERATIONS: ReadonlySet<string> = new Set([...ALU_OPS.keys(), ...INTRINSIC_OPS.keys()]);
+
+/** The names in a shader that a rename or a list of illegal operations can mean. */
+export function operationsOf(shader: Shader): string[] {
+  return instrsOf(shader).flatMap(namesOf);
+}
+
+function namesOf(instr: Instr): string[] {
+  if (instr.kind === "tex") return [instr.op, ...instr.srcs.map((src) => src.role)];
+  return instr.kind === "alu" ? [instr.op] : instr.kind === "intrinsic" ? [instr.name] : [];
+}
+
+/** Those of `illegal` that the shader uses. In `name@bits`, the width is the result's, or else the first source's. */
+export function illegalIn(shader: Shader, illegal: string[]): string[] {
+  const used = new Set<string>();
+  for (const impl of implsOf(shader)) {
+    const instrs = blocksOf(impl.body).flatMap((block) => block.instrs);
+    const widths = new Map(instrs.flatMap((instr) => defOf(instr) ?? []).map((def) => [def.id, def.bits]));
+    for (const instr of instrs) {
+      const bits = defOf(instr)?.bits ?? (instr.kind === "intrinsic" ? widths.get(instr.srcs[0]) : undefined);
+      for (const name of namesOf(instr)) used.add(name).add(`${name}@${bits}`);
+    }
+  }
+  return illegal.filter((operation) => used.has(operation));
+}
