@@ -41,6 +41,8 @@ export function canonicalText(shader: Shader): string {
 function declare(variables: Variable[], names: Map<string, string>, prefix: string): string {
   let text = "";
   let temporaries = 0;
+  // A pointer's initializer names its target, suffix and all.
+  const keepsSuffixes = variables.some((variable) => pointerTarget(variable) !== undefined);
   for (const variable of variables) {
     const { name, mode, type, interpolation, qualifiers, initializer } = variable;
     const isTemporary = mode === "function_temp" || mode === "shader_temp";
@@ -51,10 +53,15 @@ function declare(variables: Variable[], names: Map<string, string>, prefix: stri
     text += `\nvar ${mode} ${formatType(type)} ${interpolation} ${qualifiers.join()};${variable.format ?? ""};`;
     text += `${variable.location ?? ""};${variable.components ?? ""};${variable.driverLocation};${variable.binding};`;
     text += `${initializer === undefined ? "" : JSON.stringify(initializer)};${repeats};`;
-    text += isTemporary ? name.replace(TEMPORARY_SUFFIX, "") : name;
-    if (typeof initializer === "string" && initializer.startsWith("&")) text += ` ${names.get(initializer.slice(1))}`;
+    text += isTemporary && !keepsSuffixes ? name.replace(TEMPORARY_SUFFIX, "") : name;
+    const target = pointerTarget(variable);
+    if (target !== undefined) text += ` ${names.get(target)}`;
   }
   return text;
+}
+
+function pointerTarget({ initializer }: Variable): string | undefined {
+  return typeof initializer === "string" && initializer.startsWith("&") ? initializer.slice(1) : undefined;
 }
 
 interface Names {

@@ -73,8 +73,7 @@ export class Cursor {
   }
 
   sees(token: string): boolean {
-    for (let i = 0; i < token.length; i++) if (this.peek(i) !== token.charCodeAt(i)) return false;
-    return true;
+    return this.peek() === token.charCodeAt(0) && this.text.startsWith(token, this.at);
   }
 
   take(token: string): boolean {

@@ -4,7 +4,7 @@ import type { Dump } from "./log.js";
 const MILESTONES = ["\nflrp_lowered: ", "\nfirst_ubo_is_default_ubo: ", "\nubos: "];
 const OPERATION = /(?:= | @|\tintrinsic )(@|intrinsic )?(?:\(\w+\))?([a-z]\w*)/g;
 /** Any pass may bring these back. */
-const GLUE = /^(?:mov|vec\d+|load_const|undefined|phi|deref_\w+)$/;
+const GLUE = /^(?:mov|vec\d+|load_const|undefined|phi|deref_\w+|@copy_deref)$/;
 /** How many pass names in a row identify a place in a driver's pipeline. */
 const CONTEXT = 3;
 
@@ -21,6 +21,7 @@ function traitsOf({ text }: Dump): Traits {
     operations.add(found[1] || !found[0].startsWith("=") ? `@${found[2]}` : found[2]);
   }
   for (const operation of operations) if (GLUE.test(operation)) operations.delete(operation);
+  if (text.includes("\tdecl_reg ")) operations.add("@decl_reg");
   const header = text.slice(0, Math.max(text.indexOf("decl_"), 0));
   return { milestones: MILESTONES.filter((milestone) => header.includes(milestone)), operations };
 }
@@ -70,14 +71,18 @@ export class Lineage {
     if (dump.hash === undefined && pass === this.firstPass) return true;
 
     const undone = new Set(revived.map((operation) => this.removedAt.get(operation)));
-    if (undone.size >= 3) return true;
+    const intrinsics = revived.filter((operation) => operation.startsWith("@"));
+    // Variants are made of linked shaders, and those have a name.
+    if (dump.name === undefined) return intrinsics.length > 0 && undone.size >= 3;
+    if (removed.includes("@decl_reg") && this.addedAt.has("@decl_reg")) return true;
+    // Optimisation loops bring back ALU operations all the time.
+    if (intrinsics.length === 0) return undone.size >= 4;
+    if (undone.size >= 3 || this.contexts.has(contextOf(dump))) return true;
+    if (intrinsics.every((operation) => this.revived.has(operation))) return true;
+
     const revivesSeveral = undone.size >= 2;
     for (const operation of removed) if (this.addedAt.has(operation)) undone.add(this.addedAt.get(operation));
-    if (revivesSeveral && undone.size >= 3 && this.passes.has(pass)) return true;
-
-    const intrinsics = revived.filter((operation) => operation.startsWith("@"));
-    if (intrinsics.length === 0) return false;
-    return this.contexts.has(contextOf(dump)) || intrinsics.every((operation) => this.revived.has(operation));
+    return revivesSeveral && undone.size >= 3 && this.passes.has(pass);
   }
 
   private notePass(dump: Dump): void {

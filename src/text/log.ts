@@ -21,7 +21,8 @@ export interface Dump {
 
 const START = "shader: MESA_SHADER_";
 const PASS_NAME = /^[A-Za-z_]\w*(?:::\w+)*(?: \(finished\))?$/;
-const CONTINUES_DUMP = /^(?:decl_function|decl_var|impl)\s/;
+/** Body lines count too: after a stray `}` they must reach the parser, which reports them, and not be lost. */
+const CONTINUES_DUMP = /^(?:(?:decl_function|decl_var|impl)\s|\}$|block b\w+:|@\w+ \(|\d+(?:x\d+)? +%\d+ = )/;
 /** The messages of Mesa and its test runner. They go to another stream, so they can land inside a line of NIR. */
 const MESSAGE = /(?:PIGLIT|MESA|Mesa|Mesa warning|libEGL warning|WARNING): [^\n]*\n/g;
 

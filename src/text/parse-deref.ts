@@ -5,7 +5,7 @@ import type { Scope } from "./scope.js";
 import { readType } from "./variable.js";
 
 /** `(shader_in highp vec4)`. The precision repeats the variable's. */
-const MODE_AND_TYPE = /\(([\w|]*)\s+(?:(?:high|medium|low)p\s+)?([^()]+)\)/y;
+const MODE_AND_TYPE = /\(([\w|]*)\s+(?:(?:high|medium|low)p\s+)?([^()\s][^()]*)\)/y;
 /** A name may hold spaces and parentheses, so it runs up to the mode and type. */
 const NAME = /(.*?)\s*(?=\([\w|]*\s[^()]+\)\s*(?:$|\/|\(pass_flags))/y;
 const CAST_LAYOUT = /ptr_stride=(\d+),\s*align_mul=(\d+),\s*align_offset=(\d+)/;

@@ -1,9 +1,10 @@
 import { blocksOf, instrsOf } from "../ir/traverse.js";
 import type { Block, Func, Node, Param, Shader, Variable } from "../ir/types.js";
-import { Cursor, type Origin } from "./cursor.js";
+import { Cursor, isDigit, type Origin } from "./cursor.js";
 import { HEADER_FIELD, readHeader, stageOf } from "./header.js";
-import { blockId, readRegisterDeclaration, readValue, skipDivergence } from "./operands.js";
 import { parseInstr } from "./parse-instr.js";
+import { Memo } from "./memo.js";
+import { blockId, readRegisterDeclaration, readValue, skipDivergence } from "./operands.js";
 import { Scope } from "./scope.js";
 import { parseVariable } from "./variable.js";
 
@@ -33,10 +34,17 @@ export function parseShader(text: string, origin: Origin = {}): Shader {
   return shader;
 }
 
+const knownFields = new Memo<[string, string]>();
+
 /** Leaves the cursor on the first line after the header. */
 function readFields(cursor: Cursor): [string, string][] {
   const fields: [string, string][] = [];
   while (cursor.nextLine() && !cursor.sees("decl_")) {
+    const known = knownFields.get(cursor.text);
+    if (known) {
+      fields.push(known);
+      continue;
+    }
     if (cursor.sees("Unhandled stage")) continue;
     const [, key, value = ""] = HEADER_FIELD.exec(cursor.text) ?? [];
     if (key === undefined) break;
@@ -44,7 +52,7 @@ function readFields(cursor: Cursor): [string, string][] {
     if (key === "float_controls_execution_mode" && !/^(?:0x[\da-f]{1,8}|\d{1,9})$/i.test(value)) {
       cursor.fail(`${key} must be a number`);
     }
-    fields.push([key, value]);
+    fields.push(knownFields.keep(cursor.text, [key, value]));
   }
   return fields;
 }
@@ -124,6 +132,11 @@ function parseNodes(scope: Scope, start: number, depth: number): Node[] {
   };
   for (; ; cursor.nextLine()) {
     if (!cursor.text) cursor.fail(`the text ends before the '}' that closes line ${start}`);
+    if (isDigit(cursor.peek()) || cursor.peek() === 64) {
+      enterBlock();
+      parseInstr(scope);
+      continue;
+    }
     skipDivergence(cursor);
     if (cursor.takeWord("block")) {
       nodes.push(emptyBlock(blockId(cursor)));

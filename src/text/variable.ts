@@ -18,7 +18,7 @@ const LOCATION = /\s\(([\w~]+)(?:\.([^,)]*))?(?:,\s*(\d+),\s*(\d+))?\)(\s+compac
 const MAX_DEPTH = 64;
 
 const types = new Memo<Type>();
-const variables = new Memo<Variable>();
+const variables = new Memo<{ stage: string; variable: Variable }>();
 
 /** Equal types are one frozen object, shared between shaders. */
 export function readType(name: string, cursor: Cursor): Type {
@@ -34,10 +34,19 @@ export function readType(name: string, cursor: Cursor): Type {
 
 /** Reads what follows `decl_var`. Temporaries are printed without a mode, so the caller names theirs. */
 export function parseVariable(cursor: Cursor, stage: string, temporaryMode: string): Variable {
-  const text = cursor.rest();
-  const key = `${stage} ${text}`;
-  const known = variables.get(key) ?? variables.keep(key, readVariable(text, cursor, stage));
-  const variable = { ...known, mode: known.mode || temporaryMode, qualifiers: known.qualifiers.slice() };
+  let entry = variables.get(cursor.text);
+  if (entry?.stage !== stage)
+    entry = variables.keep(cursor.text, { stage, variable: readVariable(cursor.rest(), cursor, stage) });
+  const known = entry.variable;
+  const { name, type, interpolation, format, location, components, driverLocation, binding } = known;
+  const mode = known.mode || temporaryMode;
+  // Spelled out, which is several times faster than spreading objects of so many shapes.
+  const variable: Variable = { name, mode, type, interpolation, qualifiers: known.qualifiers.slice() };
+  if (format !== undefined) variable.format = format;
+  if (location !== undefined) variable.location = location;
+  if (components !== undefined) variable.components = components;
+  if (driverLocation !== undefined) variable.driverLocation = driverLocation;
+  if (binding !== undefined) variable.binding = binding;
   if (known.initializer !== undefined) variable.initializer = copyInitializer(known.initializer);
   return variable;
 }
@@ -53,16 +62,21 @@ function readVariable(line: string, cursor: Cursor, stage: string): Variable {
   const place = LOCATION.exec(declaration);
   const words = declaration.slice(0, place?.index).match(/(?:[^\s<]|<[^<>]*>|<)+/g) ?? [];
 
-  const split = words.findIndex((word) => word.startsWith("INTERP_MODE_"));
+  const split = words.findIndex((word) => /^INTERP_MODE_[A-Z]+$/.test(word));
   if (split < 0) cursor.fail("a variable needs an interpolation mode, such as INTERP_MODE_NONE, before its type");
   const leading = words.slice(0, split);
   const mode = leading.length > 0 && !BEFORE_MODE.has(leading[leading.length - 1]) ? leading.pop()! : "";
   const trailing = words.slice(split + 1);
-  if (trailing.length === 0) cursor.fail("a variable needs a type and a name");
 
   // A name may be empty or hold spaces, so a built-in type is the better landmark.
   const builtIn = trailing.findIndex((word) => withoutArrays(readType(word, cursor)).kind !== "struct");
-  const typeAt = builtIn >= 0 ? builtIn : Math.max(trailing.length - 2, 0);
+  const unqualified = trailing.findIndex(
+    (word) => word !== "none" && !ACCESS_WORDS.includes(word) && !PRECISIONS.has(word),
+  );
+  if (unqualified < 0) cursor.fail("a variable needs a type and a name");
+  const typeAt = builtIn >= 0 ? builtIn : Math.max(trailing.length - 2, unqualified);
+  const odd = [mode, ...leading, ...trailing.slice(0, typeAt)].find((word) => !/^[a-z\d_-]*$/.test(word));
+  if (odd !== undefined) cursor.fail(`'${odd}' is neither a mode nor a qualifier`);
   const type = readType(trailing[typeAt], cursor);
   const name = trailing.slice(typeAt + 1).join(" ");
   if (/\s\([^)]*(?:,|$)/.test(name)) cursor.fail("a variable's place must read (LOCATION, driver location, binding)");
