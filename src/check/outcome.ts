@@ -1,4 +1,7 @@
 import type { Assumptions } from "../machine/assumptions.js";
+import type { NamedInput } from "../machine/show.js";
+
+export type { NamedInput };
 
 export const VERDICTS = ["identical", "proved", "tested", "inexact", "differs", "invalid", "unknown"] as const;
 export type Verdict = (typeof VERDICTS)[number];
@@ -34,17 +37,6 @@ export interface Counterexample {
   /** Hex with a reading, such as `0x3f800000 (1)`, or a word such as `undefined` or `discarded`. */
   before: string;
   after: string;
-}
-
-export interface NamedInput {
-  /** As the shader names it, such as `uniform tint.y`. */
-  name: string;
-  /** The machine's own address for it. */
-  cell: string;
-  /** Hex. */
-  bits: string;
-  /** The same bits as a float, an integer or a boolean. */
-  value: string;
 }
 
 export interface CheckOptions {

@@ -38,15 +38,21 @@ export interface Dispatch {
   perSample: boolean;
   /** Whether it can tell how many samples a pixel has. */
   seesSamples: boolean;
+  /** Whether a geometry shader emits points, which no cut affects. */
+  emitsPoints: boolean;
 }
 
 /** What a shader touches or declares, dead code included: the evidence for an interface having changed. */
 export interface Footprint {
   spaces: Map<string, SpaceUse>;
+  /** The names of its variables. */
+  declared: Set<string>;
   /** How a family is addressed, such as `variable` or `load_ubo`. */
   forms: Map<Family, Set<string>>;
   /** Further facts that both sides must share, by topic: an input's interpolation, a texture's shape. */
   traits: Map<string, string>;
+  /** Where the two sides differ in this, equal addresses in the family may not be the same thing. */
+  layouts: Map<Family, string>;
 }
 
 export interface SpaceUse {
@@ -87,7 +93,19 @@ export interface Place {
 
 /** What kind of value a cell is worth filling with. It shapes inputs and carries no meaning. */
 export type Hint =
-  "float" | "half" | "double" | "int" | "long" | "bool" | "bits" | "handle" | "extent" | "pixel" | "size";
+  | "float"
+  | "half"
+  | "double"
+  | "int"
+  | "long"
+  | "bool"
+  | "bits"
+  | "handle"
+  | "extent"
+  | "levels"
+  | "quarter"
+  | "pixel"
+  | "size";
 
 /** The latitude that one float operation has. */
 export interface FloatRules {
@@ -126,7 +144,7 @@ export type Operation =
 
 /** Facts about a lane, 32 bits wide but for the two booleans. Only `is_helper` ever changes. */
 export type Builtin =
-  | "was_helper" | "is_helper" | "sample_id" | "coverage" | "sample_count"
+  | "was_helper" | "is_helper" | "sample_id" | "coverage"
   | "invocation" | "subgroup_invocation" | "subgroup_size" | "subgroup_id"; // prettier-ignore
 
 /** A pure function of its operands: implicit derivatives and projectors are gone by now. */

@@ -22,6 +22,8 @@ export interface Origin {
 export interface Invocation {
   /** Picks its inputs: the pixel of the quad, the vertex, or the index in the workgroup. */
   element: number;
+  /** Its number in the workgroup, patch or quad. */
+  invocation: number;
   subgroup: number;
   subgroupInvocation: number;
   /** The samples that it shades. A helper has none. */

@@ -1,0 +1,75 @@
+import { isZero, like, not, plus } from "../../ir/alu/idioms.js";
+import { aluOp } from "../../ir/alu/index.js";
+import type { Scalar, Scalars } from "../../ir/alu/op.js";
+import { Emitter } from "../lower/emitter.js";
+import { FIRM } from "../primitives/doubt.js";
+import { floatBits } from "../primitives/float-format.js";
+import { wrapBits } from "../primitives/integer.js";
+import { Unsupported, type Bits, type FloatRules } from "../program.js";
+import { arithmeticStep } from "./arithmetic.js";
+import type { Registers, Surroundings, Value } from "./lane.js";
+
+export const NO_FLOAT_FLAGS: FloatRules = {
+  exact: false,
+  preserveSignedZero: false,
+  preserveInf: false,
+  preserveNan: false,
+  denormals: {},
+  rounding: {},
+};
+
+export type Formula = (...values: Value[]) => Value[];
+
+/** Compiles straight-line arithmetic on operands of the given widths, to be applied outside any program. */
+export function formula(
+  operandWidths: number[],
+  define: (s: Scalars, operands: Scalar[]) => Scalar[],
+  around: Surroundings,
+  rules = NO_FLOAT_FLAGS,
+): Formula {
+  const e = new Emitter(rules);
+  const operands = operandWidths.map((width) => e.fresh(width));
+  let results: Scalar[] = [];
+  const stmts = e.collect(() => (results = define(e, operands)));
+  const steps = stmts.flatMap((stmt) => (stmt.kind === "alu" ? [arithmeticStep(stmt, e.widths, around)] : []));
+  const bits = e.widths.map((width, reg) => e.constants.get(reg) ?? wrapBits(0, width));
+  const registers: Registers = { bits, doubts: new Float64Array(bits.length).fill(FIRM), origins: [] };
+  return (...values) => {
+    values.forEach((value, i) => {
+      [bits[operands[i]], registers.doubts[operands[i]], registers.origins[operands[i]]] = [
+        value.bits,
+        value.doubt,
+        value.origin,
+      ];
+    });
+    for (const step of steps) step(registers);
+    return results.map((reg) => ({ bits: bits[reg], doubt: registers.doubts[reg] }));
+  };
+}
+
+/** The new value of a cell after an atomic, or of an accumulator after one more lane of a scan. */
+export function combine(s: Scalars, op: string, old: Scalar, data: Scalar, compare: Scalar): Scalar {
+  switch (op) {
+    case "xchg":
+      return data;
+    case "cmpxchg":
+    case "fcmpxchg":
+      return s.op("select", s.op(op === "cmpxchg" ? "ieq" : "feq", old, compare), data, old);
+    case "inc_wrap":
+      return s.op("select", not(s, s.op("ult", old, data)), like(s, old, 0), plus(s, old, 1));
+    case "dec_wrap":
+      return s.op("select", s.op("ior", isZero(s, old), s.op("ult", data, old)), data, plus(s, old, -1));
+    default: {
+      const definition = aluOp(op);
+      if (!definition) throw new Unsupported(`the operation ${op}`);
+      return definition.define(s, [[old], [data]], 1, s.bitsOf(old))[0];
+    }
+  }
+}
+
+/** What an exclusive scan gives its first lane. */
+export function identityOf(op: string, width: number): Bits {
+  if (op.startsWith("f")) return floatBits({ fmul: 1, fmin: Infinity, fmax: -Infinity }[op] ?? 0, width);
+  const signBit = 1n << BigInt(width - 1);
+  return wrapBits({ imul: 1n, iand: -1n, umin: -1n, imin: signBit - 1n, imax: signBit }[op] ?? 0n, width);
+}

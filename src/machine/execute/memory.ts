@@ -1,0 +1,194 @@
+import { doubtOfBits, FIRM, isUndefined, UNDEFINED } from "../primitives/doubt.js";
+import type { Hint, Space } from "../program.js";
+import { keyOf, type Location, type World } from "../world.js";
+import { joinWords } from "./arithmetic.js";
+import type { Lane, Surroundings, Value } from "./lane.js";
+
+/** A word that a run has touched, or in a space of scalars, a scalar. */
+export interface Stored extends Location, Value {
+  /** Masks of bytes. */
+  written: number;
+  defined: number;
+  /** The last access, for telling whether lanes in lock step race. */
+  toucher?: Lane;
+  epoch: number;
+  access: Access;
+}
+
+/** `commutes` is an atomic whose order cannot be seen. */
+export type Access = "read" | "write" | "commutes";
+
+/** By the space's name, then by `keyOf`. */
+export type Contents = Map<string, Map<number | string, Stored>>;
+
+/** Lets the checker send an access to the place that it stands for in the other shader. */
+export type Relocate = (location: Location) => Location;
+
+const ALL_BYTES = 0xf;
+
+/** The memory of one run, over the world's. */
+export class Memory {
+  readonly shared: Contents = new Map();
+  /** Counts barriers and changes of group: accesses in different epochs are ordered. */
+  epoch = 0;
+
+  constructor(
+    private readonly world: World,
+    private readonly around: Surroundings,
+    private readonly relocate?: Relocate,
+  ) {}
+
+  load(
+    lane: Lane,
+    space: Space,
+    keys: number[],
+    address: number,
+    width: number,
+    hint: Hint,
+    access: Access = "read",
+  ): Value {
+    if (space.scalars) {
+      const stored = this.touch(lane, { space, keys, address }, access);
+      return stored.written ? stored : { bits: this.around.garbage(width), doubt: UNDEFINED };
+    }
+    if (width === 64) {
+      const [low, high] = [0, 4].map((offset) => this.load(lane, space, keys, address + offset, 32, "long", access));
+      return {
+        bits: joinWords(low.bits, high.bits),
+        doubt: doubtOfBits(low.doubt, low.bits, 32) + doubtOfBits(high.doubt, high.bits, 32),
+      };
+    }
+    const offset = address & 3;
+    if (offset + width / 8 > 4) return this.loadBytes(lane, space, keys, address, width, hint);
+    const word = this.loadWord(lane, this.locate(space, keys, address - offset), hint, access);
+    const bytes = ((1 << (width / 8)) - 1) << offset;
+    const doubt = (word.defined & bytes) === bytes ? word.doubt : UNDEFINED;
+    if (width === 32) return { bits: word.bits, doubt, origin: word.origin };
+    return {
+      bits: ((word.bits as number) >>> (8 * offset)) & ((1 << width) - 1),
+      doubt: doubtOfBits(doubt, word.bits, 32),
+    };
+  }
+
+  store(
+    lane: Lane,
+    space: Space,
+    keys: number[],
+    address: number,
+    width: number,
+    value: Value,
+    access: Access = "write",
+  ): void {
+    const offset = address & 3;
+    if (!space.scalars && offset + width / 8 > 4)
+      return this.storeParts(lane, space, keys, address, width, value, access);
+    const stored = this.touch(
+      lane,
+      space.scalars ? { space, keys, address } : this.locate(space, keys, address - offset),
+      access,
+      value,
+    );
+    if (space.scalars || width === 32) {
+      stored.bits = value.bits;
+      stored.doubt = value.doubt;
+      stored.origin = value.origin;
+      stored.written = stored.defined = ALL_BYTES;
+      return;
+    }
+    this.fill(lane, stored, "bits");
+    const [bytes, mask] = [((1 << (width / 8)) - 1) << offset, ((1 << width) - 1) << (8 * offset)];
+    if (isUndefined(stored.doubt)) [stored.defined, stored.doubt] = [0, FIRM];
+    stored.doubt = doubtOfBits(stored.doubt, stored.bits, 32) + (doubtOfBits(value.doubt, value.bits, width) || FIRM);
+    stored.bits = (((stored.bits as number) & ~mask) | ((value.bits as number) << (8 * offset))) >>> 0;
+    stored.defined = isUndefined(value.doubt) ? stored.defined & ~bytes : stored.defined | bytes;
+    stored.written |= bytes;
+    stored.origin = undefined;
+  }
+
+  private locate(space: Space, keys: number[], address: number): Location {
+    const location = { space, keys, address };
+    return this.relocate && space.kind !== "scratch" ? this.relocate(location) : location;
+  }
+
+  private loadWord(lane: Lane, location: Location, hint: Hint, access: Access): Value & { defined: number } {
+    if (location.space.kind === "input") {
+      const cell = this.world.read(location, lane.element, hint);
+      return { bits: cell.bits, doubt: FIRM, origin: { cell }, defined: ALL_BYTES };
+    }
+    const stored = this.touch(lane, location, access);
+    this.fill(lane, stored, hint);
+    return stored;
+  }
+
+  /** Gives a word that nothing has written its first value. */
+  private fill(lane: Lane, stored: Stored, hint: Hint): void {
+    if (stored.written || stored.defined) return;
+    if (stored.space.kind !== "memory") return void (stored.bits = this.around.garbage(32));
+    const cell = this.world.read(stored, lane.element, hint);
+    stored.bits = cell.bits;
+    stored.origin = { cell };
+    stored.defined = ALL_BYTES;
+  }
+
+  private loadBytes(lane: Lane, space: Space, keys: number[], address: number, width: number, hint: Hint): Value {
+    const value = { bits: 0, doubt: FIRM };
+    for (let i = 0; i < width / 8; i++) {
+      const byte = this.load(lane, space, keys, (address + i) >>> 0, 8, hint);
+      value.bits += (byte.bits as number) * 256 ** i;
+      value.doubt += byte.doubt;
+    }
+    return value;
+  }
+
+  private storeParts(
+    lane: Lane,
+    space: Space,
+    keys: number[],
+    address: number,
+    width: number,
+    value: Value,
+    access: Access,
+  ): void {
+    const [part, doubt] = [width === 64 ? 32 : 8, doubtOfBits(value.doubt, value.bits, width)];
+    for (let bit = 0; bit < width; bit += part) {
+      const bits = Number(BigInt.asUintN(part, BigInt(value.bits) >> BigInt(bit)));
+      this.store(lane, space, keys, (address + bit / 8) >>> 0, part, { bits, doubt }, access);
+    }
+  }
+
+  private touch(lane: Lane, { space, keys, address }: Location, access: Access, value?: Value): Stored {
+    const contents = space.perLane ? lane.own : this.shared;
+    let cells = contents.get(space.name);
+    if (!cells) contents.set(space.name, (cells = new Map()));
+    const key = keys.length ? keyOf(keys, address) : address;
+    let stored = cells.get(key);
+    if (!stored) {
+      stored = {
+        space,
+        keys,
+        address,
+        bits: 0,
+        doubt: FIRM,
+        origin: undefined,
+        written: 0,
+        defined: 0,
+        toucher: undefined,
+        epoch: -1,
+        access,
+      };
+      cells.set(key, stored);
+    }
+    if (space.perLane) return stored;
+
+    if (stored.epoch !== this.epoch) {
+      [stored.epoch, stored.toucher, stored.access] = [this.epoch, lane, access];
+    } else if (stored.toucher === lane) {
+      if (access !== stored.access) stored.access = "write";
+    } else {
+      const harmless = access === stored.access && (access !== "write" || value?.bits === stored.bits);
+      if (!harmless) this.around.findings.racy = true;
+      stored.toucher = undefined;
+    }
+    return stored;
+  }
+}

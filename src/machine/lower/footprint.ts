@@ -1,0 +1,84 @@
+import type { Place, Space, SpaceUse, Stmt } from "../program.js";
+import { forEachStmt } from "../statements.js";
+import type { Context } from "./context.js";
+import { isPerVertex } from "./layout.js";
+import { claimedWords } from "./placement.js";
+import { baseName, DEFAULT_BLOCK, opaqueName } from "./survey.js";
+import { interfaceSpace } from "./varyings.js";
+
+function useOf({ footprint }: Context, space: Space): SpaceUse {
+  let use = footprint.spaces.get(space.name);
+  if (!use) footprint.spaces.set(space.name, (use = { space, present: new Set(), live: new Set() }));
+  return use;
+}
+
+function cellName({ e }: Context, { space, keys, address }: Place): string {
+  const isInterface = space.family === "inputs" || space.family === "outputs";
+  return `${isInterface ? "" : keys.map((key) => e.known(key) ?? "*").join()}@${e.known(address) ?? "*"}`;
+}
+
+export function noteAccesses(context: Context, body: Stmt[], set: "present" | "live"): void {
+  forEachStmt(body, (stmt) => {
+    if (!("place" in stmt) || stmt.place.space.kind === "scratch") return;
+    if (stmt.kind === "load" && stmt.place.space.kind === "output") return;
+    useOf(context, stmt.place.space)[set].add(cellName(context, stmt.place));
+  });
+}
+
+/** Header fields that change what a shader does in ways that the machine does not model. */
+const HEADER_TRAITS = [
+  "early_fragment_tests", "post_depth_coverage", "origin_upper_left", "pixel_center_integer", "depth_layout", "float_controls",
+]; // prettier-ignore
+
+/** These are zero until linking fills them in. */
+const LINKED_TRAITS = [
+  "vertices_out",
+  "invocations",
+  "tcs_vertices_out",
+  "output_primitive",
+  "input_primitive",
+  "primitive_mode",
+];
+
+export function noteDeclarations(context: Context): void {
+  const { own, stage, footprint } = context;
+  const { variables, info } = own.shader;
+  for (const variable of variables) {
+    const claim =
+      variable.mode === "shader_in" || variable.mode === "shader_out" ? claimedWords(stage, variable) : undefined;
+    footprint.declared.add(baseName(variable.name));
+    if (!claim) continue;
+    const { present } = useOf(
+      context,
+      interfaceSpace(context, variable.mode === "shader_out", claim.run, isPerVertex(stage, variable)),
+    );
+    for (const word of claim.words) present.add(`@${word}`);
+  }
+
+  // The text gives no block its index, but removing one moves those after it.
+  for (const [mode, family] of [
+    ["ubo", "constants"],
+    ["ssbo", "buffers"],
+  ] as const) {
+    if (!footprint.spaces.has(mode) || footprint.layouts.has(family)) continue;
+    const names = variables
+      .filter((each) => each.mode === mode && each.name !== DEFAULT_BLOCK)
+      .map(({ name }) => baseName(name));
+    footprint.layouts.set(family, names.join());
+  }
+  for (const kind of ["texture", "image"] as const) {
+    if (!own.numbered.has(kind) || footprint.layouts.has(`${kind}s`)) continue;
+    const units = variables
+      .filter((each) => opaqueName(each.type))
+      .map((each) => `${baseName(each.name)}=${each.binding},${each.driverLocation}`);
+    footprint.layouts.set(`${kind}s`, units.join());
+  }
+
+  if (context.formats.size) footprint.traits.set("the set of image formats", [...context.formats].sort().join(", "));
+  for (const field of own.terseHeader ? [] : HEADER_TRAITS)
+    footprint.traits.set(`the header's ${field}`, info[field] ?? "unset");
+  for (const field of LINKED_TRAITS) {
+    if (info[field] && !/^(0|UNKNOWN|UNSPECIFIED)$/.test(info[field]))
+      footprint.traits.set(`the header's ${field}`, info[field]);
+  }
+}
