@@ -44,6 +44,8 @@ export interface CheckOptions {
   /** False leaves the solver out. */
   solver?: boolean;
   assume?: Assumptions;
+  /** Linking, which prints nothing, may have moved code between this stage and its neighbours. */
+  linked?: boolean;
 }
 
 export function isAlarm(verdict: Verdict): boolean {

@@ -80,6 +80,8 @@ export interface Space {
   scalars?: boolean;
   /** Set when the text gives a variable no address, so that it is known by its name alone. */
   byName?: boolean;
+  /** That variable, as in `Footprint.declared`. */
+  variable?: string;
   /** The user's name for a place in it. */
   describe(keys: number[], address: number): string;
 }

@@ -53,7 +53,7 @@ function byName(context: Context, variable: Variable, word: string, space: Omit<
   return {
     kind: "name",
     name: `${word} ${isUnique ? baseName(variable.name) : variable.name}`,
-    space: { ...space, byName: true },
+    space: { ...space, byName: true, variable: baseName(variable.name) },
   };
 }
 

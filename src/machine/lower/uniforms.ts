@@ -68,6 +68,7 @@ export function uniformPlace(context: Context, address: Reg): Place {
     family: "constants",
     perLane: false,
     byName: true,
+    variable: baseName(owner.variable.name),
     describe: (_, offset) => nameOf(context, owner.variable, offset),
   }));
   return { space, keys: [], address: e.word(owner.offset) };

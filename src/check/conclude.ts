@@ -1,0 +1,49 @@
+import type { Pair } from "../machine/lower/index.js";
+import { namedInputs } from "../machine/show.js";
+import type { Obstacle, Outcome } from "./outcome.js";
+import type { Tester, Witness } from "./test/tester.js";
+
+export function unknown(obstacle: Obstacle, reason: string): Outcome {
+  return { verdict: "unknown", obstacle, reason };
+}
+
+export function differs({ world, difference: { observable, before, after } }: Witness, stage: string): Outcome {
+  return {
+    verdict: "differs",
+    reason: `${observable} was ${before} and is now ${after}`,
+    counterexample: { format: 1, seed: world.seed, inputs: namedInputs(world, stage), observable, before, after },
+  };
+}
+
+function unreachedBlock(tester: Tester, pair: Pair): string | undefined {
+  for (const [i, side] of (["before", "after"] as const).entries()) {
+    const [number] = tester.unreached[i];
+    if (number === undefined) continue;
+    const { id, instrs } = pair[side].blocks[number];
+    return `block b${id} of ${side}${instrs[0]?.line === undefined ? "" : ` (line ${instrs[0].line})`}`;
+  }
+  return undefined;
+}
+
+/** What a tester that found no difference is entitled to say. `note` tells how the resources were matched. */
+export function conclude(tester: Tester, pair: Pair, note = ""): Outcome {
+  if (tester.afterUnfinished) return unknown("budget-spent", "after did not finish on an input on which before did");
+  if (tester.dropped)
+    return unknown("interface-changed", `after no longer has ${tester.dropped}; the other outputs agree`);
+  if (tester.racyDisagreements && !tester.orderly)
+    return unknown("nothing-defined", "invocations race on memory, and the results depend on their order");
+  if (tester.informative === 0) {
+    return tester.beforeUnfinished * 2 > tester.runs
+      ? unknown("budget-spent", "before did not finish on the inputs tried")
+      : unknown("nothing-defined", "before does nothing defined on the inputs tried");
+  }
+  if (tester.plainGross * 2 > tester.plain) {
+    return unknown("float-latitude", "most results are far apart, but the float rules leave before's results open");
+  }
+  const block = unreachedBlock(tester, pair);
+  if (block) return unknown("not-reached", `no input reached ${block}, which changed`);
+  const inputs = `${tester.informative} input${tester.informative === 1 ? "" : "s"}`;
+  return tester.inexact
+    ? { verdict: "inexact", reason: `differs only as the float rules allow, on ${inputs}${note}` }
+    : { verdict: "tested", reason: `no difference on ${inputs}${note}` };
+}

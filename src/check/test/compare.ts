@@ -1,0 +1,146 @@
+import type { Lane, Value } from "../../machine/execute/lane.js";
+import type { Execution } from "../../machine/execute/machine.js";
+import type { Contents, Stored } from "../../machine/execute/memory.js";
+import { emissions, finalCoverage, observedWords, ownerName } from "../../machine/observables.js";
+import { FIRM, isUndefined, LOOSE, UNDEFINED } from "../../machine/primitives/doubt.js";
+import type { Dispatch, Family } from "../../machine/program.js";
+import { hex, showValue } from "../../machine/show.js";
+import { keyOf, type Location, type World } from "../../machine/world.js";
+import { judgeGap } from "./latitude.js";
+
+export interface Difference {
+  observable: string;
+  before: string;
+  after: string;
+  /** Absent for coverage and for the number of vertices. */
+  family?: Family;
+  /** Whether *after* is undefined there, as opposed to wrong. */
+  isUndefined?: boolean;
+}
+
+export interface Setting {
+  stage: string;
+  dispatch: Dispatch;
+  isDropped(location: Location): boolean;
+}
+
+const BYTE_MASKS = Array.from({ length: 16 }, (_, bytes) =>
+  [0, 1, 2, 3].reduce((mask, i) => (bytes & (1 << i) ? mask | (0xff << (8 * i)) : mask), 0),
+);
+
+const find = (contents: Contents, { space, keys }: Location, address: number): Stored | undefined =>
+  contents.get(space.name)?.get(keys.length ? keyOf(keys, address) : address);
+
+/** Whether one run of *after* does only what one run of *before* was allowed to do. */
+export class Comparison {
+  /** How many defined things were compared. */
+  compared = 0;
+  /** How many were passed over because *before* left them undefined. */
+  skipped = 0;
+  /** The largest gap that the float rules excused. */
+  excused?: "slight" | "gross";
+  /** An output that *before* defined and *after* no longer has. */
+  dropped?: string;
+  readonly differences: Difference[] = [];
+  private readonly fragile: boolean;
+
+  constructor(
+    private readonly setting: Setting,
+    private readonly world: World,
+    before: Execution,
+    after: Execution,
+  ) {
+    this.fragile = before.findings.fragile;
+    const lanes = before.lanes.filter((lane) => lane.coverage !== 0);
+    const others: Lane[][] = [];
+    for (const lane of after.lanes) (others[lane.element] ??= []).push(lane);
+    for (const lane of lanes) {
+      const owner = (): string => ownerName(setting.stage, lane, lanes.length > 1, setting.dispatch.perSample);
+      for (const other of others[lane.element] ?? [])
+        if (lane.coverage & other.coverage) this.lanes(lane, other, owner);
+    }
+    this.memories(before.shared, after.shared, () => "");
+  }
+
+  private differ(difference: () => Difference, doubt = FIRM): void {
+    if (doubt === LOOSE || this.fragile) this.excused = "gross";
+    else this.differences.push(difference());
+  }
+
+  private lanes(before: Lane, after: Lane, owner: () => string): void {
+    if (this.setting.stage === "geometry") return this.vertices(before, after, owner);
+    if (this.setting.stage === "fragment") {
+      const [was, is] = [finalCoverage(before), finalCoverage(after)];
+      const common = before.coverage & after.coverage;
+      if (isUndefined(was.doubt)) return void this.skipped++;
+      if ((was.mask ^ is.mask) & common) {
+        const show = (lane: Lane, mask: number): string =>
+          lane.helper ? "discarded" : `kept, with samples ${hex(mask, 8)}`;
+        return this.differ(
+          () => ({ observable: `coverage${owner()}`, before: show(before, was.mask), after: show(after, is.mask) }),
+          was.doubt,
+        );
+      }
+      if ((was.mask & common) === 0) return void this.compared++;
+    }
+    this.memories(before.own, after.own, owner);
+  }
+
+  private vertices(before: Lane, after: Lane, owner: () => string): void {
+    const [was, is] = [before, after].map((lane) => emissions(lane, this.setting.dispatch.emitsPoints));
+    const [wasShape, isShape] = [was, is].map(
+      (list) =>
+        list.map(({ stream, outputs }) => (outputs ? "vertex" : "cut") + (stream ? `:${stream}` : "")).join(", ") ||
+        "nothing",
+    );
+    if (wasShape !== isShape)
+      return this.differ(() => ({ observable: `what is emitted${owner()}`, before: wasShape, after: isShape }));
+    let vertex = 0;
+    was.forEach(({ outputs }, i) => {
+      const index = outputs ? vertex++ : 0;
+      if (outputs) this.memories(outputs, is[i].outputs ?? new Map(), () => ` of vertex ${index}${owner()}`);
+    });
+  }
+
+  private memories(before: Contents, after: Contents, owner: () => string): void {
+    for (const word of observedWords(before)) {
+      if (word.space.name !== "output FRAG_RESULT_SAMPLE_MASK") this.words(word, before, after, owner);
+    }
+    // An output that before left alone is undefined, but memory that it left alone must stay as it was.
+    for (const word of observedWords(after)) {
+      if (word.space.kind === "memory" && !find(before, word, word.address)?.written)
+        this.words(word, before, after, owner);
+    }
+  }
+
+  private valueAt(contents: Contents, location: Location, address: number): Value & { defined: number } {
+    const stored = find(contents, location, address);
+    if (stored?.written) return stored;
+    if (location.space.kind !== "memory") return { bits: 0, doubt: UNDEFINED, defined: 0 };
+    return { bits: this.world.read({ ...location, address }, 0, "bits").bits, doubt: FIRM, defined: 0xf };
+  }
+
+  private words(location: Location, before: Contents, after: Contents, owner: () => string): void {
+    const { space, keys, address } = location;
+    const [was, is] = [before, after].map((contents) => this.valueAt(contents, location, address));
+    if (isUndefined(was.doubt) || was.defined === 0) return void this.skipped++;
+    const isAbsent = is.defined === 0 && isUndefined(is.doubt);
+    if (isAbsent && this.setting.isDropped(location)) return void (this.dropped ??= space.describe(keys, address));
+    this.compared++;
+    if (!isAbsent && (((was.bits as number) ^ (is.bits as number)) & BYTE_MASKS[was.defined]) === 0) return;
+
+    const halves = (contents: Contents): Value[] =>
+      [address & ~4, address | 4].map((half) => this.valueAt(contents, location, half));
+    const isDouble = was.doubt < 0 && halves(before).every(({ doubt }) => doubt === was.doubt);
+    const gap = isAbsent ? "wrong" : judgeGap(was, is, isDouble ? [halves(before), halves(after)] : undefined);
+    if (gap !== "wrong") return void (this.excused = this.excused === "gross" ? "gross" : gap);
+    const afterIsUndefined = isUndefined(is.doubt) || (was.defined & ~is.defined) !== 0;
+    this.differ(() => ({
+      observable: space.describe(keys, address) + owner(),
+      before: showValue(was),
+      after: afterIsUndefined ? "undefined" : showValue(is),
+      family: space.family,
+      isUndefined: afterIsUndefined && !isAbsent,
+    }));
+  }
+}

@@ -1,0 +1,80 @@
+import type { Relocate } from "../../machine/execute/memory.js";
+import type { Pair } from "../../machine/lower/index.js";
+import type { Family, Space } from "../../machine/program.js";
+import { cellId, type Location } from "../../machine/world.js";
+
+const idOf = ({ space, keys, address }: Location): string => cellId(space.name, keys, address);
+
+/**
+ * Learns which word of *after* stands for which word of *before*, where the text does not say: a lowering keeps the
+ * order of accesses, so the nth word that one touches is the nth of the other. What is learned holds for all later
+ * runs and is one to one, so a shader that mixes two resources up still disagrees.
+ */
+export class Correspondence {
+  /** Set when, access for access, *after* reads one word where *before* reads two different ones. */
+  overlap?: { first: Location; second: Location; shared: Location };
+  private readonly meaning = new Map<string, Location>();
+  private readonly claimed = new Set<string>();
+  private readonly aligned = new Map<string, Location>();
+  private touched: Location[] = [];
+  private touchedAfter: Location[] = [];
+
+  constructor(
+    private readonly pair: Pair,
+    private readonly families: Set<Family>,
+  ) {}
+
+  private isOpen(space: Space): boolean {
+    const isCommon =
+      space.byName && [this.pair.before, this.pair.after].every(({ footprint }) => footprint.spaces.has(space.name));
+    return this.families.has(space.family) && !isCommon;
+  }
+
+  /** For a run of *before*. */
+  recorder(): Relocate {
+    this.touched = [];
+    return (location) => {
+      if (this.isOpen(location.space)) this.touched.push(location);
+      return location;
+    };
+  }
+
+  /** For the run of *after* that follows it. */
+  translator(): Relocate {
+    this.touchedAfter = [];
+    const next = new Map<Family, number>();
+    return (location) => {
+      if (!this.isOpen(location.space)) return location;
+      this.touchedAfter.push(location);
+      const known = this.meaning.get(idOf(location));
+      if (known) return known;
+      const { family } = location.space;
+      let i = next.get(family) ?? 0;
+      while (
+        i < this.touched.length &&
+        (this.touched[i].space.family !== family || this.claimed.has(idOf(this.touched[i])))
+      )
+        i++;
+      next.set(family, i);
+      if (i === this.touched.length)
+        return { ...location, space: { ...location.space, name: `unmatched ${location.space.name}` } };
+      this.meaning.set(idOf(location), this.touched[i]);
+      this.claimed.add(idOf(this.touched[i]));
+      return this.touched[i];
+    };
+  }
+
+  /** Call after both runs. Buffers may alias by design, so only uniforms count. */
+  lookForOverlap(): void {
+    const [before, after] = [this.touched, this.touchedAfter].map((list) =>
+      list.filter(({ space }) => space.family === "constants"),
+    );
+    if (before.length !== after.length) return;
+    after.forEach((shared, i) => {
+      const [first, second] = [this.aligned.get(idOf(shared)) ?? before[i], before[i]];
+      const ofOneVariable = first.space.variable !== undefined && first.space.variable === second.space.variable;
+      if (ofOneVariable && idOf(first) !== idOf(second)) this.overlap ??= { first, second, shared };
+      this.aligned.set(idOf(shared), first);
+    });
+  }
+}

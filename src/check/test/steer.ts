@@ -1,0 +1,56 @@
+import type { Suggestion } from "../../machine/execute/lane.js";
+import type { Random } from "../../machine/random.js";
+import { drawValue, STATE_LIMITS, STYLES, type Pool } from "../../machine/values.js";
+import { cellId, idOf, type Cell, type World } from "../../machine/world.js";
+
+export type Changes = [id: string, bits: number][];
+
+function change(cell: Cell, bits: number, everyLane: boolean): Changes {
+  const [least, most] = STATE_LIMITS[cell.hint] ?? [0, 2 ** 32];
+  if (
+    bits < least ||
+    bits > most ||
+    cell.hint === "bits" ||
+    (cell.hint === "bool" && bits !== 0 && bits !== 0xffffffff)
+  )
+    return [];
+  const changes: Changes = [[idOf(cell), bits]];
+  return everyLane && cell.element !== undefined
+    ? [...changes, [cellId(cell.space.name, cell.keys, cell.address), bits]]
+    : changes;
+}
+
+/** `nudge` moves the value by that many units in the last place, to land just beside the comparison. */
+function follow({ origin, bits }: Suggestion, nudge: number, everyLane: boolean): Changes {
+  const value = BigInt.asUintN(64, BigInt(bits) + BigInt(nudge));
+  const low = change(origin.cell, Number(value & 0xffffffffn), everyLane);
+  return origin.high ? [...low, ...change(origin.high, Number(value >> 32n), everyLane)] : low;
+}
+
+/**
+ * Makes the last few comparisons of a run come out equal, all at once. A shader that checks its result against an
+ * expected one shows nothing until every component matches.
+ */
+export function satisfy(suggestions: Suggestion[], random: Random): Changes {
+  const strong = suggestions.filter(({ weak }) => !weak);
+  const chosen = strong.length && random.oneIn(2) ? strong : suggestions;
+  const count = random.oneIn(2) ? chosen.length : random.pick([2, 3, 4, 5, 9, 17]);
+  return chosen.slice(-count).flatMap((suggestion) => follow(suggestion, 0, false));
+}
+
+/** Lands on or beside one comparison, or failing that gives one input a new value. */
+export function perturb(world: World, suggestions: Suggestion[], pool: Pool, random: Random): Changes {
+  if (suggestions.length && !random.oneIn(3)) {
+    const suggestion = random.pick(suggestions);
+    const isFloat = suggestion.origin.cell.hint === "float";
+    return follow(suggestion, random.pick([0, 1, -1]) * (isFloat && random.oneIn(2) ? 2 ** 20 : 1), random.oneIn(2));
+  }
+  if (world.cells.length === 0) return [];
+  const cell = random.pick(world.cells);
+  const value = drawValue(random, cell.hint, random.pick(STYLES.filter((style) => style !== "wild")), pool);
+  return change(
+    cell,
+    typeof value === "number" ? value : Number(cell.address & 4 ? value >> 32n : value & 0xffffffffn),
+    false,
+  );
+}

@@ -1,0 +1,187 @@
+import type { Suggestion } from "../../machine/execute/lane.js";
+import { Machine } from "../../machine/execute/machine.js";
+import { commonDispatch } from "../../machine/launch.js";
+import type { Pair } from "../../machine/lower/index.js";
+import { mix, Random } from "../../machine/random.js";
+import { poolOf, STYLES, type Pool } from "../../machine/values.js";
+import { World, type Pins } from "../../machine/world.js";
+import type { InterfaceChanges } from "../interface.js";
+import { Comparison, type Difference, type Setting } from "./compare.js";
+import type { Correspondence } from "./correspondence.js";
+import { perturb, satisfy } from "./steer.js";
+
+export interface Witness {
+  world: World;
+  difference: Difference;
+}
+
+interface Trial {
+  world: World;
+  /** Of before, and of after. */
+  suggestions: Suggestion[][];
+}
+
+const RUNS = 240;
+/** While a changed block is still unreached, or nothing defined has been seen. */
+const STUBBORN_RUNS = 1500;
+/** Costs are counted in operations, never in time, so that verdicts do not depend on the machine. */
+const COST = 600_000;
+const STUBBORN_COST = 4_000_000;
+const MIN_RUNS = 30;
+const MAX_FUEL = 4_000_000;
+/** A rewritten shader may take this many times the operations, as when an indirect index becomes a tree of ifs. */
+const AFTER_FUEL_FACTOR = 30;
+
+/** Runs a pair in many worlds and keeps the evidence. */
+export class Tester {
+  runs = 0;
+  /** The runs in which something defined was compared. */
+  informative = 0;
+  /** Of the runs on unsteered, finite inputs: how many were informative, and how many had a gross gap excused. */
+  plain = 0;
+  plainGross = 0;
+  inexact = false;
+  beforeUnfinished = 0;
+  afterUnfinished = 0;
+  /** Runs that disagreed while lanes raced, and informative runs without a race. */
+  racyDisagreements = 0;
+  orderly = 0;
+  dropped?: string;
+  /** A difference that stands whatever the interface did. */
+  witness?: Witness;
+  /** A difference that a change of interface may explain. */
+  doubtful?: Witness;
+  /** For each side, the changed blocks that no informative run has entered yet. */
+  readonly unreached: [Set<number>, Set<number>];
+
+  private cost = 0;
+  private fuel: number;
+  private readonly machines: [Machine, Machine];
+  private readonly setting: Setting;
+  private readonly pool: Pool;
+  private readonly random: Random;
+  private readonly seen: Uint8Array[];
+  private readonly promising: Trial[] = [];
+
+  constructor(
+    { before, after }: Pair,
+    private readonly changes: InterfaceChanges,
+    changed: [Set<number>, Set<number>],
+    private readonly seed: number,
+    private readonly correspondence?: Correspondence,
+  ) {
+    const dispatch = commonDispatch([before, after]);
+    this.machines = [new Machine(before, dispatch), new Machine(after, dispatch)];
+    this.setting = { stage: before.stage, dispatch, isDropped: changes.isDropped };
+    this.pool = poolOf([before, after]);
+    this.random = new Random(seed);
+    this.unreached = [new Set(changed[0]), new Set(changed[1])];
+    this.seen = [before, after].map(({ blocks }) => new Uint8Array(blocks.length));
+    const lanes = dispatch.cooperates ? dispatch.groupSize : dispatch.crossLane === "subgroup" ? 64 : 4;
+    this.fuel = Math.min(MAX_FUEL, lanes * (1000 + 12 * this.machines[0].size));
+  }
+
+  /** Tries inputs until it finds a difference or has seen enough. */
+  explore(): this {
+    for (let index = 0; !this.isDone(); index++) {
+      const fresh = this.attempt(this.worldAt(index), STYLES[index % STYLES.length] !== "wild");
+      if (fresh.world.cells.length === 0 && this.informative > 0 && index >= 8) break;
+      // A second round mends the comparisons whose operands the first round moved.
+      const side = (index >> 1) & 1;
+      for (let round = 0, trial = fresh; round < 2 && !this.isDone(); round++) {
+        const changes = satisfy(trial.suggestions[side], this.random);
+        if (changes.length === 0) break;
+        trial = this.attempt(trial.world.with(changes));
+      }
+      const { world, suggestions } =
+        this.promising.length && this.random.oneIn(2) ? this.random.pick(this.promising.slice(-6)) : fresh;
+      if (!this.isDone())
+        this.attempt(world.with(perturb(world, this.random.pick(suggestions), this.pool, this.random)));
+    }
+    return this;
+  }
+
+  /** Tries an input that the solver proposes. What it leaves open is filled in several ways. */
+  tryPins(pins: Pins): void {
+    for (let index = 0; index < 6 && !this.witness; index++) this.attempt(this.worldAt(index).with(pins));
+  }
+
+  private worldAt(index: number): World {
+    // A world's style follows from its seed, so consecutive seeds go through them all.
+    const start = this.seed === 0 ? 0 : (mix(this.seed, 0) % 100_000) * 3000 * STYLES.length;
+    return new World(start + index, this.pool);
+  }
+
+  private isDone(): boolean {
+    if (this.witness || (this.doubtful && this.runs >= MIN_RUNS) || this.afterUnfinished > 2) return true;
+    const isStuck = this.informative < MIN_RUNS || this.unreached.some((blocks) => blocks.size > 0);
+    if (this.runs < MIN_RUNS && this.cost < 5 * STUBBORN_COST) return false;
+    return this.runs >= (isStuck ? STUBBORN_RUNS : RUNS) || this.cost >= (isStuck ? STUBBORN_COST : COST);
+  }
+
+  private attempt(world: World, isPlain = false): Trial {
+    this.runs++;
+    const before = this.machines[0].run(world, {
+      fuel: this.fuel,
+      role: "before",
+      relocate: this.correspondence?.recorder(),
+    });
+    this.cost += before.cost;
+    const trial = { world, suggestions: [before.findings.suggestions, before.findings.suggestions] };
+    if (!before.finished) {
+      // Its loops may simply be long. Inputs that make them long are no reason to wait, if others do not.
+      if (++this.beforeUnfinished * 2 > this.runs) this.fuel = Math.min(MAX_FUEL, this.fuel * 4);
+      return trial;
+    }
+    if (before.findings.undefinedBehaviour || (this.correspondence && before.findings.strayed)) return trial;
+
+    const fuel = AFTER_FUEL_FACTOR * (before.cost + this.machines[1].size * before.lanes.length) + 20_000;
+    const after = this.machines[1].run(world, { fuel, role: "after", relocate: this.correspondence?.translator() });
+    this.cost += after.cost;
+    trial.suggestions[1] = after.findings.suggestions;
+    if (!after.finished) {
+      if (!before.findings.fragile && !before.findings.racy) this.afterUnfinished++;
+      return trial;
+    }
+    this.correspondence?.lookForOverlap();
+
+    const comparison = new Comparison(this.setting, world, before, after);
+    this.dropped ??= comparison.dropped;
+    if (comparison.differences.length) {
+      if (before.findings.racy) this.racyDisagreements++;
+      else this.noteDifferences(world, comparison.differences);
+      return trial;
+    }
+    if (comparison.compared === 0 && comparison.skipped > 0) return trial;
+    this.informative++;
+    if (!before.findings.racy) this.orderly++;
+    if (isPlain) this.plain++;
+    if (isPlain && comparison.excused === "gross") this.plainGross++;
+    this.inexact ||= comparison.excused !== undefined;
+    if ([before, after].map(({ reached }, side) => this.noteReached(reached, side)).includes(true))
+      this.promising.push(trial);
+    return trial;
+  }
+
+  private noteDifferences(world: World, differences: Difference[]): void {
+    const { doubts } = this.changes;
+    const touched = new Set(world.cells.map(({ space }) => space.family));
+    const readsInDoubt = [...doubts.keys()].some(
+      (family) => family !== "outputs" && (touched.has(family) || family === "buffers" || family === "driver"),
+    );
+    const firm = readsInDoubt ? undefined : differences.find(({ family }) => !family || !doubts.has(family));
+    if (firm) this.witness ??= { world, difference: firm };
+    else this.doubtful ??= { world, difference: differences[0] };
+  }
+
+  private noteReached(reached: Uint8Array, side: number): boolean {
+    let isNew = false;
+    for (let block = 0; block < reached.length; block++) {
+      if (!reached[block] || this.seen[side][block]) continue;
+      this.seen[side][block] = 1;
+      this.unreached[side].delete(block);
+      isNew = true;
+    }
+    return isNew;
+  }
+}
