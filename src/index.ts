@@ -14,6 +14,7 @@ export {
 } from "./ir/rewrite.js";
 export { blocksOf, defOf, entryPoint, forEachNode, instrsOf, mapUses, usesOf } from "./ir/traverse.js";
 export type * from "./ir/types.js";
+export { validate, type Problem } from "./ir/validate.js";
 
 export { splitLog, type Dump } from "./text/log.js";
 export { parseShader } from "./text/parse.js";

@@ -5,6 +5,8 @@ import { plainLines } from "../report/style.js";
 import { messageOf } from "../series/judge.js";
 import { addBisect } from "./bisect.js";
 import { addCheck } from "./check.js";
+import { addImport } from "./import.js";
+import { addInit } from "./init.js";
 import { examples } from "./options.js";
 import { addReplay } from "./replay.js";
 import { addRun } from "./run.js";
@@ -30,7 +32,7 @@ export async function main(argv: string[], io: Io): Promise<number> {
       .exitOverride()
       .configureOutput({ writeOut: io.stdout, writeErr: complain })
       .addHelpText("after", `${examples("nirvet replay series/upstream", "nirvet help check")}\n${EXIT_HELP}`);
-    for (const add of [addCheck, addReplay, addBisect, addRun]) add(program, deliver);
+    for (const add of [addCheck, addReplay, addBisect, addRun, addInit, addImport]) add(program, deliver);
     await program.parseAsync(argv, { from: "user" });
     return status;
   } catch (error) {

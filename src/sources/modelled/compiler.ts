@@ -78,6 +78,8 @@ export class Compiler {
     try {
       this.translate(shader, vocabulary, revision);
       const text = printShader(shader);
+      // Text that does not parse would otherwise surface later, as bad input and not as this commit's fault.
+      parseShader(text);
       const violations = illegalIn(shader, [...illegal, ...retired]).map((it) => `${it} is not legal on ${target}`);
       const assume = assumptionsOf(options);
       return { kind: "compiled", stage: source.stage, text, shader: () => parseShader(text), assume, violations };

@@ -2,7 +2,7 @@ import type { Job } from "./corpus.js";
 import { KNOWN_OPERATIONS, operationsOf } from "./operations.js";
 import type { CommitSpec, ImplementationSpec } from "./schema.js";
 import type { Path, SeriesFile } from "./series-file.js";
-import { nearest, unknownName } from "./suggest.js";
+import { isSlipFor, unknownName } from "./suggest.js";
 
 const MODEL_KEYS = ["stages", "options", "targets", "rename", "retires"] as const;
 
@@ -57,22 +57,20 @@ function checkStages({ spec, error }: SeriesFile): void {
 
 /**
  * NIR has operations that nirvet has never heard of, so a strange name is not yet wrong. One that is in neither our
- * tables nor the corpus, and is a slip or two from a name that is, is taken for a misspelling.
+ * tables nor the corpus, and is one slip of the finger from a name that is, is taken for a misspelling.
  */
 function checkOperations({ spec, error }: SeriesFile, jobs: Job[]): void {
   const known = new Set([...KNOWN_OPERATIONS, ...jobs.flatMap((job) => operationsOf(job.source))]);
-  const check = (name: string, path: Path): void => {
-    const guess = known.has(name) ? undefined : nearest(name, known, name.length > 12 ? 2 : 1);
-    const swapped = [...known].find((it) => it !== name && [...it].sort().join() === [...name].sort().join());
-    if (!known.has(name) && (guess ?? swapped))
-      throw error(path, unknownName("operation", name, [(swapped ?? guess)!]));
+  const check = (name: string, path: Path, counterpart?: string): void => {
+    const guess = known.has(name) ? undefined : [...known].find((it) => it !== counterpart && isSlipFor(name, it));
+    if (guess) throw error(path, `unknown operation "${name}"; did you mean "${guess}"?`);
   };
   const checkList = (list: string[] = [], path: Path): void =>
     list.forEach((operation, index) => check(operation.split("@")[0], [...path, index]));
   const checkRenames = (names: Record<string, string> = {}, path: Path): void => {
     for (const [from, to] of Object.entries(names)) {
-      // Where the new name is one we know, the old one may well be history.
-      if (!KNOWN_OPERATIONS.has(to) || nearest(from, known, 2) !== to) check(from, [...path, from]);
+      check(from, [...path, from], to);
+      check(to, [...path, from], from);
       known.add(from).add(to);
     }
   };

@@ -1,15 +1,15 @@
 import { closest, distance } from "fastest-levenshtein";
 
-/** The candidate that `word` is most likely a misspelling of, if any is within `slips` edits. */
-export function nearest(
-  word: string,
-  candidates: Iterable<string>,
-  slips = Math.max(2, Math.floor(word.length / 3)),
-): string | undefined {
-  const all = [...candidates];
-  if (all.length === 0) return undefined;
-  const best = closest(word, all);
-  return distance(word, best) <= slips ? best : undefined;
+/** Whether one letter was added, dropped or mistyped, or two neighbours were swapped. Digits tell real names apart. */
+export function isSlipFor(word: string, name: string): boolean {
+  if (word.replace(/\d/g, "") === name.replace(/\d/g, "")) return false;
+  const at = [...word].findIndex((letter, i) => letter !== name[i]);
+  return distance(word, name) === 1 || word.slice(0, at) + word[at + 1] + word[at] + word.slice(at + 2) === name;
+}
+
+function nearest(word: string, candidates: string[]): string | undefined {
+  const best = candidates.find((name) => isSlipFor(word, name)) ?? closest(word, candidates);
+  return best !== undefined && distance(word, best) <= Math.max(2, word.length / 3) ? best : undefined;
 }
 
 const FEW = 12;

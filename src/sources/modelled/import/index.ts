@@ -1,0 +1,47 @@
+import { readdir, stat } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { InputError } from "../../../ir/input-error.js";
+import type { CommitSpec } from "../schema.js";
+import { readText } from "../series-file.js";
+import { entryFor } from "./entries.js";
+import type { Patch } from "./patch.js";
+import { patchesOfRange } from "./read-git.js";
+import { patchesIn } from "./read-text.js";
+
+export { appendEntries, formatEntries } from "./entries.js";
+
+export interface Imported {
+  entries: CommitSpec[];
+  /** One for each source that holds no patch. The others are read all the same. */
+  problems: string[];
+}
+
+/** Sources are files and folders, or with `repo` commits and ranges. */
+export async function readEntries(sources: string[], repo?: string): Promise<Imported> {
+  const imported: Imported = { entries: [], problems: [] };
+  const add = (source: string, patches: Patch[], problem: string): void => {
+    if (patches.length === 0) imported.problems.push(`${source}: ${problem}`);
+    for (const patch of patches)
+      imported.entries.push(entryFor({ ...patch, subject: patch.subject || basename(source) }));
+  };
+  for (const source of sources) {
+    if (repo !== undefined) {
+      add(source, await patchesOfRange(repo, source), "the range holds no commit");
+      continue;
+    }
+    for (const file of await filesAt(source)) {
+      const patches = (await patchesIn(await readText(file))).filter((patch) => patch.files.length > 0);
+      add(file, patches, "this text holds no patch: there is no diff in it");
+    }
+  }
+  return imported;
+}
+
+async function filesAt(source: string): Promise<string[]> {
+  const stats = await stat(source).catch(() => undefined);
+  if (!stats && /\w\.\.+\w/.test(source)) throw new InputError("no such file; a range of commits needs --repo", source);
+  if (!stats?.isDirectory()) return [source];
+  const names = (await readdir(source)).filter((name) => /^(?!0000-cover).*\.(patch|diff|mbox|eml|txt)$/.test(name));
+  if (names.length === 0) throw new InputError("the folder has no .patch, .diff, .mbox, .eml or .txt file", source);
+  return names.sort().map((name) => join(source, name));
+}

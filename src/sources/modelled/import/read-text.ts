@@ -1,0 +1,67 @@
+import PostalMime from "postal-mime";
+import { changesIn, diffStart, type Patch } from "./patch.js";
+
+/** What starts a message in an mbox, or a commit in the output of `git log`. */
+const BOUNDARY = /^(?=From \S+(?: at \S+)? +\w{3} \w{3} +\d+ [\d:]+ .*\d{4}$|commit [\da-f]{40}(?: \(.*\))?$)/m;
+
+/** Reads an mbox, a mail, the output of `git log -p`, or a commit copied from a web page. Each may lack a diff. */
+export async function patchesIn(text: string): Promise<Patch[]> {
+  const pieces = text.replaceAll("\r\n", "\n").split(BOUNDARY);
+  return Promise.all(pieces.filter((piece) => piece.trim() !== "").map(readPiece));
+}
+
+async function readPiece(piece: string): Promise<Patch> {
+  const hash = /^(?:From|commit) ([\da-f]{40})\b/.exec(piece)?.[1];
+  const commit = hash && /[^0]/.test(hash) ? hash : undefined;
+  const text = BOUNDARY.exec(piece)?.index === 0 ? piece.slice(piece.indexOf("\n") + 1) : piece;
+  const [head] = text.split("\n\n", 1);
+
+  if (/^[\w-]+: /.test(head) && /^Subject: /m.test(head)) {
+    const mail = await PostalMime.parse(text);
+    const attached = mail.attachments.map(({ content }) =>
+      typeof content === "string" ? content : new TextDecoder().decode(content),
+    );
+    const sender = mail.headers.find(({ key }) => key === "from")?.value ?? "";
+    const author = mail.from?.address?.includes("@") ? `${mail.from.name} <${mail.from.address}>`.trim() : sender;
+    return toPatch(mail.subject ?? "", [mail.text ?? "", ...attached].join("\n"), { author, commit });
+  }
+  if (piece.startsWith("commit ") && /^Author: /m.test(head)) {
+    const [subject, ...rest] = text.slice(head.length).trimStart().split("\n");
+    return toPatch(subject, rest.join("\n"), { author: /^Author: +(.*)/m.exec(head)![1], commit });
+  }
+  const [subject, ...rest] = text.trimStart().split("\n");
+  if (diffStart(text.trimStart().split("\n")) === 0) return toPatch("", text, {});
+  // A list archive's page names the sender under the subject: `[Name]`, or a name and then an address.
+  const byline = rest.join("\n").trimStart();
+  const sender =
+    /^\[([^\]\n]+)\]\n/.exec(byline)?.[1] ??
+    /^(.+)[\n ]+(\S+ at \S+\.\S+)\n/.exec(byline)?.slice(1).join(" <").concat(">");
+  return toPatch(subject, rest.join("\n"), { author: sender, commit });
+}
+
+/** What the body says of the author and the hash overrides the envelope, which may be a forwarder's or a robot's. */
+function toPatch(subject: string, body: string, envelope: Pick<Patch, "author" | "commit">): Patch {
+  const lines = body.split("\n");
+  const start = diffStart(lines);
+  const message = (start < 0 ? lines : lines.slice(0, start)).join("\n");
+  const author =
+    /^(?:From|Author): +(.*<.*>)\s*$/m.exec(message)?.[1] ??
+    envelope.author ??
+    /^\s*Signed-off-by: +(.*)/m.exec(message)?.[1];
+  return {
+    subject: subject
+      .replace(/^(?:\s*\[[^\]]*(?:PATCH|RFC|-dev|-stable)[^\]]*\])+/i, "")
+      .replace(/^\s*Mesa \([^)]*\):/, "")
+      .trim(),
+    author: author ? readAddress(author) : undefined,
+    commit: /^Commit: +([\da-f]{40})\s*$/m.exec(message)?.[1] ?? envelope.commit,
+    message,
+    files: start < 0 ? [] : changesIn(lines.slice(start)),
+  };
+}
+
+/** Undoes the archives' `name at host`, and their `address (Name)`. */
+function readAddress(text: string): string {
+  const ordered = text.trim().replace(/^(\S+(?: at |@)\S+) +\((.*)\)$/, "$2 <$1>");
+  return ordered.replace(/<(\S+) at (\S+)>/, "<$1@$2>");
+}
