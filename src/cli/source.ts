@@ -1,3 +1,4 @@
+import type { Result } from "../series/result.js";
 import type { Series } from "../series/series.js";
 import { isFolder, readDumps } from "../sources/files.js";
 import { passLogSeries } from "../sources/pass-log.js";
@@ -22,7 +23,8 @@ export async function openSource(name: string): Promise<Source> {
 
 export const NO_STEPS = "there are no steps: a series needs a commit, and a log needs two dumps of one shader";
 
-/** Puts a log's results, which come shader by shader, back in the order in which it printed them. */
-export function inSourceOrder<T extends { line?: number }>({ kind }: Source, results: T[]): T[] {
-  return kind === "passes" ? results.toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0)) : results;
+/** Results found shader by shader, in the order of the log's lines or the series' commits. */
+export function inSourceOrder({ kind }: Source, results: Result[]): Result[] {
+  const position = ({ line, step }: Result): number => (kind === "passes" ? line : step?.index) ?? 0;
+  return results.toSorted((a, b) => position(a) - position(b));
 }
