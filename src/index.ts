@@ -21,7 +21,9 @@ export { parseShader } from "./text/parse.js";
 export { printShader } from "./text/print.js";
 
 export type { Assumptions } from "./machine/assumptions.js";
+export { run, type RunReport } from "./machine/run.js";
 
+export { check } from "./check/check.js";
 export { isAlarm, type CheckOptions, type Counterexample, type Outcome, type Verdict } from "./check/outcome.js";
 
 export { bisect, type Bisection } from "./series/bisect.js";

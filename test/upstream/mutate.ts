@@ -1,0 +1,48 @@
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { expect, onTestFinished } from "vitest";
+import { parse, stringify } from "yaml";
+import { loadModelledSeries } from "../../src/index.js";
+
+export const UPSTREAM = fileURLToPath(new URL("../../series/upstream", import.meta.url));
+
+export interface Mutation {
+  /** Part of the commit's subject. */
+  commit: string;
+  /** The transform to edit. Without one, the commit's own entry in series.yaml is edited. */
+  file?: string;
+  edits: [from: string, to: string][];
+  /** Further stages that the wrong commit moves to the edited transforms. */
+  stages?: Record<string, string>;
+}
+
+/**
+ * The upstream series with one commit implemented wrongly. The edited transforms are a copy that only that commit's
+ * stages use, so earlier revisions and the migration stay right. With `asRegression`, the right implementation is there
+ * from the start and the commit replaces it, which gives bisect something to find when the mistake is to change nothing.
+ */
+export async function mutate({ commit, file, edits, stages = {} }: Mutation, { asRegression = false } = {}) {
+  const folder = mkdtempSync(join(tmpdir(), "nirvet-mutant-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const edit = (text: string) =>
+    edits.reduce((result, [from, to]) => {
+      expect(result).toContain(from);
+      return result.replace(from, to);
+    }, text);
+
+  const text = readFileSync(join(UPSTREAM, "series.yaml"), "utf8");
+  const spec = parse(text.replaceAll(" transforms/", ` ${UPSTREAM}/transforms/`));
+  const entry = spec.commits.find(({ subject }) => subject.includes(commit));
+  if (asRegression) {
+    Object.assign(spec.stages, entry.stages);
+    entry.declares = "preserves";
+  }
+  cpSync(join(UPSTREAM, "transforms"), folder, { recursive: true });
+  if (file) writeFileSync(join(folder, file), edit(readFileSync(join(folder, file), "utf8")));
+  const own = JSON.stringify(entry.stages);
+  entry.stages = { ...JSON.parse(file ? own.replaceAll(`${UPSTREAM}/transforms`, folder) : edit(own)), ...stages };
+  writeFileSync(join(folder, "series.yaml"), stringify({ ...spec, corpus: join(UPSTREAM, "shaders") }));
+  return { series: await loadModelledSeries(folder), subject: entry.subject as string };
+}
