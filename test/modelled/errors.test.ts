@@ -65,9 +65,18 @@ test.each([
   expect(status).toBe(2);
 });
 
-test("malformed NIR in the corpus gets its file and line", async () => {
-  const folder = folderOf(GOOD, { "shaders/b.nir": SUBTRACT.replace("= isub", "== isub") });
-  expect(await nirvet(["replay", folder])).toMatchObject({ status: 2, stderr: expect.stringMatching(/b\.nir:13: /) });
+test.each([
+  ["malformed NIR", SUBTRACT.replace("= isub", "== isub"), /b\.nir:13: /],
+  ["invalid NIR", SUBTRACT.replace("isub %0", "isub %9"), /b\.nir:13: not valid NIR/],
+  ["a second dump", SUBTRACT + SUBTRACT, /b\.nir:18: a corpus file holds one dump/],
+])("%s in the corpus gets its file and line", async (_name, text, message) => {
+  const folder = folderOf(GOOD, { "shaders/b.nir": text });
+  expect(await nirvet(["replay", folder])).toMatchObject({ status: 2, stderr: expect.stringMatching(message) });
+});
+
+test("an operation that is merely absent or strange is not taken for a misspelling", async () => {
+  const folder = folderOf(withKey("retires: [txd, txl, load_tile_abc, load_color7]"));
+  expect(await nirvet(["replay", folder])).toMatchObject({ status: 0, stderr: "" });
 });
 
 test("a folder with no series.yaml says so", async () => {

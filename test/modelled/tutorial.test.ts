@@ -28,7 +28,7 @@ test("the tutorial catches its wrong commit and passes the right one, in under 3
   const at = scratch({});
   const [entry, transform, repair] = [block("yaml"), block("ts"), block("diff")];
   await nirvet(["init", at("s")]);
-  appendFileSync(at("s/series.yaml"), entry.replace(/^(?=.)/gm, entry.startsWith("-") ? "  " : ""));
+  appendFileSync(at("s/series.yaml"), entry);
   writeFileSync(at("s/transforms/lower-idiv.ts"), transform);
   expect(await json("bisect", at("s"))).toMatchObject({
     status: 1,

@@ -4,14 +4,27 @@ import { mutate, type Mutation } from "./mutate.js";
 
 interface Mutant extends Mutation {
   name: string;
-  /** The shader that shows the mistake. */
-  witness: string;
   verdict?: "differs" | "invalid";
   /** The mistake is to leave the shader as it was. Replay catches the broken promise, and there is no change to bisect. */
   changesNothing?: boolean;
 }
 
 const mutantsOf = (commit: string, mutants: Omit<Mutant, "commit">[]) => mutants.map((it) => ({ commit, ...it }));
+
+const spoilMcs = (when: string, condition: string): Omit<Mutant, "commit"> => ({
+  name: `zeroes the MCS only ${when}`,
+  file: "mcs/fetch-mcs.ts",
+  edits: [
+    [
+      "instr.srcs.push(",
+      `const query = { ...instr, op: "texture_samples", srcs: srcs.filter(({ role }) => role.endsWith("deref")) };
+       const samples = b.emit(query, { components: 1, bits: 32 });
+       instr.srcs.push(`,
+    ],
+    ["value: mcs.id", `value: b.alu("bcsel", ${condition}, 0, mcs).id`],
+  ],
+  witness: "intel/mcs/fetch.frag",
+});
 
 const MUTANTS: Mutant[] = [
   ...mutantsOf("multisample compression", [
@@ -27,6 +40,9 @@ const MUTANTS: Mutant[] = [
       edits: [['role !== "ms_index"', 'role !== "ms_index" && role !== "offset"']],
       witness: "intel/mcs/offset-fetch.frag",
     },
+    // These show that the agreement of the right version covers every kind of surface.
+    ...[2, 4, 8, 16].map((samples) => spoilMcs(`at ${samples} samples`, `b.alu("ieq", samples, ${samples})`)),
+    spoilMcs("of a cleared pixel", 'b.alu("iand", b.alu("ieq", samples, 8), b.alu("ieq", b.channels(mcs, 0), -1))'),
   ]),
   ...mutantsOf("fmask sample index", [
     {
@@ -258,9 +274,14 @@ test.each(MUTANTS)("$commit: $name", async (mutant) => {
 test.each([8, 16])(
   "complementing a %i-bit rotate's count against 32 is no mistake, since shifts wrap",
   async (bits) => {
-    const { series } = await mutate({ commit: "rotate", edits: [[`('isub', ${bits}, b)`, "('isub', 32, b)"]] });
+    const witness = `panfrost/rotate/rotate${bits}.comp`;
+    const { series } = await mutate({
+      commit: "rotate",
+      witness,
+      edits: [[`('isub', ${bits}, b)`, "('isub', 32, b)"]],
+    });
     const results = await replay(series, {
-      shader: [`panfrost/rotate/rotate${bits}`],
+      shader: [witness],
       step: ["rotate"],
       solver: false,
     });

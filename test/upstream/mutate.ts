@@ -11,6 +11,8 @@ export const UPSTREAM = fileURLToPath(new URL("../../series/upstream", import.me
 export interface Mutation {
   /** Part of the commit's subject. */
   commit: string;
+  /** The shader that shows the mistake. To save time, it is the only one compiled. */
+  witness: string;
   /** The transform to edit. Without one, the commit's own entry in series.yaml is edited. */
   file?: string;
   edits: [from: string, to: string][];
@@ -23,7 +25,7 @@ export interface Mutation {
  * stages use, so earlier revisions and the migration stay right. With `asRegression`, the right implementation is there
  * from the start and the commit replaces it, which gives bisect something to find when the mistake is to change nothing.
  */
-export async function mutate({ commit, file, edits, stages = {} }: Mutation, { asRegression = false } = {}) {
+export async function mutate({ commit, witness, file, edits, stages = {} }: Mutation, { asRegression = false } = {}) {
   const folder = mkdtempSync(join(tmpdir(), "nirvet-mutant-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const edit = (text: string) =>
@@ -35,6 +37,11 @@ export async function mutate({ commit, file, edits, stages = {} }: Mutation, { a
   const text = readFileSync(join(UPSTREAM, "series.yaml"), "utf8");
   const spec = parse(text.replaceAll(" transforms/", ` ${UPSTREAM}/transforms/`));
   const entry = spec.commits.find(({ subject }) => subject.includes(commit));
+  for (const target of Object.values(spec.targets)) target.shaders = [`${witness.replace(/^.*?\//, "")}.nir`];
+  for (const other of spec.commits) {
+    const kind = other.declares.fixes ? "fixes" : "changes";
+    other.declares = other.declares[kind]?.includes(witness) ? { ...other.declares, [kind]: [witness] } : "preserves";
+  }
   if (asRegression) {
     Object.assign(spec.stages, entry.stages);
     entry.declares = "preserves";

@@ -1,6 +1,9 @@
 import { join, resolve } from "node:path";
 import { glob } from "tinyglobby";
+import { InputError } from "../../ir/input-error.js";
 import type { Shader } from "../../ir/types.js";
+import { validate } from "../../ir/validate.js";
+import { splitLog } from "../../text/log.js";
 import { parseShader } from "../../text/parse.js";
 import { readText, type SeriesFile } from "./series-file.js";
 
@@ -27,11 +30,21 @@ export async function readCorpus({ folder, spec, error }: SeriesFile): Promise<J
       if (paths.length === 0) throw fail(`no .nir file in ${corpus} matches "${pattern}"`);
       for (const path of paths) {
         const file = join(cwd, path);
-        if (!sources.has(path)) sources.set(path, parseShader(await readText(file), { file }));
+        if (!sources.has(path)) sources.set(path, await readShader(file));
         const id = `${target}/${path.replace(/\.nir$/, "")}`;
         jobs.set(id, { id, target, source: sources.get(path)! });
       }
     }
   }
   return [...jobs.values()];
+}
+
+async function readShader(file: string): Promise<Shader> {
+  const text = await readText(file);
+  const second = splitLog(text, file).at(1);
+  if (second) throw new InputError("a corpus file holds one dump, and another starts here", file, second.line);
+  const shader = parseShader(text, { file });
+  const [problem] = validate(shader);
+  if (problem) throw new InputError(`not valid NIR: ${problem.message}`, file, problem.line);
+  return shader;
 }

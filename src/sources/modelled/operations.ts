@@ -4,8 +4,16 @@ import { blocksOf, defOf, instrsOf } from "../../ir/traverse.js";
 import { implsOf } from "../../ir/rewrite.js";
 import type { Instr, Shader } from "../../ir/types.js";
 
-/** The ALU opcodes and intrinsics that the checker gives a meaning. */
-export const KNOWN_OPERATIONS: ReadonlySet<string> = new Set([...ALU_OPS.keys(), ...INTRINSIC_OPS.keys()]);
+const TEXTURE_NAMES = `tex txb txl txd txf txf_ms txs lod tg4 query_levels texture_samples
+  txf_ms_mcs txf_ms_mcs_intel fragment_fetch_amd fragment_mask_fetch_amd
+  coord projector comparator offset bias min_lod ms_index ms_mcs ms_mcs_intel ddx ddy`.split(/\s+/);
+
+/** The opcodes, intrinsics and texture sources that the checker gives a meaning. */
+export const KNOWN_OPERATIONS: ReadonlySet<string> = new Set([
+  ...ALU_OPS.keys(),
+  ...INTRINSIC_OPS.keys(),
+  ...TEXTURE_NAMES,
+]);
 
 /** The names in a shader that a rename or a list of illegal operations can mean. */
 export function operationsOf(shader: Shader): string[] {
