@@ -11,8 +11,15 @@ export interface InterfaceChanges {
   doubts: Map<Family, string>;
   /** Whether *after* no longer has this output at all, as when linking finds that nothing reads it. */
   isDropped(location: Location): boolean;
+  /** Whether outputs such as the position are where they were, whatever became of the varyings. */
+  keepsFixedOutputs: boolean;
   /** A change of state that the machine does not model. */
   unmodelled?: string;
+}
+
+/** Whether only the next stage reads the space, as opposed to the rasteriser. */
+export function isLinkable({ name }: Space): boolean {
+  return !/_SLOT_(POS|CLIP_DIST|LAYER|VIEWPORT)/.test(name);
 }
 
 function has(use: SpaceUse | undefined, cell: string): boolean {
@@ -102,15 +109,25 @@ export function interfaceChanges(
   const [takesVaryings, givesVaryings] = [stage !== "vertex", stage !== "fragment"];
   compare("inputs", takesVaryings);
   if (givesVaryings || liveSpaces(before, "outputs").some((space) => space.byName)) compare("outputs", true);
-  if (linked && takesVaryings && liveSpaces(before, "inputs").length)
+  const mayHaveMoved = linked && before.scalarVaryings;
+  if (mayHaveMoved && takesVaryings && liveSpaces(before, "inputs").length)
     doubt("inputs", "linking may have moved code out of this stage");
-  if (linked && givesVaryings) doubt("outputs", "linking may have moved code into this stage");
+  if (mayHaveMoved && givesVaryings) doubt("outputs", "linking may have moved code into this stage");
 
+  // Merging cull distances into the clip distances moves them, and before the last stage they are plain varyings.
+  const keepsFixedOutputs = [before, after].every(
+    (side) =>
+      side.feedsRasteriser &&
+      side.clipDistances === before.clipDistances &&
+      !liveSpaces(side, "outputs").some(({ name, byName }) => byName || name.includes("CULL")),
+  );
   const [topic, value] = [...before.traits].find(([name, was]) => (after.traits.get(name) ?? was) !== was) ?? [];
   return {
     doubts,
+    keepsFixedOutputs,
     isDropped: ({ space, address }) =>
       givesVaryings &&
+      (isLinkable(space) || !keepsFixedOutputs) &&
       space.family === "outputs" &&
       !(space.byName
         ? after.spaces.has(space.name) || after.declared.has(variableOf(space))

@@ -1,3 +1,4 @@
+import type { Shader } from "../ir/types.js";
 import type { Assumptions } from "../machine/assumptions.js";
 import type { NamedInput } from "../machine/show.js";
 
@@ -46,6 +47,8 @@ export interface CheckOptions {
   assume?: Assumptions;
   /** Linking, which prints nothing, may have moved code between this stage and its neighbours. */
   linked?: boolean;
+  /** All the stages of the program that the shader was linked in, in order, each as before and after. */
+  program?(): [before: Shader, after: Shader][];
 }
 
 export function isAlarm(verdict: Verdict): boolean {

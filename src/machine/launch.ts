@@ -38,9 +38,9 @@ export function commonDispatch(programs: Program[]): Dispatch {
   };
 }
 
-function lane(element: number, invocation: number, subgroupSize: number): Invocation {
+function lane(element: number, invocation: number, subgroupSize: number, coverage = 1, sampleId = 0): Invocation {
   const [subgroup, subgroupInvocation] = [Math.floor(element / subgroupSize), element % subgroupSize];
-  return { element, invocation, subgroup, subgroupInvocation, coverage: 1, sampleId: 0 };
+  return { element, invocation, subgroup, subgroupInvocation, coverage, sampleId };
 }
 
 function inGroups(lanes: Invocation[], size: number): Invocation[][] {
@@ -69,11 +69,9 @@ function fragments(world: World, common: Dispatch, perSample: boolean, subgroupS
   });
 
   const groups = range(perSample ? sampleCount : 1).flatMap((sampleId) => {
-    const lanes = coverage.map((mask, pixel) => ({
-      ...lane(pixel, pixel, subgroupSize),
-      sampleId,
-      coverage: perSample ? mask & (1 << sampleId) : mask,
-    }));
+    const lanes = coverage.map((mask, pixel) =>
+      lane(pixel, pixel, subgroupSize, perSample ? mask & (1 << sampleId) : mask, sampleId),
+    );
     const inLiveQuad = ({ element }: Invocation): boolean =>
       lanes.slice(element & ~3, (element | 3) + 1).some((each) => each.coverage);
     const needed = lanes.filter(common.crossLane === "none" ? (each) => each.coverage : inLiveQuad);

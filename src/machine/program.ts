@@ -47,6 +47,12 @@ export interface Footprint {
   spaces: Map<string, SpaceUse>;
   /** The names of its variables. */
   declared: Set<string>;
+  /** Whether its varyings are lowered and scalar, which is the form in which linking moves code between stages. */
+  scalarVaryings: boolean;
+  /** Whether the header says that the next stage is the fragment shader. */
+  feedsRasteriser: boolean;
+  /** The header's counts of clip and cull distances. */
+  clipDistances: string;
   /** How a family is addressed, such as `variable` or `load_ubo`. */
   forms: Map<Family, Set<string>>;
   /** Further facts that both sides must share, by topic: an input's interpolation, a texture's shape. */

@@ -48,24 +48,12 @@ export function poolOf(programs: Program[]): Pool {
 }
 
 const EDGES = [7n, 8n, 15n, 16n, 24n, 31n, 31n, 32n].flatMap((n) => [1n << n, (1n << n) - 1n, -(1n << n)]);
-const INTEGER_EDGES = [
-  0n,
-  1n,
-  -1n,
-  -1n,
-  2n,
-  -2n,
-  31n,
-  32n,
-  33n,
-  63n,
-  64n,
-  -(2n ** 31n),
-  -(2n ** 31n),
-  1n - 2n ** 31n,
-  ...EDGES,
-];
-const LONG_EDGES = [2n ** 63n, 2n ** 63n - 1n, 2n ** 53n + 1n];
+const INTEGER_EDGES = [0n, 1n, -1n, -1n, 2n, -2n, 31n, 32n, 33n, 63n, 64n, 2n ** 53n + 1n, ...EDGES];
+
+function extremes(width: number): bigint[] {
+  const least = -(1n << BigInt(width - 1));
+  return [least, least, least + 1n, ~least, -1n];
+}
 
 function integer(random: Random, style: Style, pool: Pool, width: number): bigint | number {
   const anyBits = (): bigint => BigInt.asIntN(width, (BigInt(random.word()) << 32n) | BigInt(random.word()));
@@ -81,7 +69,7 @@ function integer(random: Random, style: Style, pool: Pool, width: number): bigin
     case "edges":
     case "wild":
       if (random.oneIn(3)) return random.below(12);
-      return random.pick(width === 64 && random.oneIn(3) ? LONG_EDGES : INTEGER_EDGES);
+      return random.pick(random.oneIn(2) ? extremes(width) : INTEGER_EDGES);
     case "wide":
       return anyBits() >> BigInt(random.oneIn(2) ? 0 : random.below(width));
     default:
@@ -114,7 +102,7 @@ function float(random: Random, style: Style, pool: Pool, width: number): number 
 /** The range that a kind of state must stay in for a run to be worth making. */
 export const STATE_LIMITS: Partial<Record<Hint, [least: number, most: number]>> = {
   extent: [1, 4096],
-  levels: [1, 12],
+  levels: [0, 12],
   pixel: [0, 4096],
   quarter: [0, 3],
   size: [0, 2 ** 24],

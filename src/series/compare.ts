@@ -39,7 +39,12 @@ export async function compare(judge: Judge, id: string, before: Entry, after: En
       return gap("failed", `the migration of "${step.name}" threw: ${messageOf(error)}`);
     }
   }
-  return judge({ before: older, after, assume: assumptionsFor(before, after) });
+  return judge({
+    before: older,
+    after,
+    assume: assumptionsFor(before, after),
+    linked: steps.some((step) => step.mayLink),
+  });
 }
 
 /** The checker takes one set of assumptions, so it cannot read `discard` in two ways. */

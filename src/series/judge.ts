@@ -18,6 +18,9 @@ export interface Pair {
   before: Side;
   after: Side;
   assume?: Assumptions;
+  linked?: boolean;
+  /** All the stages of the program that it was linked in. */
+  program?: [before: Side, after: Side][];
 }
 
 /** Checks a pair, here or in a worker. It never rejects: a failure costs one finding, not the run. */
@@ -52,11 +55,17 @@ export function messageOf(error: unknown): string {
 export function judgeFor({ judge, check, seed, solver }: JudgeOptions): Judge {
   if (judge) return judge;
   let last: Promise<unknown> = Promise.resolve();
-  const checkPair = async ({ before, after, assume }: Pair): Promise<Finding> => {
+  const checkPair = async ({ before, after, assume, linked, program }: Pair): Promise<Finding> => {
     try {
       const sides = [shaderOf(before), shaderOf(after)] as const;
       check ??= (await import("../check/check.js")).check;
-      return await check(...sides, { seed, solver, assume });
+      return await check(...sides, {
+        seed,
+        solver,
+        assume,
+        linked,
+        program: program && (() => program.map(([a, b]) => [shaderOf(a), shaderOf(b)])),
+      });
     } catch (error) {
       return findingFor(error);
     }

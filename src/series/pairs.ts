@@ -1,6 +1,6 @@
 import pMap from "p-map";
 import { compare, type Entry } from "./compare.js";
-import { judgeFor } from "./judge.js";
+import { judgeFor, type Judge, type Pair } from "./judge.js";
 import type { ReplayOptions } from "./replay.js";
 import { statusOf, type Result } from "./result.js";
 import { selectsShader } from "./selection.js";
@@ -10,6 +10,8 @@ export interface Counterparts {
   id: string;
   before: Entry;
   after: Entry;
+  /** All the stages of the program that it was linked in. */
+  program?: Pair["program"];
 }
 
 const PAIRS_AT_ONCE = 256;
@@ -18,9 +20,10 @@ const PAIRS_AT_ONCE = 256;
 export function checkPairs(pairs: Counterparts[], options: ReplayOptions = {}): Promise<Result[]> {
   const judge = judgeFor(options);
   const selected = pairs.filter(({ id, before, after }) => selectsShader(options, id, (after ?? before)?.stage));
-  const checkPair = async ({ id, before, after }: Counterparts): Promise<Result> => {
+  const checkPair = async ({ id, before, after, program }: Counterparts): Promise<Result> => {
+    const inProgram: Judge = (pair) => judge({ ...pair, program });
     // Copies, so that the parsed shaders do not live as long as the list of pairs.
-    const finding = await compare(judge, id, before && { ...before }, after && { ...after }, []);
+    const finding = await compare(inProgram, id, before && { ...before }, after && { ...after }, []);
     const { stage = "unknown", origin } = after ?? before ?? {};
     return { shader: id, stage, ...origin, ...finding, status: statusOf(finding.verdict) };
   };

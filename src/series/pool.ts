@@ -103,6 +103,11 @@ function pack(pairs: Pair[], options: CheckOptions): Batch {
   };
   return {
     options,
-    pairs: pairs.map(({ before, after, assume }) => ({ before: packSide(before), after: packSide(after), assume })),
+    pairs: pairs.map(({ before, after, program, ...rest }) => ({
+      ...rest,
+      before: packSide(before),
+      after: packSide(after),
+      program: program?.map(([a, b]) => [packSide(a), packSide(b)]),
+    })),
   };
 }

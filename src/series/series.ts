@@ -21,6 +21,8 @@ export interface Step {
   migrate?(shader: Shader, id: string): Shader;
   /** Set when the step cannot be judged at all; every shader is then `unknown` for this reason. */
   unmodelled?: string;
+  /** Linking, which prints nothing, may have happened during this step of a pass log. */
+  mayLink?: boolean;
 }
 
 /** `shaders` holds ids. A declaration never influences a verdict. */

@@ -11,7 +11,13 @@ export type PackedSide = { text: string; origin: Origin } | { ir: Shader };
 
 export interface Batch {
   options: CheckOptions;
-  pairs: { before: PackedSide; after: PackedSide; assume?: Assumptions }[];
+  pairs: {
+    before: PackedSide;
+    after: PackedSide;
+    assume?: Assumptions;
+    linked?: boolean;
+    program?: [PackedSide, PackedSide][];
+  }[];
 }
 
 /** The batch comes in V8's serialisation, which keeps BigInts and shared objects; the channel's JSON would not. */
@@ -24,5 +30,14 @@ export default function checkBatch(encoded: string): Promise<Finding[]> {
     return sides.get(side)!;
   };
   const judge = judgeFor(options);
-  return Promise.all(pairs.map((pair) => judge({ ...pair, before: unpack(pair.before), after: unpack(pair.after) })));
+  return Promise.all(
+    pairs.map((pair) =>
+      judge({
+        ...pair,
+        before: unpack(pair.before),
+        after: unpack(pair.after),
+        program: pair.program?.map(([a, b]) => [unpack(a), unpack(b)]),
+      }),
+    ),
+  );
 }

@@ -7,7 +7,8 @@ import type { Counterparts } from "../series/pairs.js";
 import type { Compiled, Failed } from "../series/series.js";
 import { lastDumps } from "../text/follow.js";
 import { LogSplitter, type Dump } from "../text/log.js";
-import { pairShaders } from "../text/pair.js";
+import type { Side } from "../series/judge.js";
+import { pairShaders, programsOf } from "../text/pair.js";
 import { parseShader } from "../text/parse.js";
 
 const STDIN = "-";
@@ -99,10 +100,16 @@ export async function pairInputs(before: string, after: string): Promise<Counter
 }
 
 function pairDumps(older: Dump[], newer: Dump[]): Counterparts[] {
-  return pairShaders(lastDumps(older), lastDumps(newer)).map(({ id, before, after }) => ({
-    id,
-    before: before && entryFor(before.last),
-    after: after && entryFor(after.last),
+  const pairs = pairShaders(lastDumps(older), lastDumps(newer));
+  const programs = programsOf(pairs);
+  const sideOf = (dump: Dump): Side => ({
+    text: dump.text,
+    origin: { file: dump.file ?? "", line: dump.line }, shader: () => parseShader(dump.text, dump) });
+  return pairs.map((pair) => ({
+    id: pair.id,
+    before: pair.before && entryFor(pair.before.last),
+    after: pair.after && entryFor(pair.after.last),
+    program: programs.get(pair)?.map(([before, after]) => [sideOf(before), sideOf(after)]),
   }));
 }
 

@@ -24,7 +24,7 @@ export function passLogSeries(dumps: Dump[]): Series[] {
 function seriesOf({ id, first, later }: History): Series {
   return {
     name: id,
-    steps: later.map(({ pass }) => ({ name: pass ?? "(unnamed pass)" })),
+    steps: later.map(({ pass, afterGap }) => ({ name: pass ?? "(unnamed pass)", mayLink: afterGap })),
     revision: async (index) => ({ shaders: new Map([[id, entryFor(index === 0 ? first : later[index - 1].dump)]]) }),
   };
 }

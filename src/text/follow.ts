@@ -23,6 +23,8 @@ export interface FollowedDump {
   passInferred?: true;
   /** `previous` is an unlinked compilation unit, so linking happened in this step too. */
   linked?: true;
+  /** Work on another stage came between the two dumps, so linking may have changed this one unseen. */
+  afterGap?: true;
 }
 
 interface Track {
@@ -55,6 +57,12 @@ const keyOf = (dump: Dump): string => JSON.stringify([dump.stage, dump.hash, dum
 const functionsOf = (dump: Dump): string[] => Array.from(dump.text.matchAll(/^impl ([^\s{]+)/gm), (found) => found[1]);
 const hasEntryPoint = (dump: Dump): boolean => /^(?:decl_function .*\(entrypoint\)|\s*impl main\b)/m.test(dump.text);
 
+/** A pass named three times without a dump: more optimisation loops ran dry than one shader accounts for. */
+function hasIdled({ passes }: Dump): boolean {
+  const counts = new Map<string, number>();
+  return passes.some((pass) => counts.set(pass, (counts.get(pass) ?? 0) + 1).get(pass) === 3);
+}
+
 /** Assigns dumps to shaders, one at a time and in order. In doubt it starts a new shader. */
 export class Follower {
   /** In order of first appearance. */
@@ -75,6 +83,7 @@ export class Follower {
       track.lineage = new Lineage(dump);
     }
 
+    const afterGap = previous !== undefined && (track !== this.latest || hasIdled(dump));
     const oldKey = keyOf(track.shader.last);
     if (this.tracks.get(oldKey) === track) this.tracks.delete(oldKey);
     this.tracks.set(keyOf(dump), track);
@@ -87,6 +96,7 @@ export class Follower {
       ...(previous && { previous }),
       ...passOf(track, dump),
       ...(unit && { linked: true }),
+      ...(afterGap && { afterGap }),
     };
   }
 

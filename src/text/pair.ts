@@ -73,3 +73,28 @@ export function pairShaders(before: LoggedShader[], after: LoggedShader[]): Shad
   }
   return pairs;
 }
+
+const PIPELINE = ["vertex", "tess_ctrl", "tess_eval", "geometry", "fragment"];
+
+/** For each pair that was linked with others, the last dumps of all of them, in pipeline order. They share a name. */
+export function programsOf(pairs: ShaderPair[]): Map<ShaderPair, [before: Dump, after: Dump][]> {
+  const byName = new Map<string, { pair: ShaderPair; dumps: [Dump, Dump] }[]>();
+  for (const pair of pairs) {
+    const [before, after] = [pair.before?.last, pair.after?.last];
+    if (!before?.name || !after?.name || !PIPELINE.includes(pair.stage)) continue;
+    if ([before, after].some(({ damage, text }) => damage || /^separate_shader: true/m.test(text))) continue;
+    const name = JSON.stringify([before.name, after.name]);
+    byName.set(name, [...(byName.get(name) ?? []), { pair, dumps: [before, after] }]);
+  }
+  const programs = new Map<ShaderPair, [Dump, Dump][]>();
+  for (const members of byName.values()) {
+    if (members.length < 2 || new Set(members.map(({ pair }) => pair.stage)).size < members.length) continue;
+    members.sort((a, b) => PIPELINE.indexOf(a.pair.stage) - PIPELINE.indexOf(b.pair.stage));
+    for (const { pair } of members)
+      programs.set(
+        pair,
+        members.map(({ dumps }) => dumps),
+      );
+  }
+  return programs;
+}

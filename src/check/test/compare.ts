@@ -6,6 +6,7 @@ import { FIRM, isUndefined, LOOSE, UNDEFINED } from "../../machine/primitives/do
 import type { Dispatch, Family } from "../../machine/program.js";
 import { hex, showValue } from "../../machine/show.js";
 import { keyOf, type Location, type World } from "../../machine/world.js";
+import { isLinkable } from "../interface.js";
 import { judgeGap } from "./latitude.js";
 
 export interface Difference {
@@ -16,6 +17,8 @@ export interface Difference {
   family?: Family;
   /** Whether *after* is undefined there, as opposed to wrong. */
   isUndefined?: boolean;
+  /** Whether it is a varying, whose contents are for linking to decide. */
+  isLinkable?: boolean;
 }
 
 export interface Setting {
@@ -140,6 +143,7 @@ export class Comparison {
       before: showValue(was),
       after: afterIsUndefined ? "undefined" : showValue(is),
       family: space.family,
+      isLinkable: isLinkable(space),
       isUndefined: afterIsUndefined && !isAbsent,
     }));
   }

@@ -12,7 +12,7 @@ const idOf = ({ space, keys, address }: Location): string => cellId(space.name, 
  */
 export class Correspondence {
   /** Set when, access for access, *after* reads one word where *before* reads two different ones. */
-  overlap?: { first: Location; second: Location; shared: Location };
+  overlap?: [Location, Location];
   private readonly meaning = new Map<string, Location>();
   private readonly claimed = new Set<string>();
   private readonly aligned = new Map<string, Location>();
@@ -73,7 +73,7 @@ export class Correspondence {
     after.forEach((shared, i) => {
       const [first, second] = [this.aligned.get(idOf(shared)) ?? before[i], before[i]];
       const ofOneVariable = first.space.variable !== undefined && first.space.variable === second.space.variable;
-      if (ofOneVariable && idOf(first) !== idOf(second)) this.overlap ??= { first, second, shared };
+      if (ofOneVariable && idOf(first) !== idOf(second)) this.overlap ??= [first, second];
       this.aligned.set(idOf(shared), first);
     });
   }

@@ -1,4 +1,5 @@
 import type { Suggestion } from "../../machine/execute/lane.js";
+import { floatBits, FORMATS } from "../../machine/primitives/float-format.js";
 import type { Random } from "../../machine/random.js";
 import { drawValue, STATE_LIMITS, STYLES, type Pool } from "../../machine/values.js";
 import { cellId, idOf, type Cell, type World } from "../../machine/world.js";
@@ -22,7 +23,8 @@ function change(cell: Cell, bits: number, everyLane: boolean): Changes {
 
 /** `nudge` moves the value by that many units in the last place, to land just beside the comparison. */
 function follow({ origin, bits }: Suggestion, nudge: number, everyLane: boolean): Changes {
-  const value = BigInt.asUintN(64, BigInt(bits) + BigInt(nudge));
+  const own = origin.widened ? floatBits(FORMATS[64].decode(bits), 32) : bits;
+  const value = BigInt.asUintN(64, BigInt(own) + BigInt(nudge));
   const low = change(origin.cell, Number(value & 0xffffffffn), everyLane);
   return origin.high ? [...low, ...change(origin.high, Number(value >> 32n), everyLane)] : low;
 }

@@ -1,11 +1,13 @@
 import type { Suggestion } from "../../machine/execute/lane.js";
-import { Machine } from "../../machine/execute/machine.js";
+
+import type { Execution } from "../../machine/execute/machine.js";
 import { commonDispatch } from "../../machine/launch.js";
 import type { Pair } from "../../machine/lower/index.js";
 import { mix, Random } from "../../machine/random.js";
 import { poolOf, STYLES, type Pool } from "../../machine/values.js";
 import { World, type Pins } from "../../machine/world.js";
 import type { InterfaceChanges } from "../interface.js";
+import { Chain } from "./chain.js";
 import { Comparison, type Difference, type Setting } from "./compare.js";
 import type { Correspondence } from "./correspondence.js";
 import { perturb, satisfy } from "./steer.js";
@@ -21,12 +23,12 @@ interface Trial {
   suggestions: Suggestion[][];
 }
 
-const RUNS = 240;
+const RUNS = 600;
 /** While a changed block is still unreached, or nothing defined has been seen. */
 const STUBBORN_RUNS = 1500;
 /** Costs are counted in operations, never in time, so that verdicts do not depend on the machine. */
-const COST = 600_000;
-const STUBBORN_COST = 4_000_000;
+const COST = 300_000;
+const STUBBORN_COST = 2_000_000;
 const MIN_RUNS = 30;
 const MAX_FUEL = 4_000_000;
 /** A rewritten shader may take this many times the operations, as when an indirect index becomes a tree of ifs. */
@@ -56,29 +58,36 @@ export class Tester {
 
   private cost = 0;
   private fuel: number;
-  private readonly machines: [Machine, Machine];
+  private readonly machines: [Chain, Chain];
   private readonly setting: Setting;
   private readonly pool: Pool;
   private readonly random: Random;
   private readonly seen: Uint8Array[];
+  private readonly scores = new Set<number>();
   private readonly promising: Trial[] = [];
 
   constructor(
-    { before, after }: Pair,
+    /** The last is the one under test. Any before it feed it. */
+    stages: Pair[],
     private readonly changes: InterfaceChanges,
     changed: [Set<number>, Set<number>],
     private readonly seed: number,
     private readonly correspondence?: Correspondence,
   ) {
+    const { before, after } = stages[stages.length - 1];
     const dispatch = commonDispatch([before, after]);
-    this.machines = [new Machine(before, dispatch), new Machine(after, dispatch)];
+    this.machines = [new Chain(stages, "before"), new Chain(stages, "after")];
     this.setting = { stage: before.stage, dispatch, isDropped: changes.isDropped };
-    this.pool = poolOf([before, after]);
+    this.pool = poolOf(stages.flatMap((pair) => [pair.before, pair.after]));
     this.random = new Random(seed);
     this.unreached = [new Set(changed[0]), new Set(changed[1])];
     this.seen = [before, after].map(({ blocks }) => new Uint8Array(blocks.length));
     const lanes = dispatch.cooperates ? dispatch.groupSize : dispatch.crossLane === "subgroup" ? 64 : 4;
     this.fuel = Math.min(MAX_FUEL, lanes * (1000 + 12 * this.machines[0].size));
+  }
+
+  get agrees(): boolean {
+    return !this.witness && !this.doubtful;
   }
 
   /** Tries inputs until it finds a difference or has seen enough. */
@@ -94,9 +103,10 @@ export class Tester {
         trial = this.attempt(trial.world.with(changes));
       }
       const { world, suggestions } =
-        this.promising.length && this.random.oneIn(2) ? this.random.pick(this.promising.slice(-6)) : fresh;
-      if (!this.isDone())
+        this.promising.length && !this.random.oneIn(3) ? this.random.pick(this.promising.slice(-6)) : fresh;
+      for (let round = 0; round < 2 && !this.isDone(); round++) {
         this.attempt(world.with(perturb(world, this.random.pick(suggestions), this.pool, this.random)));
+      }
     }
     return this;
   }
@@ -115,7 +125,7 @@ export class Tester {
   private isDone(): boolean {
     if (this.witness || (this.doubtful && this.runs >= MIN_RUNS) || this.afterUnfinished > 2) return true;
     const isStuck = this.informative < MIN_RUNS || this.unreached.some((blocks) => blocks.size > 0);
-    if (this.runs < MIN_RUNS && this.cost < 5 * STUBBORN_COST) return false;
+    if (this.runs < MIN_RUNS && this.cost < 3 * STUBBORN_COST) return false;
     return this.runs >= (isStuck ? STUBBORN_RUNS : RUNS) || this.cost >= (isStuck ? STUBBORN_COST : COST);
   }
 
@@ -130,7 +140,7 @@ export class Tester {
     const trial = { world, suggestions: [before.findings.suggestions, before.findings.suggestions] };
     if (!before.finished) {
       // Its loops may simply be long. Inputs that make them long are no reason to wait, if others do not.
-      if (++this.beforeUnfinished * 2 > this.runs) this.fuel = Math.min(MAX_FUEL, this.fuel * 4);
+      if (++this.beforeUnfinished === this.runs && this.runs % 3 === 0) this.fuel = Math.min(MAX_FUEL, this.fuel * 8);
       return trial;
     }
     if (before.findings.undefinedBehaviour || (this.correspondence && before.findings.strayed)) return trial;
@@ -158,7 +168,7 @@ export class Tester {
     if (isPlain) this.plain++;
     if (isPlain && comparison.excused === "gross") this.plainGross++;
     this.inexact ||= comparison.excused !== undefined;
-    if ([before, after].map(({ reached }, side) => this.noteReached(reached, side)).includes(true))
+    if ([before, after].map((execution, side) => this.isNovel(execution, side)).includes(true))
       this.promising.push(trial);
     return trial;
   }
@@ -169,13 +179,23 @@ export class Tester {
     const readsInDoubt = [...doubts.keys()].some(
       (family) => family !== "outputs" && (touched.has(family) || family === "buffers" || family === "driver"),
     );
-    const firm = readsInDoubt ? undefined : differences.find(({ family }) => !family || !doubts.has(family));
+    const firm = readsInDoubt
+      ? undefined
+      : differences.find(
+          ({ family, isLinkable }) =>
+            !family ||
+            !doubts.has(family) ||
+            (family === "outputs" && isLinkable === false && this.changes.keepsFixedOutputs),
+        );
     if (firm) this.witness ??= { world, difference: firm };
     else this.doubtful ??= { world, difference: differences[0] };
   }
 
-  private noteReached(reached: Uint8Array, side: number): boolean {
-    let isNew = false;
+  /** Whether a run entered a new block, or satisfied a number of equalities that none had before. */
+  private isNovel({ reached, findings }: Execution, side: number): boolean {
+    const score = Math.min(findings.equalities, 64) * 2 + side;
+    let isNew = !this.scores.has(score);
+    this.scores.add(score);
     for (let block = 0; block < reached.length; block++) {
       if (!reached[block] || this.seen[side][block]) continue;
       this.seen[side][block] = 1;

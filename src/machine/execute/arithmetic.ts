@@ -57,8 +57,9 @@ function plainStep(stmt: Arithmetic, widths: number[], around: Surroundings): St
   }
 }
 
-function suggesting(step: Step, { op, args: [a, b] }: Arithmetic, width: number, around: Surroundings): Step {
+function suggesting(step: Step, { dst, op, args: [a, b] }: Arithmetic, width: number, around: Surroundings): Step {
   const weak = op === "isub" || op === "fadd";
+  const isEquality = op === "ieq" || op === "feq";
   const signBit = width === 64 ? 1n << 63n : 2 ** (width - 1);
   return (lane) => {
     const [input, other] = lane.origins[b] ? [b, a] : [a, b];
@@ -71,6 +72,7 @@ function suggesting(step: Step, { op, args: [a, b] }: Arithmetic, width: number,
       if (suggestions.length < MAX_SUGGESTIONS) suggestions.push({ origin, bits, width, weak });
     }
     step(lane);
+    if (isEquality && lane.bits[dst]) around.findings.equalities++;
   };
 }
 

@@ -66,6 +66,7 @@ export function floatStep({ dst, op, args, rules }: Arithmetic, widths: number[]
   const [denormalsIn, denormalsOut] = [rules.denormals[width], rules.denormals[resultWidth]];
   const reorderable = !rules.exact && rule.magnitude !== undefined && width === resultWidth && !rule.discrete;
   const [huge, minute] = [extremeMagnitude(format), 1 / extremeMagnitude(format)];
+  const isOrdering = /^f(eq|lt|ge|min|max)$/.test(op);
   const pinnedRule = op === "f2f" && stated ? FLOAT_RULES.f2f_rtne : rule;
   const x: FloatOperands = { a: 0, b: 0, c: 0, da: 0, db: 0, dc: 0, format, rounding: stated ?? "rte" };
 
@@ -85,15 +86,21 @@ export function floatStep({ dst, op, args, rules }: Arithmetic, widths: number[]
     let result = rule.discrete ? unrounded : format.round(unrounded);
     if (denormalsOut === "flush" && rule.magnitude && isDenormal(result, format)) result = isNegative(result) ? -0 : 0;
     bits[dst] = rule.discrete ? result >>> 0 : format.encode(result);
+    if (op === "f2f" && width === 32 && resultWidth === 64)
+      origins[dst] = origins[a] && { ...origins[a], widened: true };
     if (op === "fneg") origins[dst] = origins[a] && { ...origins[a], negated: !origins[a].negated };
 
     const slack = x.da + x.db + x.dc;
     if (!(slack < LOOSE)) return void (doubts[dst] = slack);
-    const free =
-      isFreeOperand(x.a) ||
-      isFreeOperand(x.b) ||
-      isFreeOperand(x.c) ||
-      (!rule.discrete && !isOrdinary(result) && (reorderable || isFree(result, format, rules, denormalsOut)));
+    // No rewriting makes an infinity compare with an ordinary number in another way.
+    const onlyCompares =
+      isOrdering && (Math.abs(x.a) === Infinity ? isOrdinary(x.b) : Math.abs(x.b) === Infinity && isOrdinary(x.a));
+    const free = onlyCompares
+      ? !rule.discrete && !isOrdinary(result)
+      : isFreeOperand(x.a) ||
+        isFreeOperand(x.b) ||
+        isFreeOperand(x.c) ||
+        (!rule.discrete && !isOrdinary(result) && (reorderable || isFree(result, format, rules, denormalsOut)));
     if (free) return void (doubts[dst] = LOOSE);
 
     const spread = slack > 0 || op === "feither" ? rule.spread(x, result) : 0;

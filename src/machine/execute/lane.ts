@@ -16,6 +16,8 @@ export interface Origin {
   /** The upper half, when the value has 64 bits. */
   high?: Cell;
   negated?: boolean;
+  /** The value is the cell's float, widened to a double. */
+  widened?: boolean;
 }
 
 /** Who an invocation is. A launch decides this before anything runs. */
@@ -31,12 +33,35 @@ export interface Invocation {
   sampleId: number;
 }
 
-export interface Lane extends Invocation, Registers {
+export class Lane implements Invocation, Registers {
+  readonly element: number;
+  readonly invocation: number;
+  readonly subgroup: number;
+  readonly subgroupInvocation: number;
+  readonly coverage: number;
+  readonly sampleId: number;
+  readonly bits: Bits[];
+  readonly doubts: Float64Array;
+  readonly origins: (Origin | undefined)[];
   helper: boolean;
   /** Its variables and outputs. */
-  own: Contents;
+  readonly own: Contents = new Map();
   /** What a geometry shader has handed on, in order. */
-  emitted: Emitted[];
+  readonly emitted: Emitted[] = [];
+
+  // Spelled out because spreading the two objects took a fifth of a check's time.
+  constructor(who: Invocation, registers: Registers) {
+    this.element = who.element;
+    this.invocation = who.invocation;
+    this.subgroup = who.subgroup;
+    this.subgroupInvocation = who.subgroupInvocation;
+    this.coverage = who.coverage;
+    this.sampleId = who.sampleId;
+    this.bits = registers.bits;
+    this.doubts = registers.doubts;
+    this.origins = registers.origins;
+    this.helper = who.coverage === 0;
+  }
 }
 
 export interface Emitted {
@@ -62,6 +87,18 @@ export class Findings {
   /** It broke a precondition, such as an array's bounds, whether or not that mattered. */
   strayed = false;
   suggestions: Suggestion[] = [];
+  /** How many of its tests for equality came out true. */
+  equalities = 0;
+
+  /** Adds what an earlier stage found. */
+  include(earlier: Findings): void {
+    this.undefinedBehaviour ||= earlier.undefinedBehaviour;
+    this.fragile ||= earlier.fragile;
+    this.racy ||= earlier.racy;
+    this.strayed ||= earlier.strayed;
+    this.suggestions.unshift(...earlier.suggestions);
+    this.equalities += earlier.equalities;
+  }
 
   /** Notes that control flow or an address depends on a value with this doubt. */
   relyOn(doubt: Doubt): void {

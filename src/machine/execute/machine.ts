@@ -7,8 +7,8 @@ import { forEachStmt, readsOf, writesOf } from "../statements.js";
 import type { World } from "../world.js";
 import { joinWords } from "./arithmetic.js";
 import { crossLaneStep } from "./cross-lane.js";
-import { Findings, type Lane, type Registers } from "./lane.js";
-import { Memory, type Contents, type Relocate } from "./memory.js";
+import { Findings, Lane, type Registers } from "./lane.js";
+import { Memory, type Contents, type Relocate, type Supply } from "./memory.js";
 import { laneStep, type LaneStep, type Running } from "./operations.js";
 
 export interface RunOptions {
@@ -17,6 +17,7 @@ export interface RunOptions {
   /** The older shader of a pair grants the preconditions that the newer may rely on. */
   role: "before" | "after";
   relocate?: Relocate;
+  supply?: Supply;
 }
 
 export interface Execution {
@@ -77,14 +78,14 @@ export class Machine {
     this.unwritten = [...read].filter((reg) => !written.has(reg) && !program.constants.has(reg));
   }
 
-  run(world: World, { fuel, role, relocate }: RunOptions): Execution {
+  run(world: World, { fuel, role, relocate, supply }: RunOptions): Execution {
     const { running } = this;
     const noise = new Random(world.seed + (role === "before" ? 0 : 0x5bd1e995));
     running.garbage = (width): Bits =>
       width === 64 ? joinWords(noise.word(), noise.word()) : wrapBits(noise.word(), width);
     running.findings = new Findings();
     running.grantsAssumptions = role === "before";
-    running.memory = new Memory(world, running, relocate);
+    running.memory = new Memory(world, running, relocate, supply);
     running.launch = launch(world, this.program, this.common);
     running.seed = world.seed;
     running.reached = new Uint8Array(this.program.blocks.length);
@@ -92,13 +93,7 @@ export class Machine {
 
     let count = 0;
     const groups = running.launch.groups.map((group) =>
-      group.map((each): Lane => ({
-        ...each,
-        ...this.registerFile(count++),
-        helper: each.coverage === 0,
-        own: new Map(),
-        emitted: [],
-      })),
+      group.map((each) => new Lane(each, this.registerFile(count++))),
     );
     let waiting = groups.map((lanes) => this.execute(this.code, lanes, { break: [], continue: [], return: [] }));
     while (waiting.length) {

@@ -24,6 +24,9 @@ export type Contents = Map<string, Map<number | string, Stored>>;
 /** Lets the checker send an access to the place that it stands for in the other shader. */
 export type Relocate = (location: Location) => Location;
 
+/** Lets an earlier stage, rather than the world, give an input its value. */
+export type Supply = (location: Location) => Value | undefined;
+
 const ALL_BYTES = 0xf;
 
 /** The memory of one run, over the world's. */
@@ -36,6 +39,7 @@ export class Memory {
     private readonly world: World,
     private readonly around: Surroundings,
     private readonly relocate?: Relocate,
+    private readonly supply?: Supply,
   ) {}
 
   load(
@@ -60,7 +64,10 @@ export class Memory {
     }
     const offset = address & 3;
     if (offset + width / 8 > 4) return this.loadBytes(lane, space, keys, address, width, hint);
-    const word = this.loadWord(lane, this.locate(space, keys, address - offset), hint, access);
+    const supplied = this.supply?.({ space, keys, address: address - offset });
+    const word = supplied
+      ? { ...supplied, defined: ALL_BYTES }
+      : this.loadWord(lane, this.locate(space, keys, address - offset), hint, access);
     const bytes = ((1 << (width / 8)) - 1) << offset;
     const doubt = (word.defined & bytes) === bytes ? word.doubt : UNDEFINED;
     if (width === 32) return { bits: word.bits, doubt, origin: word.origin };

@@ -25,6 +25,7 @@ class Lookup {
     seed: number,
   ) {
     this.size = this.integers("size");
+    if (this.integers("levels")[0] === 0) this.doubt = UNDEFINED;
     this.hash = mix(seed, this.integers("texture")[0]);
   }
 
@@ -161,7 +162,7 @@ class Lookup {
     const position = this.position();
     const [reference] = this.floats("comparator");
     const [levels] = this.integers("levels");
-    const [detail, low, high] = this.detail().map((each) => clamp(each, 0, levels - 1));
+    const [detail, low, high] = this.detail().map((each) => clamp(each, 0, Math.max(0, levels - 1)));
     const { integer } = this.stmt;
     if (integer && Math.round(low) !== Math.round(high)) this.doubt += LOOSE;
     const first = integer ? Math.round(detail) : Math.floor(detail);

@@ -114,14 +114,18 @@ function inRange(context: Context, call: Call, place: Place): Reg {
   return e.op("iand", slotFits, below(e, place.address, MAX_BUFFER_BYTES));
 }
 
-/** Whether the address is aligned as the instruction promises. Back ends choose instructions by that promise. */
+/**
+ * Whether the address is aligned as the instruction promises. Back ends choose instructions by that promise, up to a
+ * vec4; beyond that, released passes leave stale figures behind, to no effect.
+ */
 function isAligned(context: Context, call: Call): Reg {
   const { e } = context;
   const multiple = call.index("align_mul");
   const checked = call.op.subject === "ubo" || call.op.subject === "ssbo";
   if (multiple === 0 || !checked || !call.has("offset") || call.index("offset_shift")) return e.int(1, 1);
   const offset = plus(e, e.convert("u2u", call.scalar("offset"), 32), call.index("base"));
-  return e.op("ieq", masked(e, offset, multiple - 1), e.word(call.index("align_offset")));
+  const mask = Math.min(multiple, 16) - 1;
+  return e.op("ieq", masked(e, offset, mask), e.word(call.index("align_offset") & mask));
 }
 
 export function lowerLoad(context: Context, call: Call): Reg[] {

@@ -47,7 +47,9 @@ export function noteDeclarations(context: Context): void {
     const claim =
       variable.mode === "shader_in" || variable.mode === "shader_out" ? claimedWords(stage, variable) : undefined;
     footprint.declared.add(baseName(variable.name));
-    if (!claim) continue;
+    // Declarations outlive the lowering of I/O, and linking then leaves them stale.
+    if (!claim || own.numbered.has(variable.mode) || (info.io_lowered === "true" && !own.used.has(variable.name)))
+      continue;
     const { present } = useOf(
       context,
       interfaceSpace(context, variable.mode === "shader_out", claim.run, isPerVertex(stage, variable)),
@@ -77,7 +79,7 @@ export function noteDeclarations(context: Context): void {
   if (context.formats.size) footprint.traits.set("the set of image formats", [...context.formats].sort().join(", "));
   for (const field of own.terseHeader ? [] : HEADER_TRAITS)
     footprint.traits.set(`the header's ${field}`, info[field] ?? "unset");
-  for (const field of LINKED_TRAITS) {
+  for (const field of info.vertices_out === "0" ? [] : LINKED_TRAITS) {
     if (info[field] && !/^(0|UNKNOWN|UNSPECIFIED)$/.test(info[field]))
       footprint.traits.set(`the header's ${field}`, info[field]);
   }

@@ -51,14 +51,17 @@ export function descriptorOf(context: Context, handle: Reg, count: number): Reg[
   );
 }
 
-function bounded(context: Context, name: string, handle: Reg, limit: number): Reg {
+function bounded(context: Context, name: string, handle: Reg, limit: number, least = 1): Reg {
   const { e } = context;
   const value = state(context, `${name} of surface`, { hint: name === "levels" ? "levels" : "extent", keys: [handle] });
-  return e.op("assuming", below(e, plus(e, value, -1), limit), value);
+  return e.op("assuming", below(e, plus(e, value, -least), limit), value);
 }
 
+/** An incomplete texture has none. */
 export function levelsOf(context: Context, { handle, shape }: Surface): Reg {
-  return /^\dD$/.test(shape.dim) || shape.dim === "Cube" ? bounded(context, "levels", handle, 15) : context.e.word(1);
+  return /^\dD$/.test(shape.dim) || shape.dim === "Cube"
+    ? bounded(context, "levels", handle, 16, 0)
+    : context.e.word(1);
 }
 
 /** The size of level 0 along each axis, then the number of layers if it has any. A cube's faces are square. */

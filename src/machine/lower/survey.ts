@@ -20,6 +20,8 @@ export interface Survey {
   terseHeader: boolean;
   writesSampleMask: boolean;
   has16BitValues: boolean;
+  /** The most components that one lowered access to a varying has; 0 without any. */
+  varyingWidth: number;
   constants: { bits: number; value: bigint }[];
 }
 
@@ -48,6 +50,7 @@ function takeSurvey(shader: Shader): Survey {
     terseHeader,
     writesSampleMask: false,
     has16BitValues: false,
+    varyingWidth: 0,
     constants: [],
   };
   for (const { impl } of shader.functions) {
@@ -81,7 +84,9 @@ function note(found: Survey, instr: Instr, derefs: Map<number, Deref>): void {
   }
 }
 
-function noteIntrinsic(found: Survey, { name, indices }: Intrinsic): void {
+function noteIntrinsic(found: Survey, { name, indices, def }: Intrinsic): void {
+  if (indices.io?.includes("VARYING_SLOT"))
+    found.varyingWidth = Math.max(found.varyingWidth, def?.components ?? indices.wrmask?.length ?? 1);
   found.operations.add(name);
   const op = intrinsicOp(name);
   if (op?.action === "input") found.numbered.add("shader_in");

@@ -24,7 +24,12 @@ const NUMBERED_RUNS = /(VAR|TEX|COL|BFC|DIST|PATCH|GENERIC|DATA|ATTRIB_COLOR|^)$
 
 function describeSlot(context: Context, isOutput: boolean, run: string, address: number): string {
   const slot = `${run}${NUMBERED_RUNS.test(run) ? address >> 4 : ""}.${LETTERS[(address >> 2) & 3]}`;
-  for (const variable of [...context.own.shader.variables, ...context.other.shader.variables]) {
+  // Linking renumbers lowered varyings without telling their declarations.
+  const isVarying = context.stage !== (isOutput ? "fragment" : "vertex") && run === "VARYING_SLOT_VAR";
+  const named = [context.own, context.other].flatMap(({ shader, used }) =>
+    shader.variables.filter(({ name }) => !isVarying || used.has(name)),
+  );
+  for (const variable of named) {
     const start = slotOf(variable.location);
     if (variable.mode !== (isOutput ? "shader_out" : "shader_in") || start?.run !== run) continue;
     const type = withoutVertex(context.stage, variable);
@@ -89,7 +94,7 @@ export function readInput(context: Context, place: Place, type: string, bits: nu
   if (context.stage === "fragment") {
     const mode = !sampling ? "flat" : sampling.mode === "noperspective" ? sampling.mode : "smooth";
     const address = e.known(place.address);
-    if (address !== undefined)
+    if (address !== undefined && !place.space.byName)
       context.footprint.traits.set(`the interpolation of ${place.space.name}@${address}`, mode);
   }
   if (bits === 64 || bits === 1) return loadScalar(context, place, bits, hintFor(type, bits));

@@ -1,0 +1,47 @@
+import { survey } from "../machine/lower/survey.js";
+import { differs, unknown } from "./conclude.js";
+import { Inquiry } from "./inquiry.js";
+import type { Outcome } from "./outcome.js";
+import { Correspondence } from "./test/correspondence.js";
+import type { Tester } from "./test/tester.js";
+
+/** The verdict under a packed layout of the uniforms, if the shaders agree under one. */
+function withPackedUniforms({ shaders, options }: Inquiry): Outcome | undefined {
+  if (!shaders.some((shader) => survey(shader).operations.has("load_uniform"))) return undefined;
+  for (const [unit, name] of [
+    [4, "words"],
+    [1, "bytes"],
+  ] as const) {
+    const packed = new Inquiry(shaders, options, unit);
+    const tester = packed.test();
+    if (tester.agrees) return packed.conclude(tester, `, taking uniform offsets to count ${name}`);
+  }
+  return undefined;
+}
+
+/** Two shaders disagreed. That is a difference only once no other reading of their interfaces explains it. */
+export function explainDisagreement(inquiry: Inquiry, tester: Tester): Outcome {
+  const { stage } = inquiry.pair.before;
+  const packed = tester.agrees ? undefined : withPackedUniforms(inquiry);
+  if (packed) return packed;
+  if (tester.witness) return differs(tester.witness, stage);
+
+  const { doubts } = inquiry.changes;
+  const families = [...doubts.keys()].filter((family) => family !== "driver");
+  const correspondence = new Correspondence(inquiry.pair, new Set(families));
+  const retest = inquiry.test(correspondence);
+  if (retest.agrees && !retest.dropped)
+    return inquiry.conclude(retest, `, matching ${families.join(" and ")} in the order of their use`);
+
+  const witness = retest.witness ?? retest.doubtful;
+  const onlyLayoutIsOpen = doubts.size === 1 && doubts.has("constants");
+  if (witness && onlyLayoutIsOpen && correspondence.overlap) {
+    const [first, second] = correspondence.overlap.map(({ space, keys, address }) => space.describe(keys, address));
+    const outcome = differs(witness, stage);
+    return { ...outcome, reason: `after reads ${first} and ${second} from one address: ${outcome.reason}` };
+  }
+  if (witness?.difference.isUndefined && onlyLayoutIsOpen) return differs(witness, stage);
+  return tester.agrees
+    ? inquiry.conclude(tester)
+    : unknown("interface-changed", `the interface changed: ${[...doubts.values()][0]}`);
+}
