@@ -26,7 +26,13 @@ export class Inquiry {
   }
 
   test(correspondence?: Correspondence): Tester {
-    return new Tester([this.pair], this.changes, this.changedBlocks(), this.options.seed ?? 0, correspondence).explore();
+    return new Tester(
+      [this.pair],
+      this.changes,
+      this.changedBlocks(),
+      this.options.seed ?? 0,
+      correspondence,
+    ).explore();
   }
 
   conclude(tester: Tester, note?: string): Outcome {

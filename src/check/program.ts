@@ -36,7 +36,8 @@ function testWhole(stages: Inquiry[], seed: number): Tester | undefined {
   return new Tester(
     stages.map(({ pair }) => pair),
     { ...changes, doubts },
-    stages[stages.length - 1].changedBlocks(), seed,
+    stages[stages.length - 1].changedBlocks(),
+    seed,
   ).explore();
 }
 
@@ -65,10 +66,13 @@ export function inProgram(alone: Outcome, shader: Shader, options: CheckOptions)
       ? unknown("interface-changed", "linking divided the work between the stages differently; together they agree")
       : alone;
   }
-  const whole = isLast && !stages[own].changes.unmodelled ? testWhole(stages, options.seed ?? 0) : undefined;
+  // An earlier stage is to blame for what the fragment shader does only if that shader itself is as it was.
+  const mayDecide =
+    !stages[own].changes.unmodelled && (isLast || stages.slice(own + 1).every((stage) => stage.test().agrees));
+  const whole = mayDecide ? testWhole(stages, options.seed ?? 0) : undefined;
   if (whole?.witness) {
     const outcome = differs(whole.witness, shader.stage);
-    return { ...outcome, reason: `fed by the stages before it, ${outcome.reason}` };
+    return { ...outcome, reason: `with the program's stages run together, the fragment shader's ${outcome.reason}` };
   }
-  return whole?.agrees ? conclude(whole, stages[own].pair, ", fed by the stages before it") : alone;
+  return isLast && whole?.agrees ? conclude(whole, stages[own].pair, ", fed by the stages before it") : alone;
 }

@@ -7,7 +7,7 @@ import type { Counterparts } from "../series/pairs.js";
 import type { Compiled, Failed } from "../series/series.js";
 import { lastDumps } from "../text/follow.js";
 import { LogSplitter, type Dump } from "../text/log.js";
-import type { Side } from "../series/judge.js";
+
 import { pairShaders, programsOf } from "../text/pair.js";
 import { parseShader } from "../text/parse.js";
 
@@ -75,11 +75,16 @@ export async function readDumps(file: string): Promise<Dump[]> {
   );
 }
 
+function compiledFrom({ stage, text, file = "", line }: Dump): Compiled {
+  const origin = { file, line };
+  return { kind: "compiled", stage, text, origin, shader: () => parseShader(text, origin) };
+}
+
 /** A dump as a revision holds it. */
 export function entryFor(dump: Dump): Compiled | Failed {
-  const { stage, text, damage, file = "", line } = dump;
+  const { stage, damage, file = "", line } = dump;
   const origin = { file, line };
-  if (!damage) return { kind: "compiled", stage, text, origin, shader: () => parseShader(text, origin) };
+  if (!damage) return compiledFrom(dump);
   const how = damage === "torn" ? "is torn: other output was printed into it" : "is cut off";
   return { kind: "failed", stage, origin, reason: `the dump at ${file}:${line} ${how}` };
 }
@@ -102,14 +107,12 @@ export async function pairInputs(before: string, after: string): Promise<Counter
 function pairDumps(older: Dump[], newer: Dump[]): Counterparts[] {
   const pairs = pairShaders(lastDumps(older), lastDumps(newer));
   const programs = programsOf(pairs);
-  const sideOf = (dump: Dump): Side => ({
-    text: dump.text,
-    origin: { file: dump.file ?? "", line: dump.line }, shader: () => parseShader(dump.text, dump) });
+
   return pairs.map((pair) => ({
     id: pair.id,
     before: pair.before && entryFor(pair.before.last),
     after: pair.after && entryFor(pair.after.last),
-    program: programs.get(pair)?.map(([before, after]) => [sideOf(before), sideOf(after)]),
+    program: programs.get(pair)?.map(([before, after]) => [compiledFrom(before), compiledFrom(after)]),
   }));
 }
 

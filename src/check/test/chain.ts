@@ -1,6 +1,6 @@
 import type { Value } from "../../machine/execute/lane.js";
 import { Machine, type Execution, type RunOptions } from "../../machine/execute/machine.js";
-import type { Contents } from "../../machine/execute/memory.js";
+import type { Contents, Supply } from "../../machine/execute/memory.js";
 import { commonDispatch } from "../../machine/launch.js";
 import type { Pair } from "../../machine/lower/index.js";
 import { UNDEFINED } from "../../machine/primitives/doubt.js";
@@ -10,14 +10,13 @@ import type { Location, World } from "../../machine/world.js";
 /** Inputs that the rasteriser or the primitive supplies when no stage writes them. */
 const NOT_FROM_A_STAGE = /PRIMITIVE_ID|LAYER|VIEWPORT/;
 
-/**
- * One side's stages, each fed by the one before it. Every vertex of a primitive is the same vertex, which is a real
- * if degenerate draw, and makes interpolation give that vertex's outputs back.
- */
+const MAX_VERTICES = 6;
+
+/** One side's stages, each fed by the one before it. The fragment lies on a vertex, so it gets that vertex's outputs. */
 export class Chain {
   readonly last: Machine;
   private readonly earlier: Machine[];
-  private readonly renamed = new Map<Space, Space>();
+  private readonly renamed = new Map<string, Space>();
 
   constructor(stages: Pair[], side: keyof Pair) {
     const machines = stages.map((pair) => new Machine(pair[side], commonDispatch([pair.before, pair.after])));
@@ -31,24 +30,32 @@ export class Chain {
 
   /** The last stage's execution, with what all the stages found and cost. */
   run(world: World, options: RunOptions): Execution {
+    if (this.earlier.length === 0) return this.last.run(world, options);
     const executions: Execution[] = [];
-    let supply: RunOptions["supply"];
-    for (const machine of this.earlier) {
-      const execution = machine.run(world, {
-        ...options,
-        supply,
-        relocate: (location) => this.ownTo(machine.program.stage, location),
-      });
-      const [lane] = execution.lanes;
-      const outputs =
-        machine.program.stage === "geometry"
-          ? lane.emitted.find((each) => each.outputs && each.stream === 0)?.outputs
-          : lane.own;
-      if (!outputs) execution.findings.undefinedBehaviour = true;
-      supply = (location) => fed(outputs, location);
+    const outputsOf = (index: number, vertex: number): Contents | undefined => {
+      const machine = this.earlier[index];
+      const { stage } = machine.program;
+      const relocate = (location: Location): Location => this.ownTo(stage, vertex, location);
+      const execution = machine.run(world, { ...options, supply: supplyFrom(index - 1), relocate });
       executions.push(execution);
-    }
-    const result = this.last.run(world, { ...options, supply });
+      const [lane] = execution.lanes;
+      if (stage !== "geometry") return lane.own;
+      const emitted = lane.emitted.filter(({ outputs, stream }) => outputs && stream === 0);
+      if (emitted.length === 0) execution.findings.undefinedBehaviour = true;
+      return emitted[world.choose("emitted vertex to shade", (random) => random.below(12)) % emitted.length]?.outputs;
+    };
+    const supplyFrom = (index: number): Supply | undefined => {
+      if (index < 0) return undefined;
+      const vertices = new Map([[0, outputsOf(index, 0)]]);
+      return (location) => {
+        if (location.space.family !== "inputs") return undefined;
+        const vertex = Math.min(location.keys[0] ?? 0, MAX_VERTICES);
+        if (!vertices.has(vertex)) vertices.set(vertex, outputsOf(index, vertex));
+        return fed(vertices.get(vertex), location);
+      };
+    };
+
+    const result = this.last.run(world, { ...options, supply: supplyFrom(this.earlier.length - 1) });
     for (const { finished, cost, findings } of executions) {
       result.finished &&= finished;
       result.cost += cost;
@@ -57,23 +64,24 @@ export class Chain {
     return result;
   }
 
-  /** Each stage numbers its uniforms and textures from zero. */
-  private ownTo(stage: string, location: Location): Location {
+  /** Each stage numbers its uniforms and textures from zero, and each vertex has attributes of its own. */
+  private ownTo(stage: string, vertex: number, location: Location): Location {
     const { space } = location;
     if (space.kind !== "input") return location;
-    if (!this.renamed.has(space)) {
-      this.renamed.set(space, {
+    const owner = space.perLane && vertex > 0 ? `vertex ${vertex}'s` : `${stage} shader's`;
+    const name = `${owner} ${space.name}`;
+    if (!this.renamed.has(name)) {
+      this.renamed.set(name, {
         ...space,
-        name: `${stage} ${space.name}`,
-        describe: (keys, address) => `${stage} ${space.describe(keys, address)}`,
+        name,
+        describe: (keys, address) => `${owner} ${space.describe(keys, address)}`,
       });
     }
-    return { ...location, space: this.renamed.get(space) ?? space };
+    return { ...location, space: this.renamed.get(name) ?? space };
   }
 }
 
 function fed(outputs: Contents | undefined, { space, address }: Location): Value | undefined {
-  if (space.family !== "inputs") return undefined;
   const written = outputs?.get(space.name.replace("input", "output").replace("[]", ""))?.get(address);
   if (written?.written) return written;
   if (space.name.includes("slope")) return { bits: 0, doubt: 0 };
