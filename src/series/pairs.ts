@@ -1,4 +1,5 @@
-import pMap from "p-map";
+import pMap, { pMapSkip } from "p-map";
+import { directly } from "./around.js";
 import { compare, type Entry } from "./compare.js";
 import { judgeFor, type Judge, type Pair } from "./judge.js";
 import type { ReplayOptions } from "./replay.js";
@@ -27,5 +28,8 @@ export function checkPairs(pairs: Counterparts[], options: ReplayOptions = {}): 
     const { stage = "unknown", origin } = after ?? before ?? {};
     return { shader: id, stage, ...origin, ...finding, status: statusOf(finding.verdict) };
   };
-  return pMap(selected, checkPair, { concurrency: PAIRS_AT_ONCE });
+  const around = options.around ?? directly;
+  return pMap(selected, (pair) => around({ ...pair, steps: [] }, () => checkPair(pair)) ?? pMapSkip, {
+    concurrency: PAIRS_AT_ONCE,
+  });
 }

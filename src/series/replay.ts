@@ -1,3 +1,4 @@
+import { directly, type Around } from "./around.js";
 import { entryOf } from "./compare.js";
 import { judgeFor, type JudgeOptions } from "./judge.js";
 import type { Result } from "./result.js";
@@ -5,7 +6,7 @@ import { selectedSteps, selectsShader, type Selection } from "./selection.js";
 import type { Compiled, Revision, Series, Step } from "./series.js";
 import { judgeSpan, type Span } from "./span.js";
 
-export type ReplayOptions = JudgeOptions & Selection;
+export type ReplayOptions = JudgeOptions & Selection & { around?: Around };
 
 /** How far revisions are read ahead of the checker: enough to feed a pool, yet few enough to hold in memory. */
 const LOOKAHEAD = 256;
@@ -18,7 +19,9 @@ export async function replay(series: Series, options: ReplayOptions = {}): Promi
   const judge = judgeFor(options);
   const results: Promise<Result>[] = [];
   for await (const span of spans(series, options)) {
-    results.push(judgeSpan(judge, series, span));
+    const subject = { ...span, steps: series.steps.slice(span.from, span.to) };
+    const result = (options.around ?? directly)(subject, () => judgeSpan(judge, series, span));
+    if (result) results.push(result);
     if (results.length > LOOKAHEAD) await results[results.length - LOOKAHEAD];
   }
   return Promise.all(results);

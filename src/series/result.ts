@@ -20,7 +20,13 @@ export type Gap =
   | "crashed";
 
 /** What a verdict amounts to, once the step's declaration is taken into account. */
-export type Status = "preserved" | "as-declared" | "unexpected" | "undecided";
+export type Status =
+  | "preserved"
+  | "as-declared"
+  | "unexpected"
+  | "undecided"
+  /** Unexpected or undecided, but listed in the baseline. */
+  | "accepted";
 
 /** One shader at one step, or one pair. Plain JSON: `--json` prints it as it is. */
 export interface Result extends Finding {

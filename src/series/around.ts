@@ -1,0 +1,20 @@
+import type { Entry } from "./compare.js";
+import type { Result } from "./result.js";
+import type { Step } from "./series.js";
+
+/** What one result is about. */
+export interface Subject {
+  id: string;
+  before: Entry;
+  after: Entry;
+  /** The steps between the two sides. */
+  steps: Step[];
+}
+
+/**
+ * Called for each comparison, in order, while its NIR is still at hand. It may add to the result that `judge` gives,
+ * or return undefined to leave the comparison out.
+ */
+export type Around = (subject: Subject, judge: () => Promise<Result>) => Promise<Result> | undefined;
+
+export const directly: Around = (_, judge) => judge();
