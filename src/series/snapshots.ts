@@ -1,10 +1,10 @@
 import path from "node:path";
-import { structuredPatch } from "diff";
 import { isAlarm } from "../check/outcome.js";
 import { InputError } from "../ir/input-error.js";
+import { alignedDiff, hunksOf, unifiedDiff } from "../text/diff.js";
 import { parseShader } from "../text/parse.js";
 import { compare } from "./compare.js";
-import { judgeFor, type Judge } from "./judge.js";
+import { judgeFor, shaderOf, type Judge } from "./judge.js";
 import type { ReplayOptions } from "./replay.js";
 import { stepRef, type Finding, type StepRef } from "./result.js";
 import { isNarrowed, selectedSteps, selectsShader, type Selection } from "./selection.js";
@@ -139,7 +139,7 @@ async function compareSlot(judge: Judge, slot: Slot, texts: Map<string, string>)
   const old: Compiled = { kind: "compiled", stage, text, origin, shader, assume, violations };
   const finding = await compare(judge, id, old, current, since);
   const state = isAlarm(finding.verdict) ? "failed" : finding.verdict === "unknown" ? "undecided" : settled;
-  return { ...place, ...finding, state: state ?? "equivalent", diff: diffOf(text, textOf(current)) };
+  return { ...place, ...finding, state: state ?? "equivalent", diff: diffOf(old, current) };
 }
 
 function placeOf({ series, id, index, file }: Slot): Pick<SnapshotResult, "file" | "shader" | "step"> {
@@ -151,9 +151,12 @@ function textOf({ text }: Compiled): string {
   return text.replaceAll("\r\n", "\n");
 }
 
-function diffOf(before: string, after: string): string {
-  const { hunks } = structuredPatch("", "", before, after, "", "", { context: 2 });
-  return hunks
-    .flatMap((hunk) => [`@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`, ...hunk.lines])
-    .join("\n");
+function diffOf(before: Compiled, after: Compiled): string | undefined {
+  try {
+    return unifiedDiff(hunksOf(alignedDiff(shaderOf(before), shaderOf(after)), 2));
+  } catch (error) {
+    // The comparison has already reported text that does not parse.
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
 }
