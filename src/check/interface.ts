@@ -24,7 +24,7 @@ export function isLinkable({ name }: Space): boolean {
 
 function has(use: SpaceUse | undefined, cell: string): boolean {
   if (!use?.present.size) return false;
-  return use.present.has(cell) || cell.includes("*") || [...use.present].some((each) => each.includes("*"));
+  return use.present.has(cell) || cell.includes("*");
 }
 
 function describeCell(space: Space, cell: string): string {

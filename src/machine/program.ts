@@ -97,6 +97,8 @@ export interface Place {
   space: Space;
   keys: Reg[];
   address: Reg;
+  /** For an indirect input or output, the addresses that it may turn out to be. */
+  candidates?: number[];
 }
 
 /** What kind of value a cell is worth filling with. It shapes inputs and carries no meaning. */

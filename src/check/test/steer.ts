@@ -49,7 +49,7 @@ export function perturb(world: World, suggestions: Suggestion[], pool: Pool, ran
   }
   if (world.cells.length === 0) return [];
   const cell = random.pick(world.cells);
-  const value = drawValue(random, cell.hint, random.pick(STYLES.filter((style) => style !== "wild")), pool);
+  const value = drawValue(random, cell.hint, random.oneIn(4) ? "wild" : random.pick(STYLES), pool);
   return change(
     cell,
     typeof value === "number" ? value : Number(cell.address & 4 ? value >> 32n : value & 0xffffffffn),

@@ -101,6 +101,14 @@ export function floatStep({ dst, op, args, rules }: Arithmetic, widths: number[]
         isFreeOperand(x.b) ||
         isFreeOperand(x.c) ||
         (!rule.discrete && !isOrdinary(result) && (reorderable || isFree(result, format, rules, denormalsOut)));
+    // However a sum or product is regrouped, a NaN that must be preserved stays one.
+    const staysNan =
+      rules.preserveNan &&
+      rules.preserveInf &&
+      slack === 0 &&
+      Number.isNaN(result) &&
+      !Number.isFinite(x.a + x.b + x.c);
+    if (staysNan && rule.exactOnShort) return void (doubts[dst] = TINY);
     if (free) return void (doubts[dst] = LOOSE);
 
     const spread = slack > 0 || op === "feither" ? rule.spread(x, result) : 0;

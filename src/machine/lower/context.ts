@@ -91,7 +91,12 @@ export function scratchSpace(context: Context, name: string, perLane: boolean, s
 }
 
 export function offsetBy({ e }: Context, place: Place, bytes: number): Place {
-  return { ...place, address: e.op("iadd", place.address, e.word(bytes)) };
+  if (bytes === 0) return place;
+  return {
+    ...place,
+    address: e.op("iadd", place.address, e.word(bytes)),
+    candidates: place.candidates?.map((address) => address + bytes),
+  };
 }
 
 /** Reads a scalar of any width from byte-addressed memory. A boolean is a word that is not zero. */

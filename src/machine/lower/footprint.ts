@@ -21,7 +21,9 @@ export function noteAccesses(context: Context, body: Stmt[], set: "present" | "l
   forEachStmt(body, (stmt) => {
     if (!("place" in stmt) || stmt.place.space.kind === "scratch") return;
     if (stmt.kind === "load" && stmt.place.space.kind === "output") return;
-    useOf(context, stmt.place.space)[set].add(cellName(context, stmt.place));
+    const cells = useOf(context, stmt.place.space)[set];
+    for (const cell of stmt.place.candidates?.map((address) => `@${address}`) ?? [cellName(context, stmt.place)])
+      cells.add(cell);
   });
 }
 

@@ -1,4 +1,4 @@
-import { fsub, isNonZero, range, times, widenBool } from "../../ir/alu/idioms.js";
+import { below, fsub, isNonZero, range, times, widenBool } from "../../ir/alu/idioms.js";
 import { Unsupported, type Place, type Reg, type Space } from "../program.js";
 import {
   hintFor,
@@ -199,11 +199,16 @@ function slotPlace(context: Context, call: Call, isOutput: boolean): Place {
   if (/\bfbfetch\b/.test(semantics) && call.op.action === "load_output") throw new Unsupported("framebuffer fetch");
   const run =
     slot.run + (semantics.match(/\b(dualsrc|high_16bits|high_dvec2)\b/g) ?? []).map((word) => ` ${word}`).join("");
-  const start = e.word(slot.index * 16 + call.index("component") * 4);
+  const start = slot.index * 16 + call.index("component") * 4;
+  const slots = e.known(call.scalar("offset")) === undefined ? Number(/slots=(\d+)/.exec(semantics)?.[1] ?? 0) : 0;
+  const offset = slots
+    ? e.op("assuming", below(e, call.scalar("offset"), slots), call.scalar("offset"))
+    : call.scalar("offset");
   return {
+    candidates: slots ? range(Math.min(slots, 128)).map((i) => start + 16 * i) : undefined,
     space: interfaceSpace(context, isOutput, run, call.has("vertex")),
     keys: call.has("vertex") ? [call.scalar("vertex")] : [],
-    address: e.op("iadd", start, times(e, call.scalar("offset"), 16)),
+    address: e.op("iadd", e.word(start), times(e, offset, 16)),
   };
 }
 

@@ -1,0 +1,28 @@
+// A case is a .nir file beside this one: comment lines that state the expectation, then the two dumps.
+//   // expect: differs          one verdict, several joined by |, or `equivalent` for proved or tested
+//   // reason: coverage         optional; the reason must contain this
+//   // linked                   optional; linking may have happened between the dumps
+import { readdirSync, readFileSync } from "node:fs";
+import path from "node:path";
+import { describe, expect, test } from "vitest";
+import { check } from "../../src/check/check.js";
+import { splitLog } from "../../src/text/log.js";
+import { parseShader } from "../../src/text/parse.js";
+
+const folder = import.meta.dirname;
+const cases = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".nir"));
+
+describe.each(cases.sort())("%s", (name) => {
+  const text = readFileSync(path.join(folder, name), "utf8");
+  const directive = (key) => new RegExp(`^// ${key}: (.*)$`, "m").exec(text)?.[1];
+  const expected = directive("expect").replace("equivalent", "proved|tested").split("|");
+
+  test.each([0, 1])(`is ${directive("expect")} with seed %i`, async (seed) => {
+    const [before, after, ...rest] = splitLog(text, name).map((dump) => parseShader(dump.text, dump));
+    expect(rest).toEqual([]);
+    const outcome = await check(before, after, { seed, solver: false, linked: /^\/\/ linked$/m.test(text) });
+    expect(expected, `${outcome.verdict}: ${outcome.reason}`).toContain(outcome.verdict);
+    expect(outcome.reason).toContain(directive("reason") ?? "");
+    expect(outcome.counterexample !== undefined).toBe(outcome.verdict === "differs");
+  });
+});
