@@ -7,6 +7,7 @@ import type { Alu, Block, Deref, Func, Instr, Intrinsic, Node, Tex, ValueId, Var
 import { Unsupported, type FloatRules, type Reg } from "../program.js";
 import type { Call, Context } from "./context.js";
 import { declareRegister, lowerRegisterAccess, LOWERINGS, type Register } from "./intrinsic.js";
+import { calleeOf } from "./overloads.js";
 import { homeOf } from "./placement.js";
 import { castPointer, elementOf, memberOf, type Pointer } from "./pointer.js";
 import { lowerTex, type TexSources } from "./texture.js";
@@ -138,13 +139,13 @@ export class Inlining {
       case "tex":
         return this.define(instr, lowerTex(this.context, instr, this.texSources(instr)));
       case "call": {
-        const callee = this.context.own.shader.functions.find(({ name }) => name === instr.callee);
-        if (!callee) throw new Unsupported(`a call of ${instr.callee}, which is not in the dump`);
-        return new Inlining(
-          this.unit,
-          instr.args.map((arg) => this.value(arg)),
-          this.depth + 1,
-        ).lower(callee);
+        const args = instr.args.map((arg) => this.value(arg));
+        const callee = calleeOf(
+          this.context.own.shader,
+          instr.callee,
+          args.map((arg) => ("home" in arg ? arg.type : undefined)),
+        );
+        return new Inlining(this.unit, args, this.depth + 1).lower(callee);
       }
       case "phi":
       case "jump":
