@@ -77,6 +77,18 @@ function funnel(s: Scalars, high: Scalar, low: Scalar, count: Scalar): Scalar {
   return s.convert("u2u", s.op("ushr", s.op("pack64", low, high), count), 32);
 }
 
+/** Moves bit i of a 16-bit value to bit 2i. */
+function spread(s: Scalars, a: Scalar): Scalar {
+  return [0x00ff00ff, 0x0f0f0f0f, 0x33333333, 0x55555555].reduce(
+    (bits, mask, i) => masked(s, s.op("ior", bits, shift(s, "ishl", bits, 8 >> i)), mask),
+    s.convert("u2u", a, 32),
+  );
+}
+
+const interleave = each("u16 u16 -> u32", (s, even, odd) =>
+  s.op("ior", spread(s, even), shift(s, "ishl", spread(s, odd), 1)),
+);
+
 export const BIT_OPS: AluTable = {
   iand: primitive("u u -> u", "iand"),
   ior: primitive("u u -> u", "ior"),
@@ -92,6 +104,8 @@ export const BIT_OPS: AluTable = {
     funnel(s, high, low, times(s, masked(s, bytes, 3), 8)),
   ),
 
+  interleave,
+  interleave_agx: interleave,
   bit_count: primitive("u -> u32", "bit_count"),
   bitfield_reverse: primitive("u -> u", "bit_reverse"),
   find_lsb: primitive("i -> i32", "find_lsb"),

@@ -1,8 +1,27 @@
-import { floatLike, isNonZero, narrowBool, not, widenBool } from "./idioms.js";
+import { fclamp, floatLike, isNonZero, narrowBool, not, plus, widenBool } from "./idioms.js";
 import { each, type AluOp, type AluTable, type Primitive } from "./op.js";
 
 function conversion(signature: string, name: Primitive, bits: number): AluOp {
   return each(signature, (s, a) => s.convert(name, a, bits));
+}
+
+/** Rounds toward zero, then steps away from zero if that went the wrong way. */
+function directedToHalf(direction: "down" | "up"): AluOp {
+  return each("f -> f16", (s, a) => {
+    const truncated = s.convert("f2f_rtz", a, 16);
+    const back = s.convert("f2f", truncated, s.bitsOf(a));
+    const wrongWay = direction === "down" ? s.op("flt", a, back) : s.op("flt", back, a);
+    return s.op("select", wrongWay, plus(s, truncated, 1), truncated);
+  });
+}
+
+/** A double holds every limit exactly. NaN becomes 0. */
+function saturating(to: "i" | "u", bits: number): AluOp {
+  const [lowest, highest] = to === "i" ? [-(2 ** (bits - 1)), 2 ** (bits - 1) - 1] : [0, 2 ** bits - 1];
+  return each(`f -> ${to}${bits}`, (s, a) => {
+    const clamped = s.convert(`f2${to}`, fclamp(s, s.convert("f2f", a, 64), lowest, highest), bits);
+    return s.op("select", s.op("feq", a, a), clamped, s.int(0, bits));
+  });
 }
 
 function sizedConversions(): AluTable {
@@ -22,6 +41,9 @@ function sizedConversions(): AluTable {
     }
     table[`b2i${bits}`] = each(`b -> i${bits}`, (s, a) => s.convert("u2u", narrowBool(s, a), bits));
   }
+  for (const bits of [8, 16, 32]) {
+    for (const to of ["i", "u"] as const) table[`f2${to}${bits}_sat`] = saturating(to, bits);
+  }
   for (const bits of [1, 8, 16, 32]) {
     table[`b2b${bits}`] = each(`b -> b${bits}`, (s, a) => widenBool(s, narrowBool(s, a), bits));
     table[`i2b${bits}`] = each(`i -> b${bits}`, (s, a) => widenBool(s, isNonZero(s, a), bits));
@@ -36,6 +58,9 @@ export const CONVERT_OPS: AluTable = {
   ...sizedConversions(),
   f2f16_rtne: conversion("f -> f16", "f2f_rtne", 16),
   f2f16_rtz: conversion("f -> f16", "f2f_rtz", 16),
+  f2f16_rd: directedToHalf("down"),
+  f2f16_ru: directedToHalf("up"),
+  f2i32_rtne: each("f32 -> i32", (s, a) => s.convert("f2i", s.op("fround_even", a), 32)),
 
   // A mediump conversion may be dropped, so nothing may depend on its having narrowed the value.
   f2fmp: conversion("f32 -> f16", "f2fmp", 16),

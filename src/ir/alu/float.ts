@@ -50,6 +50,9 @@ export const FLOAT_OPS: AluTable = {
   fadd: primitive("f f -> f", "fadd"),
   fsub: each("f f -> f", fsub),
   fmul: primitive("f f -> f", "fmul"),
+  fmul_rtz: each("f32 f32 -> f32", (s, a, b) =>
+    s.convert("f2f_rtz", s.op("fmul", s.convert("f2f", a, 64), s.convert("f2f", b, 64)), 32),
+  ),
   ffma: primitive("f f f -> f", "ffma"),
   fdiv: primitive("f f -> f", "fdiv"),
   frcp: each("f -> f", (s, a) => s.op("fdiv", floatLike(s, a, 1), a)),
@@ -73,6 +76,8 @@ export const FLOAT_OPS: AluTable = {
   fmax: primitive("f f -> f", "fmax"),
   fsat: each("f -> f", (s, a) => fclamp(s, a, 0, 1)),
   fsat_signed: each("f -> f", (s, a) => fclamp(s, a, -1, 1)),
+  fsat_signed_mali: each("f -> f", (s, a) => fclamp(s, a, -1, 1)),
+  fclamp_pos_mali: each("f -> f", (s, a) => s.op("fmax", a, floatLike(s, a, 0))),
   fclamp_pos: each("f -> f", (s, a) => s.op("fmax", a, floatLike(s, a, 0))),
 
   ffloor: primitive("f -> f", "ffloor"),

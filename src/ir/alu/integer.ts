@@ -54,6 +54,11 @@ function addUnsignedSaturating(s: Scalars, a: Scalar, b: Scalar): Scalar {
   return s.op("select", s.op("ult", sum, a), like(s, a, -1), sum);
 }
 
+function addToPair(s: Scalars, lower: Scalar, upper: Scalar, addend: Scalar): Scalar[] {
+  const sum = s.op("iadd", s.op("pack64", lower, upper), addend);
+  return [s.op("low32", sum), s.op("high32", sum)];
+}
+
 function distance(s: Scalars, less: "ilt" | "ult", a: Scalar, b: Scalar): Scalar {
   return s.op("isub", greatest(s, less, a, b), least(s, less, a, b));
 }
@@ -133,6 +138,12 @@ export const INTEGER_OPS: AluTable = {
 
   imul_2x32_64: each("i32 i32 -> i64", (s, a, b) => s.op("imul", s.convert("i2i", a, 64), s.convert("i2i", b, 64))),
   umul_2x32_64: each("u32 u32 -> u64", (s, a, b) => s.op("imul", s.convert("u2u", a, 64), s.convert("u2u", b, 64))),
+  uadd64_32: whole("u32x1 u32x1 u32x1 -> u32x2", (s, [lower], [upper], [a]) =>
+    addToPair(s, lower, upper, s.convert("u2u", a, 64)),
+  ),
+  umad64_32: whole("u32x1 u32x1 u32x1 u32x1 -> u32x2", (s, [a], [b], [lower], [upper]) =>
+    addToPair(s, lower, upper, s.op("imul", s.convert("u2u", a, 64), s.convert("u2u", b, 64))),
+  ),
   imul_32x16: each("i32 i32 -> i32", (s, a, b) => s.op("imul", a, low(s, b, 16, "i2i"))),
   umul_32x16: each("u32 u32 -> u32", (s, a, b) => s.op("imul", a, low(s, b, 16, "u2u"))),
   umul_low: each("u32 u32 -> u32", (s, a, b) => s.op("imul", low(s, a, 16, "u2u"), low(s, b, 16, "u2u"))),
