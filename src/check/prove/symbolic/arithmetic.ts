@@ -1,0 +1,83 @@
+import type { Primitive } from "../../../ir/alu/op.js";
+import type { FloatRules } from "../../../machine/program.js";
+import { floatHead, isAsStrict, isFloatOp, passedThrough } from "../terms/float.js";
+import type { Graph, Term } from "../terms/graph.js";
+import { equal } from "../terms/integer.js";
+import { all, and, or } from "../terms/logic.js";
+import { apply } from "../terms/simplify.js";
+import { either, partial, type Value } from "./value.js";
+
+export type Side = "before" | "after";
+
+/**
+ * What *after* does with the latitude of float operations. It is evaluated first, and *before* then takes the same
+ * choices where its own rules allow them. That only narrows *before*, so it cannot make a wrong change look right.
+ */
+export class FloatChoices {
+  readonly rules = new Map<string, Set<FloatRules>>();
+  readonly results = new Set<Term>();
+}
+
+/** The primitives, on values that may be undefined. The rules for that are the executor's. */
+export class Arithmetic {
+  /** Whether an `assuming` has made any difference. */
+  assumed = false;
+
+  constructor(
+    private readonly g: Graph,
+    private readonly side: Side,
+    private readonly choices: FloatChoices,
+    private readonly grantsAssumptions: boolean,
+  ) {}
+
+  apply(op: Primitive, args: Value[], width: number, rules: FloatRules): Value {
+    const { g } = this;
+    const [a, b] = args;
+    if (op === "select") return this.select(a, b, args[2]);
+    if (op === "assuming" && !this.grantsAssumptions) return b;
+    if (op === "assuming" || op === "defined_if") {
+      this.assumed ||= op === "assuming" && a.bits !== g.true;
+      return partial(g, b.bits, all(g, [a.defined, a.bits, b.defined]));
+    }
+
+    const operands = args.map((arg) => arg.bits);
+    let defined = args.reduce((sofar, arg) => and(g, sofar, arg.defined), g.true);
+    if (defined !== g.true && (op === "iand" || op === "imul" || op === "ior")) {
+      const absorbing = g.constant(op === "ior" ? -1 : 0, width);
+      for (const arg of a.defined === b.defined ? [] : args)
+        defined = or(g, defined, and(g, arg.defined, equal(g, arg.bits, absorbing)));
+    }
+    if (op === "f2i" || op === "f2u")
+      defined = and(g, defined, apply(g, { op: `${op}_fits`, width: 1, name: String(width) }, operands));
+    const bits = isFloatOp(op) ? this.float(op, operands, width, rules) : apply(g, { op, width }, operands);
+    return partial(g, bits, defined);
+  }
+
+  private select(condition: Value, a: Value, b: Value): Value {
+    const { g } = this;
+    const chosen = either(g, condition.bits, a, b);
+    if (condition.defined === g.true) return chosen;
+    const alike = all(g, [a.defined, b.defined, equal(g, a.bits, b.bits)]);
+    return partial(g, chosen.bits, or(g, and(g, condition.defined, chosen.defined), alike));
+  }
+
+  private float(op: Primitive, operands: Term[], width: number, own: FloatRules): Term {
+    const { g, choices } = this;
+    // The key only finds rules worth trying, so it may ignore the order of operands.
+    const key = `${op} ${operands.reduce((sum, operand) => sum + operand.id ** 2, 0)}`;
+    if (this.side === "after") {
+      const head = floatHead(op, width, own);
+      if (head.name || choices.rules.has(key)) choices.rules.set(key, (choices.rules.get(key) ?? new Set()).add(own));
+      const result = apply(g, head, operands);
+      choices.results.add(result);
+      return result;
+    }
+
+    const plain = apply(g, floatHead(op, width, own), operands);
+    if (choices.results.has(plain)) return plain;
+    if (op === "feither")
+      return operands[choices.results.has(operands[1]) && !choices.results.has(operands[0]) ? 1 : 0];
+    const stricter = [...(choices.rules.get(key) ?? [])].find((rules) => isAsStrict(rules, own));
+    return passedThrough(plain) ?? (stricter ? apply(g, floatHead(op, width, stricter), operands) : plain);
+  }
+}

@@ -1,0 +1,34 @@
+import type { CrossLane } from "../../../machine/program.js";
+import type { Graph, Term } from "../terms/graph.js";
+import { all, and, andNot, mapAtoms } from "../terms/logic.js";
+import { partial, type Value } from "./value.js";
+
+/**
+ * A term describes one lane. What other lanes contribute is an unknown that is named after the terms they compute,
+ * not applied to them: what a proof learns about this lane's values says nothing about theirs.
+ *
+ * `active` is the condition under which a lane is here. `loop` names the innermost loop that is not unrolled, because
+ * inside one a term means its value in this iteration, and afterwards its value in each lane's own last.
+ */
+export function acrossLanes(g: Graph, stmt: CrossLane, [value, lane]: Value[], active: Term, loop: number): Value {
+  const { width } = value.bits;
+  if (stmt.kind === "shuffle") {
+    const inThatLane = (term: Term): Term =>
+      term.uniform ? term : g.unknown(`term ${term.id} of a lane in loop ${loop}`, term.width, [lane.bits]);
+    const defined = all(g, [
+      lane.defined,
+      g.unknown(`a lane is running loop ${loop}`, 1, [lane.bits]),
+      mapAtoms(g, and(g, active, value.defined), inThatLane),
+    ]);
+    return partial(g, width === 1 ? mapAtoms(g, value.bits, inThatLane) : inThatLane(value.bits), defined);
+  }
+
+  const what = stmt.kind === "ballot" ? "ballot" : `${stmt.span} ${stmt.op} by ${stmt.cluster}`;
+  const spoiled = andNot(g, active, value.defined);
+  const defined = spoiled === g.false ? g.true : g.unknown(`${what} misses ${spoiled.id} in loop ${loop}`, 1);
+  const bits =
+    stmt.kind === "ballot"
+      ? g.unknown(`ballot of ${and(g, active, value.bits).id} in loop ${loop}`, 64)
+      : g.unknown(`${what} of ${value.bits.id} where ${active.id} in loop ${loop}`, width);
+  return { bits, defined };
+}

@@ -1,0 +1,43 @@
+import type { Primitive } from "../../../ir/alu/op.js";
+import { arithmeticStep } from "../../../machine/execute/arithmetic.js";
+import { NO_FLOAT_FLAGS } from "../../../machine/execute/formula.js";
+import { Findings, type Registers, type Surroundings } from "../../../machine/execute/lane.js";
+import { isUndefined } from "../../../machine/primitives/doubt.js";
+import { integerFunction, isIntegerPrimitive, wrapBits } from "../../../machine/primitives/integer.js";
+import type { Bits } from "../../../machine/program.js";
+import type { Head } from "./graph.js";
+
+type Computation = (operands: Bits[]) => Bits;
+
+const AROUND: Surroundings = {
+  findings: new Findings(),
+  grantsAssumptions: false,
+  garbage: (width) => wrapBits(0, width),
+};
+
+const compiled = new Map<string, Computation>();
+
+function compile({ op, width, name, rules = NO_FLOAT_FLAGS }: Head, widths: number[]): Computation {
+  const asksRange = op === "f2i_fits" || op === "f2u_fits";
+  const dst = widths.length;
+  const stmt = { dst, op: op.replace("_fits", "") as Primitive, args: widths.map((_, i) => i), rules };
+  const step = arithmeticStep(stmt, [...widths, asksRange ? Number(name) : width], AROUND);
+  const doubts = new Float64Array(dst + 1);
+  return (operands) => {
+    const registers: Registers = { bits: [...operands], doubts, origins: [] };
+    step(registers);
+    return asksRange ? Number(!isUndefined(doubts[dst])) : registers.bits[dst];
+  };
+}
+
+/** An operation on known bits, by the executor's own code. Sums and bitwise operations take any number of operands. */
+export function compute(head: Head, widths: number[], operands: Bits[]): Bits {
+  if (isIntegerPrimitive(head.op)) {
+    const apply = integerFunction(head.op, widths[0], head.width);
+    return operands.length === 1 ? apply(operands[0], operands[0]) : operands.reduce((a, b) => apply(a, b));
+  }
+  const key = `${head.op} ${head.name} ${head.width} ${widths[0]}`;
+  let computation = compiled.get(key);
+  if (!computation) compiled.set(key, (computation = compile(head, widths)));
+  return computation(operands);
+}

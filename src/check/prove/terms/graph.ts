@@ -1,0 +1,100 @@
+import type { Primitive } from "../../../ir/alu/op.js";
+import { wrapBits } from "../../../machine/primitives/integer.js";
+import type { Bits, FloatRules } from "../../../machine/program.js";
+
+/**
+ * - `unknown`: a function of its operands about which only the name is known. An input is one.
+ * - `branch`: a node of a decision diagram, `[atom, ifTrue, ifFalse]`. Any other boolean is an atom.
+ * - `cases`: `[guard, value, guard, value, ...]`, where exactly one guard holds.
+ * - `f2i_fits`, `f2u_fits`: whether the conversion to `name` bits is in range.
+ */
+export type Op = Primitive | "const" | "unknown" | "branch" | "cases" | "f2i_fits" | "f2u_fits";
+
+/** Terms are interned, so equal terms are one object. Operands have lower ids than their users. */
+export interface Term {
+  readonly id: number;
+  readonly op: Op;
+  readonly width: number;
+  readonly args: readonly Term[];
+  /** What else tells two operations apart. */
+  readonly name: string;
+  readonly value?: Bits;
+  readonly rules?: FloatRules;
+  /** Whether every lane of a subgroup sees the same value. */
+  readonly uniform: boolean;
+}
+
+export type Head = Pick<Term, "op" | "width"> & Partial<Pick<Term, "name" | "rules" | "uniform">>;
+
+/** Thrown when the budget is spent, or the programs hold something that the encoding does not cover. */
+export class GiveUp extends Error {}
+
+/** The terms of both programs of a pair. */
+export class Graph {
+  /** Steps taken so far. Budgets count these, never time. */
+  work = 0;
+  limit = Infinity;
+  readonly true: Term;
+  readonly false: Term;
+  /** Results of `ite`, by the ids of its operands. */
+  readonly decisions = new Map<string, Term>();
+  private readonly interned = new Map<string, Term>();
+  private readonly constants: Map<Bits, Term>[] = [];
+  private count = 0;
+
+  constructor() {
+    this.false = this.constant(0, 1);
+    this.true = this.constant(1, 1);
+  }
+
+  spend(steps = 1): void {
+    this.work += steps;
+    if (this.work > this.limit) throw new GiveUp("the budget is spent");
+  }
+
+  constant(bits: Bits, width: number): Term {
+    const value = wrapBits(bits, width);
+    const known = (this.constants[width] ??= new Map());
+    let term = known.get(value);
+    if (!term) {
+      term = { id: this.count++, op: "const", width, args: [], name: "", value, rules: undefined, uniform: true };
+      known.set(value, term);
+    }
+    return term;
+  }
+
+  /** Interns a term as it is, without simplifying it. */
+  node({ op, width, name = "", rules, uniform = true }: Head, args: readonly Term[]): Term {
+    this.spend();
+    let key = `${op} ${width} ${name}|`;
+    for (const arg of args) key += `${arg.id},`;
+    let term = this.interned.get(key);
+    if (!term) {
+      const everywhere = uniform && args.every((arg) => arg.uniform);
+      term = { id: this.count++, op, width, args, name, value: undefined, rules, uniform: everywhere };
+      this.interned.set(key, term);
+    }
+    return term;
+  }
+
+  unknown(name: string, width: number, args: readonly Term[] = [], uniform = false): Term {
+    return this.node({ op: "unknown", width, name, uniform }, args);
+  }
+}
+
+export const isConstant = (term: Term): boolean => term.value !== undefined;
+export const bigValue = (term: Term): bigint => BigInt(term.value ?? 0);
+export const allOnes = (width: number): bigint => (1n << BigInt(width)) - 1n;
+export const byId = (a: Term, b: Term): number => a.id - b.id;
+
+/** The terms that `roots` are made of, operands first, without those that `skip` names and what only they use. */
+export function cone(roots: readonly Term[], skip?: (term: Term) => boolean): Term[] {
+  const seen = new Set<Term>();
+  const pending = [...roots];
+  for (let term = pending.pop(); term; term = pending.pop()) {
+    if (seen.has(term) || skip?.(term)) continue;
+    seen.add(term);
+    for (const arg of term.args) pending.push(arg);
+  }
+  return [...seen].sort(byId);
+}

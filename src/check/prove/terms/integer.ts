@@ -1,0 +1,203 @@
+import { select } from "./cases.js";
+import { allOnes, bigValue, byId, isConstant, type Graph, type Head, type Op, type Term } from "./graph.js";
+import { linearOf, lowZeros, termOf, trailingZeros, upperBound } from "./linear.js";
+import { and, andNot, not, or, xor } from "./logic.js";
+import { apply } from "./simplify.js";
+
+const MAX_FLATTENED = 32;
+
+const sum = (g: Graph, parts: [Term, bigint][], width: number): Term => termOf(g, linearOf(parts, width), width);
+const same = (g: Graph, op: Op, ...args: Term[]): Term => apply(g, { op, width: args[0].width }, args);
+const test = (g: Graph, op: Op, ...args: Term[]): Term => apply(g, { op, width: 1 }, args);
+const isPowerOfTwo = (value: bigint): boolean => value > 0n && (value & (value - 1n)) === 0n;
+
+/** `x`, if the term is `x ^ ~0`. */
+function complemented({ op, args, width }: Term): Term | undefined {
+  return op === "ixor" && args.length === 2 && bigValue(args[1]) === allOnes(width) ? args[0] : undefined;
+}
+
+function bitwise(g: Graph, op: "iand" | "ior" | "ixor", args: readonly Term[], width: number): Term {
+  const ones = allOnes(width);
+  const neutral = op === "iand" ? ones : 0n;
+  let mask = neutral;
+  const operands = new Set<Term>();
+  for (const term of args.flatMap((arg) => (arg.op === op && arg.args.length <= MAX_FLATTENED ? arg.args : [arg]))) {
+    const value = bigValue(term);
+    if (isConstant(term)) mask = op === "iand" ? mask & value : op === "ior" ? mask | value : mask ^ value;
+    else if (op !== "ixor" || !operands.delete(term)) operands.add(term);
+  }
+  const terms = [...operands].sort(byId);
+  if (op !== "ixor" && (mask === (ones ^ neutral) || terms.some((term) => operands.has(complemented(term) as Term))))
+    return g.constant(ones ^ neutral, width);
+  if (op === "iand" && terms.length === 1 && mask !== ones) {
+    const [low, high] = [lowZeros(terms[0]), upperBound(terms[0]).toString(2).length];
+    const possible = allOnes(high) & ~allOnes(low);
+    if ((mask & possible) === 0n) return g.constant(0, width);
+    if ((mask & possible) === possible) return terms[0];
+  }
+  if (mask !== neutral || terms.length === 0) terms.push(g.constant(mask, width));
+  return terms.length === 1 ? terms[0] : g.node({ op, width }, terms);
+}
+
+function product(g: Graph, args: readonly Term[], width: number): Term {
+  let factor = 1n;
+  const terms = args.flatMap((arg) => {
+    const isScaled = arg.op === "imul" && isConstant(arg.args[1]);
+    if (isConstant(arg) || isScaled) factor *= bigValue(isScaled ? arg.args[1] : arg);
+    return isConstant(arg) ? [] : [isScaled ? arg.args[0] : arg];
+  });
+  return sum(g, [[terms.length === 1 ? terms[0] : g.node({ op: "imul", width }, terms.sort(byId)), factor]], width);
+}
+
+function equality(g: Graph, a: Term, b: Term): Term {
+  const { width } = a;
+  const parts: [Term, bigint][] = [
+    [a, 1n],
+    [b, -1n],
+  ];
+  const { factors, constant } = linearOf(parts, width);
+  if (factors.size === 0) return constant ? g.false : g.true;
+  const terms = [...factors].sort(([x], [y]) => x.id - y.id);
+  const zeros = Math.min(...terms.map(([term, factor]) => trailingZeros(factor, width) + lowZeros(term)));
+  if (trailingZeros(constant, width) < Math.min(zeros, width)) return g.false;
+
+  // Whichever way round it was written, the first term gets a positive factor, and the negative ones move right.
+  const isNegative = (factor: bigint): boolean => BigInt.asIntN(width, factor) < 0n;
+  const sign = isNegative(terms[0][1]) ? -1n : 1n;
+  const [left, right]: [Term, bigint][][] = [[], [[g.constant(constant, width), -sign]]];
+  for (const [term, factor] of terms) {
+    if (term !== terms[0][0] && isNegative(sign * factor)) right.push([term, -sign * factor]);
+    else left.push([term, sign * factor]);
+  }
+  const [x, y] = [sum(g, left, width), sum(g, right, width)];
+  if (isConstant(y) && bigValue(y) > upperBound(x)) return g.false;
+  return g.node({ op: "ieq", width: 1 }, [x, y]);
+}
+
+function less(g: Graph, op: "ilt" | "ult", a: Term, b: Term): Term {
+  const { width } = a;
+  const signBit = 1n << BigInt(width - 1);
+  const [lowest, highest] = op === "ilt" ? [signBit, signBit - 1n] : [0n, allOnes(width)];
+  if (a === b) return g.false;
+  if (isConstant(a))
+    return bigValue(a) === highest ? g.false : not(g, less(g, op, b, g.constant(bigValue(a) + 1n, width)));
+  if (isConstant(b)) {
+    const limit = bigValue(b);
+    if (limit === lowest) return g.false;
+    if (op === "ult" && limit === 1n) return equality(g, a, g.constant(0, width));
+    if (op === "ult" && upperBound(a) < limit) return g.true;
+    if (op === "ilt" && upperBound(a) < signBit) return limit >= signBit ? g.false : less(g, "ult", a, b);
+  }
+  return g.node({ op, width: 1 }, [a, b]);
+}
+
+function shift(g: Graph, op: "ishl" | "ishr" | "ushr", a: Term, count: Term): Term {
+  const { width } = a;
+  if (a.value !== undefined && !a.value) return a;
+  if (!isConstant(count)) {
+    const [inner, mask] = count.args;
+    const wraps = count.op === "iand" && count.args.length === 2 && (bigValue(mask) + 1n) % BigInt(width) === 0n;
+    return g.node({ op, width }, [a, wraps && isConstant(mask) ? inner : count]);
+  }
+  const places = bigValue(count) % BigInt(width);
+  if (op === "ishl" || places === 0n) return sum(g, [[a, 1n << places]], width);
+  if (op === "ushr" && upperBound(a) >> places === 0n) return g.constant(0, width);
+  return g.node({ op, width }, [a, g.constant(places, 32)]);
+}
+
+function resize(g: Graph, op: "u2u" | "i2i", a: Term, width: number): Term {
+  if (a.width === width) return a;
+  if (a.width === 1) return select(g, a, g.constant(op === "u2u" ? 1 : -1, width), g.constant(0, width));
+  const [inner] = a.args;
+  const isExtension = (a.op === "u2u" || a.op === "i2i") && inner.width < a.width;
+  if (isExtension && (width < a.width || a.op === op || a.op === "u2u")) return apply(g, { op: a.op, width }, [inner]);
+  if (a.width === 64 && width === 32) return apply(g, { op: "low32", width }, [a]);
+  return g.node({ op: width < a.width ? "u2u" : op, width }, [a]);
+}
+
+function half(g: Graph, op: "low32" | "high32", a: Term): Term {
+  if (a.op === "pack64") return a.args[op === "low32" ? 0 : 1];
+  const isExtension = a.op === "u2u" || a.op === "i2i";
+  if (isExtension && op === "low32") return apply(g, { op: a.op, width: 32 }, a.args);
+  return a.op === "u2u" ? g.constant(0, 32) : g.node({ op, width: 32 }, [a]);
+}
+
+function onBooleans(g: Graph, op: Op, args: readonly Term[]): Term | undefined {
+  const [a, b] = args;
+  switch (op) {
+    case "iand":
+    case "imul":
+      return and(g, a, b);
+    case "ior":
+      return or(g, a, b);
+    case "ixor":
+    case "iadd":
+    case "isub":
+      return xor(g, a, b);
+    case "inot":
+      return not(g, a);
+    case "ieq":
+      return not(g, xor(g, a, b));
+    case "ult":
+      return andNot(g, b, a);
+    case "ilt":
+      return andNot(g, a, b);
+    default:
+      return undefined;
+  }
+}
+
+/** The normal form of an integer operation whose operands are not all constant. */
+export function simplifyInteger(g: Graph, head: Head, args: readonly Term[]): Term {
+  const { op, width } = head;
+  const [a, b] = args;
+  const logical = a.width === 1 && onBooleans(g, op, args);
+  if (logical) return logical;
+  switch (op) {
+    case "iadd":
+    case "isub":
+      return sum(
+        g,
+        args.map((arg, i) => [arg, op === "isub" && i ? -1n : 1n]),
+        width,
+      );
+    case "imul":
+      return product(g, args, width);
+    case "iand":
+    case "ior":
+    case "ixor":
+      return bitwise(g, op, args, width);
+    case "inot":
+      return bitwise(g, "ixor", [a, g.constant(-1, width)], width);
+    case "ishl":
+    case "ishr":
+    case "ushr":
+      return shift(g, op, a, b);
+    case "ieq":
+      return equality(g, a, b);
+    case "ilt":
+    case "ult":
+      return less(g, op, a, b);
+    case "u2u":
+    case "i2i":
+      return resize(g, op, a, width);
+    case "low32":
+    case "high32":
+      return half(g, op, a);
+    case "pack64":
+      return a.op === "low32" && b.op === "high32" && a.args[0] === b.args[0] ? a.args[0] : g.node(head, args);
+    case "umul_high":
+    case "imul_high":
+      return g.node(head, args.toSorted(byId));
+    case "udiv":
+      if (!isPowerOfTwo(bigValue(b))) return g.node(head, args);
+      return same(g, "ushr", a, g.constant(trailingZeros(bigValue(b), width), 32));
+    case "umod":
+      return isPowerOfTwo(bigValue(b)) ? same(g, "iand", a, g.constant(bigValue(b) - 1n, width)) : g.node(head, args);
+    default:
+      return g.node(head, args);
+  }
+}
+
+export const equal = (g: Graph, a: Term, b: Term): Term => (a === b ? g.true : test(g, "ieq", a, b));
+export const offset = (g: Graph, a: Term, by: number): Term => same(g, "iadd", a, g.constant(by, a.width));
