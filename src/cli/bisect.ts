@@ -11,12 +11,19 @@ export function addBisect(program: Command, deliver: Deliver): void {
     .summary("find the first step that changed each shader")
     .description("For each shader whose behaviour changed between the ends, find the first step that changed it.")
     .argument("<source>", SOURCE_HELP)
-    .addHelpText("after", examples("nirvet bisect series/upstream", "nirvet bisect app.log --stage fragment"))
+    .addHelpText(
+      "after",
+      examples(
+        "nirvet bisect origin/main..HEAD",
+        "nirvet bisect series/upstream",
+        "nirvet bisect app.log --stage fragment",
+      ),
+    )
     .action(async (source, options) => deliver("bisect", options, await bisectSource(source, options)));
 }
 
 async function bisectSource(name: string, options: CheckingOptions): Promise<Answer> {
-  const source = await openSource(name);
+  const source = await openSource(name, options, (steps) => 2 + Math.ceil(Math.log2(steps)));
   const parts = await withJudge(options, (judge) =>
     pMap(source.series, (series) => bisect(series, { ...options, judge }), { concurrency: options.jobs }),
   );
@@ -32,6 +39,7 @@ async function bisectSource(name: string, options: CheckingOptions): Promise<Ans
   const bisection = {
     results: list("results"),
     undecided: list("undecided"),
+    skipped: searched.flatMap((part) => part.skipped),
     shaders: sum("shaders"),
     evaluated: sum("evaluated"),
     revisions: sum("revisions"),

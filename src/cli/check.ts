@@ -1,28 +1,34 @@
 import type { Command } from "commander";
-import { checkReport } from "../report/terminal.js";
 import { checkPairs } from "../series/pairs.js";
 import { pairInputs } from "../sources/files.js";
-import { addCommonOptions, examples, type CheckingOptions } from "./options.js";
-import { nothingToDo, withJudge, type Answer, type Deliver } from "./session.js";
+import { pairCommits } from "./commits.js";
+import { asksForCommits } from "./git-options.js";
+import {
+  addCommonOptions,
+  addReportOptions,
+  addShardOption,
+  examples,
+  type CheckingOptions,
+  type ReportOptions,
+} from "./options.js";
+import { openReporting } from "./reporting.js";
+import { withJudge, type Answer, type Deliver } from "./session.js";
 
 export function addCheck(program: Command, deliver: Deliver): void {
-  addCommonOptions(program.command("check"))
+  addShardOption(addReportOptions(addCommonOptions(program.command("check"))))
     .summary("compare two dumps, logs or folders")
     .description("Compare two dumps, two logs (each shader's last dump) or two folders (paired by path).")
-    .argument("<before>", "a file or folder with NIR, or - for standard input")
+    .argument("<before>", "a file or folder with NIR, or - for standard input; with --repo, a commit")
     .argument("<after>", "the same after the change")
     .addHelpText("after", examples("nirvet check before.nir after.nir", "nirvet check old/ new/ --stage fragment"))
     .action(async (before, after, options) => deliver("check", options, await check(before, after, options)));
 }
 
-async function check(before: string, after: string, options: CheckingOptions): Promise<Answer> {
+async function check(before: string, after: string, options: CheckingOptions & ReportOptions): Promise<Answer> {
+  const reporting = await openReporting(options);
+  const source = { name: `${before} -> ${after}`, kind: "pairs" } as const;
   const pairs = await pairInputs(before, after);
-  const results = await withJudge(options, (judge) => checkPairs(pairs, { ...options, judge }));
-  if (results.length === 0) throw nothingToDo(options, "there are no shaders to compare");
-  return {
-    json: { results },
-    text: (style) => checkReport(results, style),
-    changed: results.some(({ status }) => status === "unexpected"),
-    undecided: results.filter(({ status }) => status === "undecided"),
-  };
+  const around = reporting.around(source);
+  const results = await withJudge(options, (judge) => checkPairs(pairs, { ...options, judge, around }));
+  return reporting.finish({ command: "check", sources: [source], results }, "there are no shaders to compare");
 }

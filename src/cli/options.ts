@@ -1,8 +1,10 @@
 import { availableParallelism } from "node:os";
 import { InvalidArgumentError, Option, type Command } from "commander";
+import type { Shard } from "../report/shard.js";
 import type { Selection } from "../series/selection.js";
+import type { GitOptions } from "./git-options.js";
 
-export interface CommonOptions extends Selection {
+export interface CommonOptions extends Selection, GitOptions {
   json?: boolean;
   all?: boolean;
   allowUnknown?: boolean;
@@ -12,6 +14,15 @@ export interface CommonOptions extends Selection {
 export interface CheckingOptions extends CommonOptions {
   jobs: number;
   solver: boolean;
+}
+
+export interface ReportOptions extends CommonOptions {
+  html?: string;
+  junit?: string;
+  markdown?: string;
+  baseline?: string;
+  updateBaseline?: boolean;
+  shard?: Shard;
 }
 
 function integer(min: number, max: number): (text: string) => number {
@@ -31,15 +42,43 @@ export function addCommonOptions(command: Command, { checks = true } = {}): Comm
   const jobs = new Option("-j, --jobs <n>", "worker processes for large runs")
     .argParser(integer(1, 1024))
     .default(availableParallelism(), "one per core");
-  return command
-    .option("--json", "print one JSON document")
-    .option("--all", "print long lists in full")
+  return addAnswerOptions(command)
     .option("--shader <text>", "only shaders whose name contains this (repeatable)", collect)
     .option("--stage <stage>", "only this stage, such as fragment (repeatable)", collect)
     .option("--seed <n>", "choose other inputs", integer(0, 2 ** 32 - 1))
     .addOption(jobs.hideHelp(!checks))
-    .addOption(new Option("--no-solver", "leave the solver out").hideHelp(!checks))
+    .addOption(new Option("--no-solver", "leave the solver out").hideHelp(!checks));
+}
+
+export function addAnswerOptions(command: Command): Command {
+  return command
+    .option("--json", "print one JSON document")
+    .option("--all", "print long lists in full")
     .option("--allow-unknown", "exit 0 instead of 125 when something is unknown");
+}
+
+export function addReportOptions(command: Command): Command {
+  return command
+    .option("--html <file>", "write a page to explore the results in")
+    .option("--junit <file>", "write JUnit XML for GitLab")
+    .option("--markdown <file>", "write a summary to paste into a merge request")
+    .option("--baseline <file>", "accept the differences and unknowns listed here")
+    .option("--update-baseline", "make the baseline list what this run finds");
+}
+
+function parseShard(text: string): Shard {
+  const [index, count] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? [0, 0];
+  if (index >= 1 && index <= count && count <= 1024) return { index, count };
+  throw new InvalidArgumentError("It must be I/N, such as 2/8, with I from 1 to N and N at most 1024.");
+}
+
+/** A shard sees too little to judge a baseline or to rewrite snapshots. */
+export function addShardOption(command: Command): Command {
+  return command.addOption(
+    new Option("--shard <i/n>", "do one of n parts of the work; merge joins their --json")
+      .argParser(parseShard)
+      .conflicts(["baseline", "updateBaseline", "update"]),
+  );
 }
 
 export function addStepOption(command: Command): Command {

@@ -1,16 +1,21 @@
-import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { InputError } from "../ir/input-error.js";
 import { plainLines } from "../report/style.js";
 import { messageOf } from "../series/judge.js";
 import { addBisect } from "./bisect.js";
+import { addCache } from "./cache.js";
 import { addCheck } from "./check.js";
+import { addDoctor } from "./doctor.js";
+import { addGitOptions } from "./git-options.js";
 import { addImport } from "./import.js";
 import { addInit } from "./init.js";
+import { addMerge } from "./merge.js";
 import { examples } from "./options.js";
 import { addReplay } from "./replay.js";
 import { addRun } from "./run.js";
-import { EXIT, present, type Deliver, type Io } from "./session.js";
+import { EXIT, present, version, type Deliver, type Io } from "./session.js";
+
+const TAKE_COMMITS = ["check", "replay", "bisect", "run"];
 
 const EXIT_HELP = `
 Exit status:
@@ -25,14 +30,15 @@ export async function main(argv: string[], io: Io): Promise<number> {
   let status: number = EXIT.preserved;
   const deliver: Deliver = (...answer) => (status = present(io, ...answer));
   try {
-    const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
     const program = new Command("nirvet")
       .description("Find the commit or pass that changes what a shader does.")
-      .version(version)
+      .version(version())
       .exitOverride()
       .configureOutput({ writeOut: io.stdout, writeErr: complain })
       .addHelpText("after", `${examples("nirvet replay series/upstream", "nirvet help check")}\n${EXIT_HELP}`);
-    for (const add of [addCheck, addReplay, addBisect, addRun, addInit, addImport]) add(program, deliver);
+    for (const add of [addCheck, addReplay, addBisect, addRun, addMerge, addInit, addImport]) add(program, deliver);
+    for (const add of [addDoctor, addCache]) add(program, deliver);
+    for (const command of program.commands) if (TAKE_COMMITS.includes(command.name())) addGitOptions(command);
     await program.parseAsync(argv, { from: "user" });
     return status;
   } catch (error) {

@@ -1,9 +1,13 @@
 import type { Result } from "../series/result.js";
 import type { Series } from "../series/series.js";
-import { isFolder, readDumps } from "../sources/files.js";
+import { readDumps } from "../sources/files.js";
+import { kindOf } from "../sources/kind.js";
 import { passLogSeries } from "../sources/pass-log.js";
+import { openCommits, type Planned } from "./commits.js";
+import { asksForCommits, type GitOptions } from "./git-options.js";
 
-export const SOURCE_HELP = "a series folder or its YAML file, or a NIR_DEBUG=print log";
+export const SOURCE_HELP =
+  "a git range, an mbox or patch folder, a series folder or its YAML file, or a NIR_DEBUG=print log";
 
 export interface Source {
   /** What its steps are. */
@@ -12,13 +16,25 @@ export interface Source {
   series: Series[];
 }
 
-/** The one place that tells the kinds of SOURCE apart. */
-export async function openSource(name: string): Promise<Source> {
-  if (isFolder(name) || /\.ya?ml$/i.test(name)) {
-    const { loadModelledSeries } = await import("../sources/modelled/index.js");
-    return { kind: "commits", series: [await loadModelledSeries(name)] };
+/** The one place that opens each kind of SOURCE. */
+export async function openSource(name: string, options: GitOptions = {}, planned?: Planned): Promise<Source> {
+  const commits = (series: Series): Source => ({ kind: "commits", series: [series] });
+  switch (await kindOf(name, asksForCommits(options))) {
+    case "log":
+      return { kind: "passes", series: passLogSeries(await readDumps(name)) };
+    case "modelled": {
+      const { loadModelledSeries } = await import("../sources/modelled/index.js");
+      return commits(await loadModelledSeries(name));
+    }
+    case "git-series": {
+      const { readGitSeriesFile } = await import("../sources/git/series-file.js");
+      return commits(await openCommits(await readGitSeriesFile(name), options, planned));
+    }
+    case "range":
+      return commits(await openCommits({ commits: { range: name } }, options, planned));
+    case "patches":
+      return commits(await openCommits({ commits: { patches: name } }, options, planned));
   }
-  return { kind: "passes", series: passLogSeries(await readDumps(name)) };
 }
 
 export const NO_STEPS = "there are no steps: a series needs a commit, and a log needs two dumps of one shader";

@@ -1,5 +1,5 @@
 import { isAlarm, VERDICTS, type Counterexample, type NamedInput, type Verdict } from "../check/outcome.js";
-import type { Finding, Result, StepRef } from "../series/result.js";
+import type { DivergingPass, Finding, Result, StepRef } from "../series/result.js";
 import { count, groupBy, indent, plain, plainLines, screenful, type Style } from "./style.js";
 
 export function paintVerdict(verdict: Verdict, text: string, { colours }: Style): string {
@@ -31,7 +31,14 @@ export function stepLabel({ step, firstStep }: Result): string {
   return `one of steps ${firstStep.index} to ${step.index}, from ${stepName(firstStep)} to ${stepName(step)}`;
 }
 
-function placeOf({ file, line }: Result): string {
+export function passLine(pass: DivergingPass): string {
+  const { name, firstName, onlyBefore } = pass;
+  const which = firstName ? `at a pass from ${firstName} to ${name}` : name ? `at ${name}` : "before the first pass";
+  const note = onlyBefore ? ", which no longer makes progress" : "";
+  return plain(`diverges from its parent ${which}${note}`) + placeOf(pass);
+}
+
+function placeOf({ file, line }: Result | DivergingPass): string {
   return file === undefined ? "" : ` (${plain(file)}:${line})`;
 }
 
@@ -61,6 +68,8 @@ export function resultLines(result: Result, style: Style): string[] {
   const { shader, declared } = result;
   const heading = [plain(shader), stepLabel(result)].filter(Boolean).join(" at ");
   const lines = findingLines("", result, style);
+  if (result.pass) lines.push(passLine(result.pass));
+  if (result.fixes) lines.push(plain(result.fixes));
   if (declared) {
     const judgement = result.status === "unexpected" ? style.colours.red(declared.judgement) : declared.judgement;
     lines.push(`declared to ${declared.kind === "fixes" ? "fix" : "change"}: ${plain(declared.reason.trim())}`);

@@ -2,9 +2,12 @@ import type { RunReport } from "../machine/run.js";
 import type { Bisection } from "../series/bisect.js";
 import type { Gap, Result, Status } from "../series/result.js";
 import type { SnapshotResult } from "../series/snapshots.js";
+import { baselineLines } from "./baseline.js";
 import { changeParagraphs, inputLines, stepLabel, tally, undecidedParagraphs } from "./findings.js";
+import { headlineOf } from "./headline.js";
+import { resultsBySource, type Report } from "./report.js";
 import { snapshotParagraphs } from "./snapshots.js";
-import { count, groupBy, indent, page, plain, screenful, type Style } from "./style.js";
+import { count, groupBy, indent, page, plain, plainLines, screenful, type Style } from "./style.js";
 
 /** What replaying one source gave. */
 export interface Replayed {
@@ -21,6 +24,17 @@ export interface Ran extends RunReport {
   file?: string;
   line?: number;
   gap?: Gap;
+}
+
+export function reportText(report: Report, style: Style): string {
+  const replayed = resultsBySource(report).map(({ name, kind, results }) => ({
+    source: name,
+    kind: kind as Replayed["kind"],
+    results,
+    snapshots: report.snapshots?.filter(({ source }) => source === name) ?? [],
+  }));
+  const text = report.command === "check" ? checkReport(report.results, style) : replayReport(replayed, style);
+  return page([[text.trimEnd()], baselineLines(report, style)]);
 }
 
 export function checkReport(results: Result[], style: Style): string {
@@ -57,7 +71,8 @@ export function bisectReport(bisection: Bisection, style: Style): string {
   const culprits = groupBy(results, stepLabel).sort((a, b) => a[0].step!.index - b[0].step!.index);
   const culpritLine = (group: Result[]): string => {
     const who = group.length === 1 ? plain(group[0].shader) : count(group.length, "shader");
-    return `${stepLabel(group[0])}: ${who}${group.every(is("as-declared")) ? ", as declared" : ""}`;
+    const passes = [...new Set(group.flatMap(({ pass }) => (pass?.name && !pass.firstName ? pass.name : [])))];
+    return `${stepLabel(group[0])}: ${who}${passes.length > 0 ? `, in ${plain(passes.join(", "))}` : ""}${group.every(is("as-declared")) ? ", as declared" : ""}`;
   };
   const headline =
     results.length > 0
@@ -72,10 +87,14 @@ export function bisectReport(bisection: Bisection, style: Style): string {
       ...(results.some(({ firstStep }) => firstStep)
         ? ["A range is left where the revisions inside it have no NIR or could not be compared."]
         : []),
+      ...bisection.skipped.map(({ step }) => plain(`Step ${step.index} does not build: ${step.name}`)),
       `Evaluated ${evaluated} of ${count(revisions, "revision")}.`,
     ],
     ...changeParagraphs(results, style),
     ...undecidedParagraphs(undecided, style),
+    ...bisection.skipped
+      .filter(({ reason }) => !undecided.some((result) => result.reason.endsWith(reason)))
+      .map(({ step, reason }) => [bold(plain(`Step ${step.index}, ${step.name}`)), ...indent(plainLines(reason))]),
   ]);
 }
 
@@ -102,27 +121,8 @@ function is(status: Status): (result: Result) => boolean {
 }
 
 function answer(results: Result[], snapshots: SnapshotResult[], { colours }: Style): string {
-  const { bold, red, yellow, green } = colours;
-  const shaders = (some: Result[]): string => count(new Set(some.map(({ shader }) => shader)).size, "shader");
-  const [unexpected, declared] = [results.filter(is("unexpected")), results.filter(is("as-declared"))];
-  const failed = snapshots.filter(({ state }) => state === "failed").length;
-  const undecided =
-    results.filter(is("undecided")).length + snapshots.filter(({ state }) => state === "undecided").length;
-
-  if (unexpected.length > 0) {
-    const [first] = unexpected;
-    const what = first.declared ? "Not as declared" : first.verdict === "invalid" ? "Invalid NIR" : "Behaviour changed";
-    const where = [plain(first.shader), stepLabel(first)].filter(Boolean).join(" at ");
-    const more = unexpected.length > 1 ? ` (and ${unexpected.length - 1} more)` : "";
-    return bold(red(`${what}: ${where}${more}`));
-  }
-  if (failed > 0) return bold(red(`Behaviour changed against ${count(failed, "snapshot")}.`));
-  if (undecided > 0) {
-    const found = declared.length > 0 ? "No undeclared change found" : "No change found";
-    return bold(yellow(`${found}, but ${count(undecided, "comparison")} could not be decided.`));
-  }
-  if (declared.length > 0) return bold(green(`Behaviour changed only as declared, in ${shaders(declared)}.`));
-  return bold(green("Behaviour preserved."));
+  const { tone, text } = headlineOf(results, snapshots);
+  return colours.bold({ good: colours.green, unsure: colours.yellow, bad: colours.red }[tone](text));
 }
 
 function commitTable({ source, results }: Replayed, style: Style): string[] {

@@ -1,9 +1,10 @@
 import pMap from "p-map";
+import { blame } from "./blame.js";
 import { entryOf, type Entry } from "./compare.js";
 import { judgeFor, type Judge } from "./judge.js";
 import { EVERY_SHADER, shaderIds, type ReplayOptions } from "./replay.js";
-import type { Result } from "./result.js";
-import { rememberRevisions } from "./revisions.js";
+import { stepRef, type Result, type StepRef } from "./result.js";
+import { rememberRevisions, type RememberedSeries } from "./revisions.js";
 import { selectedSteps, selectsShader } from "./selection.js";
 import type { Series } from "./series.js";
 import { declaredChange, judgeSpan } from "./span.js";
@@ -13,6 +14,8 @@ export interface Bisection {
   results: Result[];
   /** Steps that could not be cleared, up to each shader's first unexpected one. */
   undecided: Result[];
+  /** The commits that the search met and could not use, as they did not build. */
+  skipped: { step: StepRef; reason: string }[];
   /** How many shaders were searched. */
   shaders: number;
   /** How many revisions that took, and how many there are between the ends, inclusive. */
@@ -24,7 +27,7 @@ const SHADERS_AT_ONCE = 64;
 
 export async function bisect(source: Series, options: ReplayOptions = {}): Promise<Bisection> {
   const steps = selectedSteps(options, source);
-  if (steps.length === 0) return { results: [], undecided: [], shaders: 0, evaluated: 0, revisions: 0 };
+  if (steps.length === 0) return { results: [], undecided: [], skipped: [], shaders: 0, evaluated: 0, revisions: 0 };
   const [first, last] = [steps[0] - 1, steps.at(-1)!];
   const series = rememberRevisions(source);
   const judge = judgeFor(options);
@@ -36,13 +39,30 @@ export async function bisect(source: Series, options: ReplayOptions = {}): Promi
   const found = await pMap(ids, (id) => new Search(judge, series, id).between(first, last), {
     concurrency: SHADERS_AT_ONCE,
   });
+  const firsts = found.flatMap((list) => list.find(isUnexpected) ?? list.find((r) => r.status === "as-declared") ?? []);
   return {
-    results: found.flatMap((list) => list.find(isUnexpected) ?? list.find((r) => r.status === "as-declared") ?? []),
+    results: await pMap(firsts, (result) => blameFound(judge, series, result), { concurrency: SHADERS_AT_ONCE }),
+    skipped: await skippedSteps(series),
     undecided: found.flat().filter((result) => result.status === "undecided"),
     shaders: ids.length,
-    evaluated: series.evaluated(),
+    evaluated: series.evaluated().length,
     revisions: last - first + 1,
   };
+}
+
+async function blameFound(judge: Judge, series: Series, result: Result): Promise<Result> {
+  const [id, from, to] = [result.shader, (result.firstStep ?? result.step!).index - 1, result.step!.index];
+  const [before, after] = [entryOf(await series.revision(from), id), entryOf(await series.revision(to), id)];
+  return blame(judge, series, { id, from, to, before, after }, result);
+}
+
+async function skippedSteps(series: RememberedSeries): Promise<Bisection["skipped"]> {
+  const skipped: Bisection["skipped"] = [];
+  for (const index of series.evaluated()) {
+    const { failure } = await series.revision(index);
+    if (index > 0 && failure !== undefined) skipped.push({ step: stepRef(series, index), reason: failure });
+  }
+  return skipped;
 }
 
 function isUnexpected(result: Result): boolean {

@@ -1,6 +1,7 @@
 import { InputError } from "../ir/input-error.js";
+import type { Shader } from "../ir/types.js";
 import type { Assumptions } from "../machine/assumptions.js";
-import { findingFor, messageOf, shaderOf, type Judge, type Side } from "./judge.js";
+import { findingFor, messageOf, shaderOf, type Judge, type Pair, type Side } from "./judge.js";
 import { gap, type Finding } from "./result.js";
 import type { Compiled, Failed, Revision, Step } from "./series.js";
 
@@ -9,15 +10,16 @@ export type Entry = Compiled | Failed | undefined;
 
 export function entryOf(revision: Revision, id: string): Entry {
   const entry = revision.shaders.get(id);
-  return entry ?? (revision.failure === undefined ? undefined : { kind: "failed", reason: revision.failure });
+  if (entry || revision.failure === undefined) return entry;
+  return { kind: "failed", reason: revision.failure, cause: revision.cause };
 }
 
 /** Compares two revisions of a shader. `steps` are those between them, whose migrations lift the older one. */
 export async function compare(judge: Judge, id: string, before: Entry, after: Entry, steps: Step[]): Promise<Finding> {
-  if (after?.kind === "failed") return gap("failed", after.reason);
+  if (after?.kind === "failed") return failedFinding(after, "");
   if (!after) return gap("vanished", before ? "the shader is gone" : "there is no such shader");
   if (!before) return gap("appeared", "the shader is new, so there is nothing to compare it with");
-  if (before.kind === "failed") return gap("failed", `there is no earlier NIR to compare with: ${before.reason}`);
+  if (before.kind === "failed") return failedFinding(before, "there is no earlier NIR to compare with: ");
   const unmodelled = steps.find((step) => step.unmodelled !== undefined)?.unmodelled;
   if (unmodelled !== undefined) return gap("unmodelled", unmodelled);
 
@@ -44,6 +46,20 @@ export async function compare(judge: Judge, id: string, before: Entry, after: En
     after,
     assume: assumptionsFor(before, after),
     linked: steps.some((step) => step.mayLink),
+    program: programOf(before, after, migrations),
+  });
+}
+
+function failedFinding({ reason, cause }: Failed, preface: string): Finding {
+  return { ...gap("failed", preface + reason), ...(cause && { cause }) };
+}
+
+/** Both sides of each stage, if the shader was linked with the same stages in both revisions. */
+function programOf({ program: older }: Compiled, { program: newer }: Compiled, migrations: Step[]): Pair["program"] {
+  if (!older || !newer || String([...older.keys()]) !== String([...newer.keys()])) return undefined;
+  return [...older].map(([id, stage]) => {
+    const shader = (): Shader => migrations.reduce((lifted, step) => step.migrate!(lifted, id), shaderOf(stage));
+    return [migrations.length > 0 ? { shader } : stage, newer.get(id)!];
   });
 }
 

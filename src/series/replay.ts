@@ -1,4 +1,5 @@
 import { directly, type Around } from "./around.js";
+import { blame } from "./blame.js";
 import { entryOf } from "./compare.js";
 import { judgeFor, type JudgeOptions } from "./judge.js";
 import type { Result } from "./result.js";
@@ -20,7 +21,9 @@ export async function replay(series: Series, options: ReplayOptions = {}): Promi
   const results: Promise<Result>[] = [];
   for await (const span of spans(series, options)) {
     const subject = { ...span, steps: series.steps.slice(span.from, span.to) };
-    const result = (options.around ?? directly)(subject, () => judgeSpan(judge, series, span));
+    const result = (options.around ?? directly)(subject, async () =>
+      blame(judge, series, span, await judgeSpan(judge, series, span)),
+    );
     if (result) results.push(result);
     if (results.length > LOOKAHEAD) await results[results.length - LOOKAHEAD];
   }

@@ -1,10 +1,11 @@
 import { isAlarm, type Outcome, type Verdict } from "../check/outcome.js";
 import type { Stage } from "../ir/types.js";
-import type { Series } from "./series.js";
+import type { Cause, Origin, Series } from "./series.js";
 
 /** An outcome, or the account of why there was nothing to check. */
 export interface Finding extends Outcome {
   gap?: Gap;
+  cause?: Cause;
 }
 
 /** Why no comparison was made. The verdict is then `unknown`. */
@@ -41,6 +42,19 @@ export interface Result extends Finding {
   line?: number;
   /** Present when the step declares that it changes or fixes this shader. */
   declared?: Declared;
+  /** For a commit that changed the shader: where its pass log parts from its parent's. */
+  pass?: DivergingPass;
+  /** The trailer that cites the commit, for the one that will mend it. */
+  fixes?: string;
+}
+
+export interface DivergingPass extends Partial<Origin> {
+  /** Absent when the two first dumps already differ in behaviour. */
+  name?: string;
+  /** Set when the passes from this one to `name` could not be told apart. */
+  firstName?: string;
+  /** Set when the pass made progress in the parent's log alone. The place is then in that log. */
+  onlyBefore?: true;
 }
 
 export interface StepRef {

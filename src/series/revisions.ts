@@ -1,8 +1,8 @@
 import type { Revision, Series } from "./series.js";
 
 export interface RememberedSeries extends Series {
-  /** How many revisions have been asked for. */
-  evaluated(): number;
+  /** The revisions that have been asked for, in the series' order. */
+  evaluated(): number[];
 }
 
 /** Evaluates each revision at most once, and one at a time, since builds share a folder. */
@@ -13,7 +13,7 @@ export function rememberRevisions(series: Series): RememberedSeries {
     name: series.name,
     steps: series.steps,
     snapshotFolder: series.snapshotFolder,
-    evaluated: () => revisions.size,
+    evaluated: () => [...revisions.keys()].sort((a, b) => a - b),
     revision(index) {
       let revision = revisions.get(index);
       if (!revision) {

@@ -33,6 +33,7 @@ export interface Revision {
   shaders: Map<string, Compiled | Failed>;
   /** Set when the whole revision has no NIR, as after a broken build. A shader not listed has then failed for this reason. */
   failure?: string;
+  cause?: Cause;
 }
 
 export interface Compiled {
@@ -48,6 +49,10 @@ export interface Compiled {
   violations?: string[];
   /** Where `text` was read. Set it only if `shader()` just parses `text`: a worker then gets the text and parses it. */
   origin?: Origin;
+  /** The stages of the program that it was linked in, itself included, by id and in pipeline order. */
+  program?: ReadonlyMap<string, Compiled>;
+  /** The passes that made it, where the source has a pass log. */
+  passes?(): Promise<Series | undefined>;
 }
 
 /** The revision has no NIR for this shader: a transform threw, a build broke, a compiler crashed. */
@@ -56,6 +61,14 @@ export interface Failed {
   stage?: Stage;
   reason: string;
   origin?: Origin;
+  cause?: Cause;
+}
+
+/** What went wrong in building a commit or in capturing its NIR. */
+export interface Cause {
+  kind: "build" | "crash" | "timeout" | "no-nir" | "unstable" | "wrong-mesa";
+  /** The file that holds the command's output. */
+  log?: string;
 }
 
 export interface Origin {

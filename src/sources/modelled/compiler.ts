@@ -124,7 +124,7 @@ function inverse(names: Renames): Renames {
 }
 
 /** The options that also say what a shader means. Mesa's default for each flag is false. */
-function assumptionsOf(options: Options): Assumptions {
+export function assumptionsOf(options: Options): Assumptions {
   return {
     discardIsDemote: Boolean(options.discard_is_demote),
     hasBaseWorkgroupId: Boolean(options.has_base_workgroup_id),

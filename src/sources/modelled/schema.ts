@@ -6,11 +6,11 @@ const operation = z.string().regex(/^\w+$/, "expected the name of an operation")
 const operations = z.array(
   z.string().regex(/^\w+(@(1|8|16|32|64))?$/, "expected an operation, such as urol or urol@8"),
 );
-const renames = z.record(operation, operation);
+export const renames = z.record(operation, operation);
 const rules = z
   .array(z.string())
   .describe("Rules in the notation of nir_opt_algebraic: (('imul', a, 2), ('ishl', a, 1))");
-const optionValue = z.union([z.boolean(), z.number(), z.string()]);
+export const optionValue = z.union([z.boolean(), z.number(), z.string()]);
 const optionChanges = z.record(name, optionValue.nullable()).describe("Options to set; null unsets one");
 const pipeline = z.array(name).describe("Stages in the order they run; one that does not exist yet is skipped");
 const illegal = operations.describe("Operations that must not reach the end of the pipeline, such as urol@8");
@@ -20,7 +20,7 @@ const part = z.union([
   z.strictObject({ rules }),
   z.strictObject({ rename: renames }),
 ]);
-const implementation = z.union([...part.options, z.array(part).min(1)]);
+export const implementation = z.union([...part.options, z.array(part).min(1)]);
 
 const change = { reason: text.describe("Why behaviour changes") };
 const shaderIds = z.array(text).min(1).describe("Shaders as TARGET/PATH, without .nir");

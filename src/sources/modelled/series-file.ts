@@ -9,17 +9,21 @@ import { unknownName } from "./suggest.js";
 /** Keys and indices from the top of the YAML document. */
 export type Path = PropertyKey[];
 
-export interface SeriesFile {
+export interface SeriesFile<Spec = SeriesSpec> {
   file: string;
   folder: string;
   document: Document;
-  spec: SeriesSpec;
+  spec: Spec;
   /** An error at the line of the given key or item. */
   error(path: Path, problem: string): InputError;
 }
 
 /** Reads and schema-checks a series.yaml, given it or its folder. */
-export async function readSeriesFile(path: string): Promise<SeriesFile> {
+export function readSeriesFile(path: string): Promise<SeriesFile> {
+  return readSeriesAs(seriesSchema, path);
+}
+
+export async function readSeriesAs<Spec>(schema: z.ZodType<Spec>, path: string): Promise<SeriesFile<Spec>> {
   const isFolder = (await stat(path).catch(() => undefined))?.isDirectory();
   const file = isFolder ? join(path, "series.yaml") : path;
   const text = await readText(file);
@@ -37,8 +41,8 @@ export async function readSeriesFile(path: string): Promise<SeriesFile> {
   } catch (cause) {
     throw error([], (cause as Error).message);
   }
-  const parsed = seriesSchema.safeParse(data, { reportInput: true });
-  if (!parsed.success) throw error(...explain(parsed.error.issues, []));
+  const parsed = schema.safeParse(data, { reportInput: true });
+  if (!parsed.success) throw error(...explain(schema, parsed.error.issues, []));
   return { file, folder: dirname(file), document, spec: parsed.data, error };
 }
 
@@ -67,14 +71,14 @@ function offsetOf(document: Document, path: Path): number {
 }
 
 /** The one issue most worth telling. A misspelt key comes first, since it also shows up as a missing one. */
-function explain(issues: z.core.$ZodIssue[], base: Path): [Path, string] {
+function explain(root: z.ZodType, issues: z.core.$ZodIssue[], base: Path): [Path, string] {
   const issue = issues.find((it) => it.code === "unrecognized_keys") ?? issues[0];
   const path = [...base, ...issue.path];
   const subject = String(path.findLast((key) => typeof key === "string") ?? "series.yaml");
 
   if (issue.code === "unrecognized_keys") {
     const [key] = issue.keys;
-    const known = schemasAt(path).flatMap((it) => (it instanceof z.ZodObject ? Object.keys(it.shape) : []));
+    const known = schemasAt(root, path).flatMap((it) => (it instanceof z.ZodObject ? Object.keys(it.shape) : []));
     if (known.includes(key)) return [[...path, key], `"${key}" cannot be combined with the keys beside it`];
     return [[...path, key], unknownName("key", key, new Set(known))];
   }
@@ -82,8 +86,8 @@ function explain(issues: z.core.$ZodIssue[], base: Path): [Path, string] {
   if (issue.code === "invalid_union") {
     const fitting = issue.errors.filter((branch) => !branch.some(isWrongKind));
     const [best] = fitting.sort((a, b) => misfit(a) - misfit(b));
-    if (best) return explain(best, path);
-    const forms = new Set(schemasAt(path).map(describe));
+    if (best) return explain(root, best, path);
+    const forms = new Set(schemasAt(root, path).map(describe));
     return [path, `${subject}: expected ${[...forms].join(" or ")}, not ${JSON.stringify(issue.input)}`];
   }
   if (issue.input === undefined && issue.code === "invalid_type") return [path, `"${subject}" is missing`];
@@ -105,7 +109,7 @@ function describe(schema: z.core.$ZodType): string {
 }
 
 /** Every form that the value at a path may take. */
-function schemasAt(path: Path): z.core.$ZodType[] {
+function schemasAt(root: z.ZodType, path: Path): z.core.$ZodType[] {
   const forms = (schema: z.core.$ZodType): z.core.$ZodType[] => {
     if (schema instanceof z.ZodOptional || schema instanceof z.ZodNullable) return forms(schema.unwrap());
     return schema instanceof z.ZodUnion ? schema.options.flatMap(forms) : [schema];
@@ -117,6 +121,6 @@ function schemasAt(path: Path): z.core.$ZodType[] {
   };
   return path.reduce<z.core.$ZodType[]>(
     (schemas, key) => schemas.flatMap((schema) => inside(schema, key)).flatMap(forms),
-    [seriesSchema],
+    [root],
   );
 }

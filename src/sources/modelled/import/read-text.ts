@@ -1,8 +1,8 @@
-import PostalMime from "postal-mime";
+import { isMail, MBOX_SEPARATOR, readMail, splitSubject } from "../../mail.js";
 import { changesIn, diffStart, type Patch } from "./patch.js";
 
 /** What starts a message in an mbox, or a commit in the output of `git log`. */
-const BOUNDARY = /^(?=From \S+(?: at \S+)? +\w{3} \w{3} +\d+ [\d:]+ .*\d{4}$|commit [\da-f]{40}(?: \(.*\))?$)/m;
+const BOUNDARY = new RegExp(String.raw`^(?=${MBOX_SEPARATOR.source}|commit [\da-f]{40}(?: \(.*\))?$)`, "m");
 
 /** Reads an mbox, a mail, the output of `git log -p`, or a commit copied from a web page. Each may lack a diff. */
 export async function patchesIn(text: string): Promise<Patch[]> {
@@ -16,14 +16,9 @@ async function readPiece(piece: string): Promise<Patch> {
   const text = BOUNDARY.exec(piece)?.index === 0 ? piece.slice(piece.indexOf("\n") + 1) : piece;
   const [head] = text.split("\n\n", 1);
 
-  if (/^[\w-]+: /.test(head) && /^Subject: /m.test(head)) {
-    const mail = await PostalMime.parse(text);
-    const attached = mail.attachments.map(({ content }) =>
-      typeof content === "string" ? content : new TextDecoder().decode(content),
-    );
-    const sender = mail.headers.find(({ key }) => key === "from")?.value ?? "";
-    const author = mail.from?.address?.includes("@") ? `${mail.from.name} <${mail.from.address}>`.trim() : sender;
-    return toPatch(mail.subject ?? "", [mail.text ?? "", ...attached].join("\n"), { author, commit });
+  if (isMail(text)) {
+    const mail = await readMail(text);
+    return toPatch(mail.subject, mail.text, { author: mail.author, commit });
   }
   if (piece.startsWith("commit ") && /^Author: /m.test(head)) {
     const [subject, ...rest] = text.slice(head.length).trimStart().split("\n");
@@ -49,9 +44,8 @@ function toPatch(subject: string, body: string, envelope: Pick<Patch, "author" |
     envelope.author ??
     /^\s*Signed-off-by: +(.*)/m.exec(message)?.[1];
   return {
-    subject: subject
-      .replace(/^(?:\s*\[[^\]]*(?:PATCH|RFC|-dev|-stable)[^\]]*\])+/i, "")
-      .replace(/^\s*Mesa \([^)]*\):/, "")
+    subject: splitSubject(subject)
+      .title.replace(/^\s*Mesa \([^)]*\):/, "")
       .trim(),
     author: author ? readAddress(author) : undefined,
     commit: /^Commit: +([\da-f]{40})\s*$/m.exec(message)?.[1] ?? envelope.commit,

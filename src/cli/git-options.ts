@@ -1,0 +1,48 @@
+import { Option, type Command } from "commander";
+import { PRESET_NAMES, type GitSettings } from "../sources/git/settings.js";
+import { integer } from "./options.js";
+
+export interface GitOptions extends GitSettings {
+  quiet?: boolean;
+}
+
+/** Any of these says that the arguments are commits. */
+const ASK_FOR_COMMITS = ["repo", "base", "preset", "build", "capture", "corpus", "piglit", "shaderDb"] as const;
+const TUNING = ["timeout", "buildTimeout", "repeat", "retry", "cache", "jobs"] as const;
+const DAY = 86400;
+
+export function addGitOptions(command: Command): Command {
+  return addToolOptions(command.option("--repo <folder>", "commits: the repository (default: the current folder)"))
+    .option("--base <commit>", "commits: apply patches to this (default: their base-commit, or HEAD)")
+    .option("--corpus <folder>", "commits: the shaders to compile (default: some of piglit's tests)")
+    .option("--timeout <seconds>", "commits: the limit for one capture (default: 120)", integer(1, DAY))
+    .option("--build-timeout <seconds>", "commits: the limit for one build (default: 7200)", integer(1, DAY))
+    .option("--repeat <n>", "commits: capture new output this often (default: 3)", integer(1, 100))
+    .option("--retry", "commits: run failed builds and captures again")
+    .addOption(cacheOption())
+    .option("--quiet", "commits: show no progress");
+}
+
+/** The options that decide which programs are needed. */
+export function addToolOptions(command: Command): Command {
+  return command
+    .addOption(new Option("--preset <name>", "commits: the driver to build (default: softpipe)").choices(PRESET_NAMES))
+    .option("--build <command>", "commits: builds one, in its work tree")
+    .option("--capture <command>", "commits: prints the NIR of the corpus file {}")
+    .option("--piglit <folder>", "commits: the piglit whose shader_runner a preset uses")
+    .option("--shader-db <folder>", "commits: use this shader-db's run and shaders instead");
+}
+
+export function cacheOption(): Option {
+  return new Option("--cache <folder>", "keep builds and captures here (default: ~/.cache/nirvet)").env("NIRVET_CACHE");
+}
+
+export function asksForCommits(options: GitOptions): boolean {
+  return ASK_FOR_COMMITS.some((key) => options[key] !== undefined);
+}
+
+/** Only those that were given, so that they can be laid over a series.yaml's. */
+export function givenSettings(options: GitOptions): GitSettings {
+  const given = [...ASK_FOR_COMMITS, ...TUNING].filter((key) => options[key] !== undefined);
+  return Object.fromEntries(given.map((key) => [key, options[key]]));
+}

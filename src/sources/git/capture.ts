@@ -1,0 +1,122 @@
+import { mkdtemp, readFile, rm } from "node:fs/promises";
+import path from "node:path";
+import type { Cause } from "../../series/series.js";
+import { canonicalText } from "../../text/canonical.js";
+import type { LoggedShader } from "../../text/follow.js";
+import { parseShader } from "../../text/parse.js";
+import { digest, type Cache } from "./cache.js";
+import { describeEnding, mayBeTransient, type Command, type Ending } from "./command.js";
+import type { CorpusFile } from "./corpus.js";
+import { failure, type Failure } from "./failure.js";
+import { loadedMesa, tracingEnvironment, wrongMesa } from "./loaded-mesa.js";
+import type { Logs } from "./logs.js";
+import type { Recipe } from "./recipe.js";
+import type { Workspace } from "./workspace.js";
+
+/** What compiling one corpus file at one commit gave: the key of a log, or a failure. */
+export type Capture = { log: string } | { failure: Failure; transient?: boolean };
+
+export type Run = (command: Pick<Command, "script" | "env" | "stdout" | "stderr">) => Promise<Ending>;
+
+/** Compiles corpus files with whatever is built in the workspace. */
+export class Capturer {
+  /** Outputs that a file has given repeatedly. */
+  private readonly confirmed = new Set<string>();
+
+  constructor(
+    private readonly recipe: Recipe,
+    private readonly workspace: Workspace,
+    private readonly cache: Cache,
+    private readonly logs: Logs,
+    private readonly repeat: number,
+  ) {}
+
+  /** Notes a capture from the cache, which was confirmed when it was made. */
+  async trust(file: CorpusFile, capture: Capture): Promise<void> {
+    this.confirmed.add(await this.signature(file, capture));
+  }
+
+  /** An output that the file has not given before might be blamed on the commit, so it has to come again. */
+  async capture(file: CorpusFile, run: Run): Promise<Capture> {
+    const first = await this.once(file, run);
+    if ("failure" in first && (first.transient || first.failure.cause.kind === "timeout")) return first;
+    const signature = await this.signature(file, first);
+    for (let count = 1; count < this.repeat && !this.confirmed.has(signature); count++) {
+      const again = await this.once(file, run);
+      if ("failure" in again && again.transient) return again;
+      if (!(await this.agree(file, first, again))) return { failure: await this.variation(first, again) };
+    }
+    this.confirmed.add(signature);
+    return first;
+  }
+
+  private async once(file: CorpusFile, run: Run): Promise<Capture> {
+    const { recipe, workspace } = this;
+    const folder = await mkdtemp(path.join(workspace.scratch, "capture-"));
+    const [stdout, stderr] = ["stdout", "stderr"].map((name) => path.join(folder, name));
+    const env = { ...recipe.captureEnvironment(workspace.prefix), ...tracingEnvironment(folder) };
+    // Two files, since a message on one stream would otherwise land inside a dump on the other.
+    const ending = await run({ script: recipe.capture, env: { ...env, NIRVET_FILE: file.path }, stdout, stderr });
+    const output = Buffer.concat([await readFile(stdout), Buffer.from("\n"), await readFile(stderr)]);
+    const wrong = wrongMesa(await loadedMesa(folder), recipe.preset && workspace.prefix);
+    await rm(folder, { recursive: true });
+
+    const failed = async (kind: Cause["kind"], sentence: string, transient = false): Promise<Capture> => ({
+      failure: await failure(this.cache, kind, sentence, output),
+      transient,
+    });
+    if (wrong) return failed("wrong-mesa", wrong, true);
+    if (!ranToItsEnd(ending, output)) {
+      const kind = ending.kind === "timed-out" || ending.kind === "flooded" ? "timeout" : "crash";
+      const asserted = kind === "crash" && /Assertion .* failed|NIR validation failed/.test(output.toString());
+      const sentence = `the compiler ${asserted ? "failed an assertion and " : ""}${describeEnding(ending)}`;
+      return failed(kind, sentence, mayBeTransient(ending));
+    }
+    const log = await this.logs.add(output);
+    const isSkipped = recipe.maySkip && output.includes('PIGLIT: {"result": "skip"');
+    if (isSkipped || (await this.shadersOf({ log })).length > 0) return { log };
+    return failed("no-nir", "the capture printed no NIR; NIR_DEBUG=print needs a Mesa built with assertions");
+  }
+
+  /** Numbering may vary, as it does where a pass walks a table of pointers. */
+  private async agree(file: CorpusFile, first: Capture, again: Capture): Promise<boolean> {
+    if ((await this.signature(file, first)) === (await this.signature(file, again))) return true;
+    if ("failure" in first || "failure" in again) return false;
+    const [one, other] = [await this.shadersOf(first), await this.shadersOf(again)];
+    return digest(one.map(canonical).sort()) === digest(other.map(canonical).sort());
+  }
+
+  private async signature(file: CorpusFile, capture: Capture): Promise<string> {
+    if ("failure" in capture) return digest([file.name, capture.failure.cause.kind]);
+    return digest([file.name, (await this.shadersOf(capture)).map(({ last }) => last.text)]);
+  }
+
+  private async shadersOf({ log }: { log: string }): Promise<LoggedShader[]> {
+    return (await this.logs.shaders(log)) ?? [];
+  }
+
+  private async variation(...captures: Capture[]): Promise<Failure> {
+    const logs = captures.map((it) => ("log" in it ? this.logs.logFile(it.log) : it.failure.cause.log!));
+    const sentence = "the output varies between captures of one commit, so no commit is blamed for it";
+    return {
+      reason: [sentence, ...logs.map((log) => `log: ${log}`)].join("\n"),
+      cause: { kind: "unstable", log: logs[0] },
+    };
+  }
+}
+
+/** piglit exits 1 when a probe fails, as it does on a miscompile and always under drm-shim. The NIR is whole then. */
+function ranToItsEnd(ending: Ending, output: Buffer): boolean {
+  if (ending.kind !== "exited") return false;
+  if (ending.status !== 1) return ending.status === 0;
+  const gaveUp = ["Failed to link", "Failed to compile"].some((message) => output.includes(message));
+  return output.includes('PIGLIT: {"result": "fail"') && !gaveUp;
+}
+
+function canonical({ last }: LoggedShader): string {
+  try {
+    return canonicalText(parseShader(last.text));
+  } catch {
+    return last.text;
+  }
+}

@@ -1,0 +1,32 @@
+import { readFile, stat } from "node:fs/promises";
+import path from "node:path";
+import pMap from "p-map";
+import { glob } from "tinyglobby";
+import { InputError } from "../../ir/input-error.js";
+import { messageOf } from "../../series/judge.js";
+import { digest } from "./cache.js";
+
+export interface CorpusFile {
+  /** Its path in the corpus, which starts the ids of its shaders. */
+  name: string;
+  path: string;
+  digest: string;
+}
+
+/** The files under a folder that match a pattern, hidden ones aside, or one file. */
+export async function readCorpus(place: string, pattern: string): Promise<CorpusFile[]> {
+  const stats = await stat(place).catch(() => undefined);
+  if (!stats) throw new InputError("no such corpus", place);
+  const folder = stats.isDirectory() ? place : path.dirname(place);
+  const names = stats.isDirectory() ? (await glob(pattern, { cwd: place })).sort() : [path.basename(place)];
+  if (names.length === 0) throw new InputError(`the corpus has no file that matches ${pattern}`, place);
+
+  const read = async (name: string): Promise<CorpusFile> => {
+    const file = path.resolve(folder, name);
+    const content = await readFile(file).catch((error) => {
+      throw new InputError(`cannot read it: ${messageOf(error)}`, file);
+    });
+    return { name, path: file, digest: digest(content) };
+  };
+  return pMap(names, read, { concurrency: 16 });
+}

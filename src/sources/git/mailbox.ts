@@ -1,0 +1,111 @@
+import { readFile, stat } from "node:fs/promises";
+import path from "node:path";
+import { glob } from "tinyglobby";
+import { InputError } from "../../ir/input-error.js";
+import { messageOf } from "../../series/judge.js";
+import { isMail, MBOX_SEPARATOR, readMail, splitSubject } from "../mail.js";
+import { diffStart } from "../modelled/import/patch.js";
+
+export interface MailedPatch {
+  file: string;
+  /** Where its message starts. */
+  line: number;
+  title: string;
+  /** The sender's hash for it, where the mail tells. */
+  commit?: string;
+  /** The message byte for byte, since a diff need not be text in any one encoding. */
+  message: Buffer;
+  version: number;
+  /** From `[PATCH 3/7]`. */
+  place?: { number: number; of: number };
+}
+
+export interface Mailbox {
+  patches: MailedPatch[];
+  /** From a `base-commit:` line. */
+  base?: string;
+}
+
+/** What `git format-patch` and b4 write, and a maildir. */
+const FILES = ["*.{patch,diff,mbox,mbx,eml,cover}", "{cur,new}/*"];
+const SEPARATOR = new RegExp(`^(?=${MBOX_SEPARATOR.source})`, "m");
+
+/** The latest version of the series in an mbox, a patch or a folder of them, in the order in which it applies. */
+export async function readMailbox(source: string): Promise<Mailbox> {
+  const found: MailedPatch[] = [];
+  const bases = new Map<number, string>();
+  for (const file of await filesAt(source)) {
+    const bytes = await readFile(file).catch((error) => {
+      throw new InputError(`cannot read it: ${messageOf(error)}`, file);
+    });
+    let line = 1;
+    // Latin-1 maps bytes to characters one to one, so that splitting loses nothing.
+    for (const piece of bytes.toString("latin1").split(SEPARATOR)) {
+      const { patch, text, isReply } = await readPiece(piece, file, line);
+      line += piece.split("\n").length - 1;
+      if (isReply) continue;
+      const base = /^base-commit: ([\da-f]{40,64})\s*$/m.exec(text)?.[1];
+      if (base) bases.set(patch.version, base);
+      if (patch.place?.number !== 0 && diffStart(text.split(/\r?\n/)) >= 0) found.push(patch);
+    }
+  }
+  if (found.length === 0) throw new InputError("there is no patch here: no message holds a diff", source);
+  const version = Math.max(...found.map((patch) => patch.version));
+  return { patches: inOrder(found, version, source), base: bases.get(version) };
+}
+
+async function filesAt(source: string): Promise<string[]> {
+  const stats = await stat(source).catch(() => undefined);
+  if (!stats) throw new InputError("no such file or folder", source);
+  if (!stats.isDirectory()) return [source];
+  const names = await glob(FILES, { cwd: source });
+  if (names.length === 0) throw new InputError("the folder has neither a series.yaml nor patches", source);
+  return names.sort((a, b) => a.localeCompare(b, "en", { numeric: true })).map((name) => path.join(source, name));
+}
+
+async function readPiece(
+  piece: string,
+  file: string,
+  line: number,
+): Promise<{ patch: MailedPatch; text: string; isReply: boolean }> {
+  const body = SEPARATOR.exec(piece)?.index === 0 ? piece.slice(piece.indexOf("\n") + 1) : piece;
+  const message = Buffer.from(isMail(body) ? body : `From: <nirvet@localhost>\nSubject: patch\n\n${body}`, "latin1");
+  const mail = await readMail(message);
+  const { tags, title } = splitSubject(isMail(body) ? mail.subject : path.basename(file));
+  const [, number, of] = /(\d+)\/(\d+)/.exec(tags) ?? [];
+  const patch = {
+    file,
+    line,
+    title,
+    commit: /^From ((?!0+ )[\da-f]{40,64}) /.exec(piece)?.[1],
+    message,
+    version: Number(/(?:\b|PATCH)v(\d+)/i.exec(tags)?.[1] ?? 1),
+    place: number === undefined ? undefined : { number: Number(number), of: Number(of) },
+  };
+  return { patch, text: mail.text, isReply: /^(?:\s*\[[^\]]*\])*\s*(?:re|aw):/i.test(mail.subject) };
+}
+
+/** A patch sent again alone, as `[PATCH v2 2/3]`, replaces only its namesake. */
+function inOrder(found: MailedPatch[], version: number, source: string): MailedPatch[] {
+  const newestFirst = found.toReversed().sort((a, b) => b.version - a.version);
+  const numbered = newestFirst.find(({ place }) => place);
+  if (!numbered) {
+    const latest = found.map(({ title }) => newestFirst.find((patch) => patch.title === title)!.version);
+    return found.filter((patch, i) => patch.version === latest[i]);
+  }
+
+  const { of } = numbered.place!;
+  const patches: MailedPatch[] = [];
+  for (let number = 1; number <= of; number++) {
+    const [patch, ...older] = newestFirst.filter(({ place }) => place?.of === of && place.number === number);
+    if (!patch) throw new InputError(`patch ${number}/${of} of version ${numbered.version} is missing`, source);
+    const rival = older.find((other) => other.version === patch.version && other.title !== patch.title);
+    if (rival) throw new InputError(`"${rival.title}" and "${patch.title}" are both patch ${number}/${of}`, source);
+    const resent = newestFirst.find((it) => !it.place && it.title === patch.title && it.version > patch.version);
+    patches.push(resent ?? patch);
+  }
+  // Dropping one silently would clear a series that was not checked.
+  const stray = found.find((patch) => patch.version === version && !patches.some(({ title }) => title === patch.title));
+  if (stray) throw new InputError(`"${stray.title}" is not one of the series' ${of} patches`, stray.file, stray.line);
+  return patches;
+}

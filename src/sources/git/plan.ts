@@ -1,0 +1,24 @@
+import type { InputError } from "../../ir/input-error.js";
+import type { Declaration } from "../../series/series.js";
+import type { Options, Transform } from "../modelled/transform.js";
+import type { GitSettings } from "./settings.js";
+
+/** Which commits to replay, and how. */
+export interface Plan {
+  name?: string;
+  commits: { range: string } | { patches: string } | { before: string; after: string };
+  settings: GitSettings;
+  snapshotFolder?: string;
+  /** The driver's compiler options, which its NIR does not show. */
+  options?: Options;
+  notes?: Note[];
+}
+
+/** What a series.yaml says of one commit. It goes by subject, which survives a rebase. */
+export interface Note {
+  subject: string;
+  /** Replaces the migrations that would be detected. */
+  migration?: Transform[];
+  declares?: Declaration;
+  error(problem: string): InputError;
+}

@@ -1,0 +1,54 @@
+import type { Assumptions } from "../../machine/assumptions.js";
+import type { Compiled, Failed, Revision } from "../../series/series.js";
+import { programsOf } from "../../text/pair.js";
+import { entryFor } from "../files.js";
+import type { Built } from "./builder.js";
+import type { CorpusFile } from "./corpus.js";
+import type { Logs } from "./logs.js";
+import { Roster } from "./roster.js";
+
+/** Turns a commit's captures into a revision, whose ids are those of the revisions made before it. */
+export class Revisions {
+  private readonly rosters: Map<CorpusFile, Roster>;
+
+  constructor(
+    corpus: CorpusFile[],
+    private readonly logs: Logs,
+    private readonly assume?: Assumptions,
+  ) {
+    this.rosters = new Map(corpus.map((file) => [file, new Roster(file.name)]));
+  }
+
+  async of(built: Built): Promise<Revision> {
+    const shaders: Revision["shaders"] = new Map();
+    if (!(built instanceof Map)) return { shaders, failure: built.reason, cause: built.cause };
+    for (const [file, roster] of this.rosters) {
+      const capture = built.get(file)!;
+      if ("log" in capture) {
+        for (const [id, entry] of await this.entries(roster, capture.log)) shaders.set(id, entry);
+      } else {
+        for (const { id, stage } of roster.expected()) shaders.set(id, { kind: "failed", stage, ...capture.failure });
+      }
+    }
+    return { shaders };
+  }
+
+  private async entries(roster: Roster, log: string): Promise<Map<string, Compiled | Failed>> {
+    const { logs, assume } = this;
+    const logged = await logs.shaders(log);
+    if (!logged) throw new Error("the cache was cleared during the run");
+    const pairs = [...roster.identify(logged)].map(([id, it]) => ({ id, stage: it.stage, before: it, after: it }));
+    const programs = programsOf(pairs);
+    const stages = new Map(pairs.map(({ id, after }) => [after.last, [id, entryFor(after.last) as Compiled] as const]));
+
+    return new Map(
+      pairs.map((pair): [string, Compiled | Failed] => {
+        const entry = entryFor(pair.after.last);
+        if (entry.kind === "failed") return [pair.id, entry];
+        const linked = programs.get(pair)?.map(([dump]) => stages.get(dump)!);
+        const passes: Compiled["passes"] = () => logs.passes(log, pair.after.id);
+        return [pair.id, { ...entry, assume, passes, program: linked && new Map(linked) }];
+      }),
+    );
+  }
+}

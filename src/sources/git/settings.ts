@@ -1,0 +1,32 @@
+export const PRESET_NAMES = ["softpipe", "r600", "nouveau"] as const;
+export type PresetName = (typeof PRESET_NAMES)[number];
+
+/** How to turn commits into NIR, from the command line or from a series.yaml. docs/git.md explains each. */
+export interface GitSettings {
+  repo?: string;
+  base?: string;
+  preset?: PresetName;
+  build?: string;
+  capture?: string;
+  corpus?: string;
+  piglit?: string;
+  shaderDb?: string;
+  timeout?: number;
+  buildTimeout?: number;
+  repeat?: number;
+  retry?: boolean;
+  cache?: string;
+  jobs?: number;
+}
+
+/** What a long run is doing. `revision` is undefined while patches are applied. */
+export interface Activity {
+  revision?: { index: number; of: number; hash?: string; subject: string };
+  phase: "waiting" | "building" | "capturing" | "done";
+  done?: number;
+  total?: number;
+  /** When done: for how long the build ran, and at least one capture command. */
+  seconds?: { build: number; capture: number };
+}
+
+export type Progress = (activity: Activity) => void;

@@ -1,0 +1,87 @@
+import { existsSync, mkdirSync, realpathSync } from "node:fs";
+import { copyFile, mkdir, rm, writeFile } from "node:fs/promises";
+import path from "node:path";
+import type { SimpleGit } from "simple-git";
+import { InputError } from "../../ir/input-error.js";
+import { messageOf } from "../../series/judge.js";
+import { digest, type Cache, type WorkLabel } from "./cache.js";
+import { withLock } from "./lock.js";
+import type { Recipe } from "./recipe.js";
+import { privateGit, type Repository } from "./repository.js";
+
+/**
+ * Where commits are built: a work tree, a build folder and a prefix, kept from run to run. The work tree has a
+ * repository of its own, which borrows the user's objects; `git worktree add` would write to the user's.
+ */
+export class Workspace {
+  readonly folder: string;
+  readonly tree: string;
+  readonly build: string;
+  readonly prefix: string;
+  /** Emptied whenever the workspace is taken. */
+  readonly scratch: string;
+  private readonly key: string;
+
+  constructor(
+    readonly repository: Repository,
+    private readonly recipe: Recipe,
+    private readonly cache: Cache,
+  ) {
+    this.key = digest([repository.commonFolder, recipe.build]).slice(0, 12);
+    const folder = cache.workFolder(this.key);
+    try {
+      mkdirSync(folder, { recursive: true });
+    } catch (error) {
+      throw new InputError(`cannot write to the cache: ${messageOf(error)}`, cache.folder);
+    }
+    this.folder = realpathSync(folder);
+    [this.tree, this.build, this.prefix, this.scratch] = ["tree", "build", "prefix", "scratch"].map((name) =>
+      path.join(this.folder, name),
+    );
+  }
+
+  get git(): SimpleGit {
+    return privateGit(this.tree);
+  }
+
+  /** Has the workspace to itself for the length of `work`, having mended what a killed run may have left. */
+  use<T>(onBusy: () => void, work: (lock: number) => Promise<T>): Promise<T> {
+    return withLock(this.cache.lockFile(this.key), onBusy, async (lock) => {
+      await rm(this.scratch, { recursive: true, force: true });
+      await mkdir(this.scratch, { recursive: true });
+      await this.prepare();
+      return work(lock);
+    });
+  }
+
+  /** Only files that differ are written, and untracked ones stay, so that the build is incremental. */
+  async checkOut(hash: string): Promise<void> {
+    const { git } = this;
+    const unfinished = path.join(this.folder, "checking-out.json");
+    // Files that an interrupted checkout created are not in the index, and would stay for good.
+    const interrupted = await this.cache.read<string>(unfinished);
+    if (interrupted) await git.raw(["reset", "--quiet", "--hard", interrupted]).catch(() => {});
+    await this.cache.write(unfinished, hash);
+    await git.raw(["reset", "--quiet", "--hard", hash]);
+    await rm(unfinished);
+  }
+
+  private async prepare(): Promise<void> {
+    const { commonFolder, objectFormat, folder } = this.repository;
+    const own = (name: string): string => path.join(this.tree, ".git", name);
+    const label = path.join(this.folder, "label.json");
+    if (!existsSync(label) || !existsSync(own("HEAD"))) {
+      await rm(this.tree, { recursive: true, force: true });
+      await mkdir(this.tree);
+      await this.git.raw(["init", "--quiet", `--object-format=${objectFormat}`]);
+      await writeFile(own("objects/info/alternates"), `${path.join(commonFolder, "objects")}\n`);
+      await this.cache.write(label, { repo: folder, build: this.recipe.name } satisfies WorkLabel);
+    }
+    for (const name of ["index.lock", "HEAD.lock", "ORIG_HEAD.lock", "shallow"]) await rm(own(name), { force: true });
+    // HEAD starts unborn: its last commit may have been rebased away and pruned since.
+    await writeFile(own("HEAD"), "ref: refs/heads/nirvet\n");
+    for (const name of ["refs/heads/nirvet", "refs/heads/nirvet.lock"]) await rm(own(name), { force: true });
+    const shallow = path.join(commonFolder, "shallow");
+    if (existsSync(shallow)) await copyFile(shallow, own("shallow"));
+  }
+}

@@ -1,0 +1,57 @@
+import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync, statSync } from "node:fs";
+import path from "node:path";
+
+export type SourceKind = "modelled" | "git-series" | "range" | "patches" | "log";
+
+/** Two dots that are not a path's `../`, or git's `^!`. */
+const RANGE = /[^./]\.{2,3}(?![./])|^\.\.[^./]|\^!$/;
+const PATCH_FILE = /\.(?:patch|diff|mbox|mbx|eml)$/i;
+const MAIL_START = /^(?:From \S+ .*\d{4}\r?\n|(?:From|Subject|Return-Path|Received|Delivered-To): |diff --git )/;
+
+/** What a SOURCE is. One that cannot be read goes to the reader that its name suggests, which reports it. */
+export async function kindOf(name: string, commitsExpected: boolean): Promise<SourceKind> {
+  if (name === "-") return "log";
+  const isYaml = /\.ya?ml$/i.test(name);
+  if (!existsSync(name)) {
+    if (isYaml) return "modelled";
+    if (PATCH_FILE.test(name)) return "patches";
+    return RANGE.test(name) || commitsExpected ? "range" : "log";
+  }
+  const stats = statSync(name);
+  if (stats.isDirectory()) {
+    const yaml = path.join(name, "series.yaml");
+    return !existsSync(yaml) && holdsPatches(name) ? "patches" : kindOfYaml(yaml);
+  }
+  if (isYaml) return kindOfYaml(name);
+  return PATCH_FILE.test(name) || (stats.isFile() && MAIL_START.test(startOf(name))) ? "patches" : "log";
+}
+
+async function kindOfYaml(file: string): Promise<SourceKind> {
+  const { parseDocument } = await import("yaml");
+  return parseDocument(orEmpty(() => readFileSync(file, "utf8"))).has("git") ? "git-series" : "modelled";
+}
+
+function holdsPatches(folder: string): boolean {
+  try {
+    return readdirSync(folder).some((name) => PATCH_FILE.test(name) || name === "cur" || name === "new");
+  } catch {
+    return false;
+  }
+}
+
+function startOf(file: string): string {
+  return orEmpty(() => {
+    const [descriptor, bytes] = [openSync(file, "r"), Buffer.alloc(256)];
+    const length = readSync(descriptor, bytes);
+    closeSync(descriptor);
+    return bytes.toString("latin1", 0, length);
+  });
+}
+
+function orEmpty(read: () => string): string {
+  try {
+    return read();
+  } catch {
+    return "";
+  }
+}

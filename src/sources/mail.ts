@@ -1,0 +1,33 @@
+import PostalMime from "postal-mime";
+
+/** The line that starts a message in an mbox. List archives write `name at host`. */
+export const MBOX_SEPARATOR = /From \S+(?: at \S+)? +\w{3} \w{3} +\d+ [\d:]+ .*\d{4}$/;
+
+export interface Mail {
+  /** Decoded, with its tags. */
+  subject: string;
+  author: string;
+  /** The body and the attachments, decoded. */
+  text: string;
+}
+
+export function isMail(text: string): boolean {
+  const [head] = text.split(/\r?\n\r?\n/, 1);
+  return /^[\w-]+: /.test(head) && /^Subject: /im.test(head);
+}
+
+export async function readMail(message: string | Uint8Array): Promise<Mail> {
+  const mail = await PostalMime.parse(message);
+  const attached = mail.attachments.map(({ content }) =>
+    typeof content === "string" ? content : new TextDecoder().decode(content),
+  );
+  const sender = mail.headers.find(({ key }) => key === "from")?.value ?? "";
+  const author = mail.from?.address?.includes("@") ? `${mail.from.name} <${mail.from.address}>`.trim() : sender;
+  return { subject: mail.subject ?? "", author, text: [mail.text ?? "", ...attached].join("\n") };
+}
+
+/** Parts the leading tags, such as `[Mesa-dev] [PATCH v2 3/7]`, from the commit's own subject. */
+export function splitSubject(subject: string): { tags: string; title: string } {
+  const tags = /^(?:\s*\[[^\]]*(?:PATCH|RFC|-dev|-stable|\d\/\d)[^\]]*\])*/i.exec(subject)![0];
+  return { tags, title: subject.slice(tags.length).trim() };
+}
