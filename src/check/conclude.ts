@@ -1,5 +1,5 @@
 import type { Pair } from "../machine/lower/index.js";
-import { namedInputs } from "../machine/show.js";
+import { Names } from "../machine/inputs.js";
 import type { Obstacle, Outcome } from "./outcome.js";
 import type { Tester, Witness } from "./test/tester.js";
 
@@ -7,11 +7,18 @@ export function unknown(obstacle: Obstacle, reason: string): Outcome {
   return { verdict: "unknown", obstacle, reason };
 }
 
-export function differs({ world, difference: { observable, before, after } }: Witness, stage: string): Outcome {
+export function differs({ world, stages, difference: { observable, before, after } }: Witness, stage: string): Outcome {
   return {
     verdict: "differs",
     reason: `${observable} was ${before} and is now ${after}`,
-    counterexample: { format: 1, seed: world.seed, inputs: namedInputs(world, stage), observable, before, after },
+    counterexample: {
+      format: 1,
+      seed: world.seed,
+      inputs: new Names(world, [stages[stages.length - 1].before.source.shader]).inputs(),
+      observable,
+      before,
+      after,
+    },
   };
 }
 

@@ -1,12 +1,15 @@
 import type { Reading } from "./lower/index.js";
-import type { Dispatch } from "./program.js";
+import type { Dispatch, Hint } from "./program.js";
+import { hashText, type Random } from "./random.js";
+import type { Pool } from "./values.js";
+import { idOf, World, type Cell, type Location, type Pins } from "./world.js";
 
 /** What it takes, besides a counterexample's seed and inputs, to repeat either of its runs on that dump alone. */
 export interface Replay extends Pick<Reading, "assume" | "uniformUnit"> {
   stage: string;
   /** How the pair was launched. */
   dispatch: Dispatch;
-  /** By cell, the words that were read but do not matter, unless they have their plainest value. */
+  /** By cell, the words that were read and are not among the inputs, unless they have their plainest value. */
   others: Record<string, number>;
   before: ReplaySide;
   after: ReplaySide;
@@ -17,4 +20,56 @@ export interface ReplaySide {
   digest: string;
   /** For each cell that has another name when the dump stands alone: that name, and its name in the pair. */
   aliases: Record<string, string>;
+}
+
+/** State that is of no use at 0. */
+const PLAINEST: Partial<Record<Hint, number>> = { extent: 16, levels: 1, size: 1024 };
+
+/** The value of a cell that nothing is said about. Surfaces stay distinct. */
+export function plainest(cell: Cell): number {
+  return cell.hint === "handle" ? 0x100 + (hashText(idOf(cell)) & 0xffffff) : (PLAINEST[cell.hint] ?? 0);
+}
+
+const NO_CONSTANTS: Pool = { integers: [0n], floats: [1] };
+
+/** A world that asks for each cell's value, and draws it from the seed only if it gets no answer. */
+export class GivenWorld extends World {
+  onRead?: (cell: Cell) => void;
+  private readonly choices = new Set<string>();
+
+  constructor(
+    seed: number,
+    private readonly answer: (cell: Cell, world: GivenWorld) => number | undefined,
+    pool = NO_CONSTANTS,
+  ) {
+    super(seed, pool);
+  }
+
+  /** Whether it is a choice about the launch, for which only some values make sense. */
+  isChoice({ space }: Cell): boolean {
+    return this.choices.has(space.name);
+  }
+
+  override choose(name: string, draw: (random: Random) => number): number {
+    this.choices.add(name);
+    return super.choose(name, draw);
+  }
+
+  override read(location: Location, lane: number, hint: Hint): Cell {
+    const cell = super.read(location, lane, hint);
+    this.onRead?.(cell);
+    return cell;
+  }
+
+  protected override pinned(cell: Cell): number | undefined {
+    return this.answer(cell, this);
+  }
+}
+
+/** A world in which whatever is not pinned has its plainest value. */
+export function plainWorld(seed: number, pins: Pins): GivenWorld {
+  return new GivenWorld(
+    seed,
+    (cell, world) => pins.get(idOf(cell)) ?? (world.isChoice(cell) ? undefined : plainest(cell)),
+  );
 }

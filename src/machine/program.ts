@@ -1,5 +1,6 @@
 import type { Primitive } from "../ir/alu/op.js";
-import type { Block, Stage } from "../ir/types.js";
+import type { Block, If, Instr, Shader, Stage } from "../ir/types.js";
+import type { Reading } from "./lower/context.js";
 
 /**
  * A shader lowered for the executor and the prover: scalar, inlined, free of dead code, and with every resource
@@ -7,6 +8,8 @@ import type { Block, Stage } from "../ir/types.js";
  */
 export interface Program {
   stage: Stage;
+  /** What it was lowered from. */
+  source: { shader: Shader; reading: Reading };
   body: Stmt[];
   /** The width of each register. */
   widths: number[];
@@ -150,7 +153,16 @@ export type Operation =
   | { kind: "emit"; what: "vertex" | "cut"; stream: number }
   /** The lane becomes a helper, and its outputs are dropped. */
   | { kind: "demote" }
-  | { kind: "mark"; block: number };
+  | { kind: "mark"; block: number; probe?: Probe };
+
+/** In a program lowered with `trace`, one follows each instruction and precedes each `if`. It keeps nothing alive. */
+export interface Probe {
+  item: Instr | If;
+  /** Tells the inlined calls of a function apart. */
+  frame: number;
+  /** The result, or the condition. */
+  registers: Reg[];
+}
 
 /** Facts about a lane, 32 bits wide but for the two booleans. Only `is_helper` ever changes. */
 export type Builtin =

@@ -2,10 +2,11 @@ import type { Shader } from "../ir/types.js";
 import type { Assumptions } from "./assumptions.js";
 import { Machine, type Execution } from "./execute/machine.js";
 import type { Contents } from "./execute/memory.js";
+import { Names } from "./inputs.js";
 import { lowerAlone, USUAL_READING } from "./lower/index.js";
 import { emissions, finalCoverage, observedWords, ownerName } from "./observables.js";
 import { Unsupported, type Program } from "./program.js";
-import { hex, namedInputs, showValue, type NamedInput } from "./show.js";
+import { hex, showValue, type NamedInput } from "./show.js";
 import { poolOf, STYLES } from "./values.js";
 import { World } from "./world.js";
 
@@ -78,7 +79,7 @@ export function run(shader: Shader, { seed = 0, assume = {} }: RunSettings = {})
     budget -= execution.cost;
     if (!execution.finished || execution.findings.undefinedBehaviour) continue;
     const effects = effectsOf(program, execution);
-    const report: RunReport = { status: "ran", inputs: namedInputs(world, shader.stage), effects };
+    const report: RunReport = { status: "ran", inputs: new Names(world, [shader]).inputs(), effects };
     if (!execution.findings.strayed && effects.some(({ value }) => value !== "discarded" && value !== "undefined"))
       return report;
     best ??= report;

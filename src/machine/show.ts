@@ -1,22 +1,24 @@
 import type { Value } from "./execute/lane.js";
 import { isUndefined } from "./primitives/doubt.js";
 import { FORMATS } from "./primitives/float-format.js";
-import type { Hint } from "./program.js";
-import { ownerName } from "./observables.js";
-import { idOf, type Cell, type World } from "./world.js";
+import type { Bits } from "./program.js";
 
 export interface NamedInput {
   /** As the shader names it, such as `uniform tint.y`. */
   name: string;
-  /** The machine's own address for it. */
+  /** The machine's own address for it, or for its lower word. */
   cell: string;
-  /** Hex. */
+  /** Hex: 8 digits, or 16 for a 64-bit value. */
   bits: string;
   /** The same bits as a float, an integer or a boolean. */
   value: string;
 }
 
-export const hex = (bits: number | bigint, width = 32): string => `0x${bits.toString(16).padStart(width / 4, "0")}`;
+/** How to read bits. Where it is not known, they read as a float if they make a likely one. */
+export type Kind = "float" | "int" | "uint" | "bool";
+
+export const hex = (bits: number | bigint, width = 32): string =>
+  `0x${bits.toString(16).padStart(Math.ceil(width / 4), "0")}`;
 
 /** The shortest decimal that reads back as the same float. */
 export function showFloat(value: number, width: number): string {
@@ -28,43 +30,21 @@ export function showFloat(value: number, width: number): string {
   return /[.e]/.test(text) ? text : `${text}.0`;
 }
 
-/** A word whose type is not known reads as a float if it is a likely one. */
-function guessHint(bits: number): Hint {
-  const magnitude = Math.abs(FORMATS[32].decode(bits));
+function guessKind(bits: Bits, width: number): Kind {
+  if (width < 32) return "int";
+  const magnitude = Math.abs(FORMATS[width].decode(bits));
   return (magnitude > 1e-12 && magnitude < 1e12) || magnitude === Infinity || bits === 0x7fc00000 ? "float" : "int";
 }
 
-function reading(bits: number, hint: Hint): string {
-  if (hint === "float") return showFloat(FORMATS[32].decode(bits), 32);
-  if (hint === "half")
-    return [bits & 0xffff, bits >>> 16].map((half) => showFloat(FORMATS[16].decode(half), 16)).join(", ");
-  return hint === "bool" ? String(bits !== 0) : String(bits | 0);
+export function reading(bits: Bits, width: number, kind = guessKind(bits, width)): string {
+  if (kind === "float" && FORMATS[width]) return showFloat(FORMATS[width].decode(bits), width);
+  if (kind === "bool") return String(Boolean(bits));
+  return String(kind === "uint" ? bits : BigInt.asIntN(width, BigInt(bits)));
 }
 
-export function showValue({ bits, doubt }: Value): string {
+export function showValue({ bits, doubt }: Value, width = 32, kind?: Kind): string {
   if (isUndefined(doubt)) return "undefined";
-  const word = Number(bits);
-  return `${hex(word)} (${reading(word, doubt > 0 && doubt < Infinity ? "float" : guessHint(word))})`;
-}
-
-/** A 64-bit value is two cells, and each shows the whole of it. */
-function readingOf(cell: Cell, byId: Map<string, Cell>): string {
-  if (cell.hint !== "double" && cell.hint !== "long") return reading(cell.bits, cell.hint);
-  const [low, high] = [cell.address & ~4, cell.address | 4].map((address) => byId.get(idOf({ ...cell, address })));
-  if (!low || !high) return reading(cell.bits, "int");
-  const whole = (BigInt(high.bits) << 32n) | BigInt(low.bits);
-  return `half of ${cell.hint === "double" ? showFloat(FORMATS[64].decode(whole), 64) : BigInt.asIntN(64, whole)}`;
-}
-
-export function namedInputs({ cells }: World, stage: string): NamedInput[] {
-  const byId = new Map(cells.map((cell) => [idOf(cell), cell]));
-  const several = new Set(cells.flatMap(({ element }) => element ?? [])).size > 1;
-  return cells.map((cell) => ({
-    name:
-      cell.space.describe(cell.keys, cell.address) +
-      ownerName(stage, { element: cell.element ?? 0, sampleId: 0 }, several && cell.element !== undefined),
-    cell: idOf(cell),
-    bits: hex(cell.bits),
-    value: readingOf(cell, byId),
-  }));
+  if (width === 1) return String(Boolean(bits));
+  const isComputedFloat = doubt > 0 && doubt < Infinity;
+  return `${hex(bits, width)} (${reading(bits, width, isComputedFloat ? "float" : kind)})`;
 }

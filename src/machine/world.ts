@@ -84,7 +84,7 @@ export class World {
     return cell.bits;
   }
 
-  private pinned(cell: Cell): number | undefined {
+  protected pinned(cell: Cell): number | undefined {
     if (this.pins.size === 0) return undefined;
     return this.pins.get(idOf(cell)) ?? this.pins.get(cellId(cell.space.name, cell.keys, cell.address));
   }

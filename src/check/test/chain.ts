@@ -1,5 +1,5 @@
 import type { Value } from "../../machine/execute/lane.js";
-import { Machine, type Execution, type RunOptions } from "../../machine/execute/machine.js";
+import { Machine, type Execution, type Instrument, type RunOptions } from "../../machine/execute/machine.js";
 import type { Contents, Supply } from "../../machine/execute/memory.js";
 import { commonDispatch } from "../../machine/launch.js";
 import type { Pair } from "../../machine/lower/index.js";
@@ -18,8 +18,15 @@ export class Chain {
   private readonly earlier: Machine[];
   private readonly renamed = new Map<string, Space>();
 
-  constructor(stages: Pair[], side: keyof Pair) {
-    const machines = stages.map((pair) => new Machine(pair[side], commonDispatch([pair.before, pair.after])));
+  constructor(stages: Pair[], side: keyof Pair, instrument?: Instrument) {
+    const machines = stages.map(
+      (pair, i) =>
+        new Machine(
+          pair[side],
+          commonDispatch([pair.before, pair.after]),
+          i === stages.length - 1 ? instrument : undefined,
+        ),
+    );
     this.earlier = machines.slice(0, -1);
     this.last = machines[machines.length - 1];
   }

@@ -19,6 +19,10 @@ export interface Difference {
   isUndefined?: boolean;
   /** Whether it is a varying, whose contents are for linking to decide. */
   isLinkable?: boolean;
+  /** The word that differs, and what each side left in it. */
+  word?: { location: Location; before: Value; after: Value };
+  /** Whose it is, unless it is in memory that all share. */
+  lanes?: [before: Lane, after: Lane];
 }
 
 export interface Setting {
@@ -46,6 +50,7 @@ export class Comparison {
   dropped?: string;
   readonly differences: Difference[] = [];
   private readonly fragile: boolean;
+  private owners?: Difference["lanes"];
 
   constructor(
     private readonly setting: Setting,
@@ -62,15 +67,17 @@ export class Comparison {
       for (const other of others[lane.element] ?? [])
         if (lane.coverage & other.coverage) this.lanes(lane, other, owner);
     }
+    this.owners = undefined;
     this.memories(before.shared, after.shared, () => "");
   }
 
   private differ(difference: () => Difference, doubt = FIRM): void {
     if (doubt === LOOSE || this.fragile) this.excused = "gross";
-    else this.differences.push(difference());
+    else this.differences.push({ ...difference(), lanes: this.owners });
   }
 
   private lanes(before: Lane, after: Lane, owner: () => string): void {
+    this.owners = [before, after];
     if (this.setting.stage === "geometry") return this.vertices(before, after, owner);
     if (this.setting.stage === "fragment") {
       const [was, is] = [finalCoverage(before), finalCoverage(after)];
@@ -142,6 +149,7 @@ export class Comparison {
       observable: space.describe(keys, address) + owner(),
       before: showValue(was),
       after: afterIsUndefined ? "undefined" : showValue(is),
+      word: { location, before: was, after: is },
       family: space.family,
       isLinkable: isLinkable(space),
       isUndefined: afterIsUndefined && !isAbsent,

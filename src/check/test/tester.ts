@@ -15,6 +15,9 @@ import { perturb, satisfy } from "./steer.js";
 export interface Witness {
   world: World;
   difference: Difference;
+  stages: Pair[];
+  /** The tester that found it, which can try other worlds under the same rules. */
+  tester: Tester;
 }
 
 interface Trial {
@@ -33,6 +36,8 @@ const MIN_RUNS = 30;
 const MAX_FUEL = 4_000_000;
 /** A rewritten shader may take this many times the operations, as when an indirect index becomes a tree of ifs. */
 const AFTER_FUEL_FACTOR = 30;
+/** A traced program has a probe for every instruction, even for those that lower to nothing. */
+const PROBE_FUEL_FACTOR = 50;
 
 /** Runs a pair in many worlds and keeps the evidence. */
 export class Tester {
@@ -58,7 +63,7 @@ export class Tester {
 
   private cost = 0;
   private fuel: number;
-  private readonly machines: [Chain, Chain];
+  private machines: [Chain, Chain];
   private readonly setting: Setting;
   private readonly pool: Pool;
   private readonly random: Random;
@@ -68,7 +73,7 @@ export class Tester {
 
   constructor(
     /** The last is the one under test. Any before it feed it. */
-    stages: Pair[],
+    private readonly stages: Pair[],
     private readonly changes: InterfaceChanges,
     changed: [Set<number>, Set<number>],
     private readonly seed: number,
@@ -114,6 +119,17 @@ export class Tester {
   /** Tries an input that the solver proposes. What it leaves open is filled in several ways. */
   tryPins(pins: Pins): void {
     for (let index = 0; index < 6 && !this.witness; index++) this.attempt(this.worldAt(index).with(pins));
+  }
+
+  /** What one more world shows, whatever was found before. `traced` machines stand in for the tester's own. */
+  retry(world: World, traced?: [Chain, Chain]): Pick<Tester, "witness" | "doubtful"> & { cost: number } {
+    const { witness, doubtful, machines, fuel, cost } = this;
+    this.witness = this.doubtful = undefined;
+    if (traced) [this.machines, this.fuel] = [traced, fuel * PROBE_FUEL_FACTOR];
+    this.attempt(world);
+    const found = { witness: this.witness, doubtful: this.doubtful, cost: this.cost - cost };
+    Object.assign(this, { witness, doubtful, machines, fuel });
+    return found;
   }
 
   private worldAt(index: number): World {
@@ -187,8 +203,8 @@ export class Tester {
             !doubts.has(family) ||
             (family === "outputs" && isLinkable === false && this.changes.keepsFixedOutputs),
         );
-    if (firm) this.witness ??= { world, difference: firm };
-    else this.doubtful ??= { world, difference: differences[0] };
+    if (firm) this.witness ??= { world, difference: firm, stages: this.stages, tester: this };
+    else this.doubtful ??= { world, difference: differences[0], stages: this.stages, tester: this };
   }
 
   /** Whether a run entered a new block, or satisfied a number of equalities that none had before. */

@@ -1,7 +1,7 @@
 import { launch } from "../launch.js";
 import { FIRM, UNDEFINED } from "../primitives/doubt.js";
 import { wrapBits } from "../primitives/integer.js";
-import type { Bits, Control, Dispatch, Program, Reg, Stmt } from "../program.js";
+import type { Bits, Control, Dispatch, Operation, Program, Reg, Stmt } from "../program.js";
 import { Random } from "../random.js";
 import { forEachStmt, readsOf, writesOf } from "../statements.js";
 import type { World } from "../world.js";
@@ -19,6 +19,9 @@ export interface RunOptions {
   relocate?: Relocate;
   supply?: Supply;
 }
+
+/** Wraps the step that each lane takes for a statement, so as to watch it. */
+export type Instrument = (stmt: Operation, step: LaneStep, running: Running) => LaneStep;
 
 export interface Execution {
   /** False when the fuel ran out. */
@@ -67,6 +70,7 @@ export class Machine {
   constructor(
     readonly program: Program,
     private readonly common: Dispatch,
+    private readonly instrument?: Instrument,
   ) {
     this.code = this.compile(program.body);
     const [read, written] = [new Set<Reg>(), new Set<Reg>()];
@@ -151,7 +155,8 @@ export class Machine {
           code.push({ kind: "together", step: crossLaneStep(stmt, this.program.widths, this.running) });
           break;
         default: {
-          const [last, step] = [code.at(-1), laneStep(stmt, this.program.widths, this.running)];
+          const [last, plain] = [code.at(-1), laneStep(stmt, this.program.widths, this.running)];
+          const step = this.instrument?.(stmt, plain, this.running) ?? plain;
           if (last?.kind === "straight") last.steps.push(step);
           else code.push({ kind: "straight", steps: [step] });
         }

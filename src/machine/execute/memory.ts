@@ -34,6 +34,8 @@ export class Memory {
   readonly shared: Contents = new Map();
   /** Counts barriers and changes of group: accesses in different epochs are ordered. */
   epoch = 0;
+  /** For a tracer. */
+  onTouch?: (stored: Stored) => void;
 
   constructor(
     private readonly world: World,
@@ -185,6 +187,7 @@ export class Memory {
       };
       cells.set(key, stored);
     }
+    this.onTouch?.(stored);
     if (space.perLane) return stored;
 
     if (stored.epoch !== this.epoch) {

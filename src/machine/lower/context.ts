@@ -11,6 +11,8 @@ export interface Reading {
   assume: Assumptions;
   /** The bytes in one step of a `load_uniform` offset, which is the driver's choice. */
   uniformUnit: 16 | 4 | 1;
+  /** Adds a probe for each instruction. */
+  trace?: boolean;
 }
 
 /** Everything that lowering one shader of a pair shares. */

@@ -2,8 +2,8 @@ import { isNonZero, range } from "../../ir/alu/idioms.js";
 import { aluOp } from "../../ir/alu/index.js";
 import { formatType } from "../../ir/glsl-type.js";
 import { intrinsicOp } from "../../ir/intrinsics/index.js";
-import { blocksOf } from "../../ir/traverse.js";
-import type { Alu, Block, Deref, Func, Instr, Intrinsic, Node, Tex, ValueId, Variable } from "../../ir/types.js";
+import { blocksOf, defOf } from "../../ir/traverse.js";
+import type { Alu, Block, Deref, Func, If, Instr, Intrinsic, Node, Tex, ValueId, Variable } from "../../ir/types.js";
 import { Unsupported, type FloatRules, type Reg } from "../program.js";
 import type { Call, Context } from "./context.js";
 import { declareRegister, lowerRegisterAccess, LOWERINGS, type Register } from "./intrinsic.js";
@@ -39,6 +39,7 @@ export class Inlining {
   /** By block: the phis that it feeds, and with what. */
   private readonly phiFeeds = new Map<number, { dsts: Reg[]; value: ValueId }[]>();
   private readonly context: Context;
+  private instance = 0;
 
   constructor(
     private readonly unit: Unit,
@@ -52,7 +53,7 @@ export class Inlining {
     const { e } = this.context;
     if (!impl) throw new Unsupported(`a call of ${name}, whose body is not in the dump`);
     if (this.depth > MAX_CALL_DEPTH) throw new Unsupported("recursion");
-    const instance = ++this.unit.instances;
+    const instance = (this.instance = ++this.unit.instances);
     for (const variable of impl.locals) {
       const pointer = pointerTo(this.context, variable, instance);
       this.locals.set(variable.name, pointer);
@@ -85,6 +86,7 @@ export class Inlining {
       return true;
     }
     const condition = isNonZero(e, this.vector(node.condition)[0]);
+    if (this.context.trace) this.probe(node, [condition]);
     const known = e.known(condition);
     if (known !== undefined) return this.lowerNodes(known ? node.then : node.else);
     let goesOn = false;
@@ -104,6 +106,7 @@ export class Inlining {
     for (const instr of block.instrs) {
       e.line = instr.line;
       this.lowerInstr(instr);
+      if (this.context.trace) this.probe(instr, this.values.get(defOf(instr)?.id ?? -1));
     }
     const feeds = this.phiFeeds.get(block.id);
     if (feeds)
@@ -115,6 +118,11 @@ export class Inlining {
     const last = block.instrs.at(-1);
     if (last?.kind === "jump") e.emit({ kind: "jump", type: last.type });
     return last?.kind !== "jump";
+  }
+
+  private probe(item: Instr | If, value?: Lowered): void {
+    const registers = Array.isArray(value) ? value : [];
+    this.context.e.emit({ kind: "mark", block: 0, probe: { item, frame: this.instance, registers } });
   }
 
   private lowerInstr(instr: Instr): void {

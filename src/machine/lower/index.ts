@@ -154,6 +154,7 @@ function lowerSide(own: Survey, other: Survey, older: Survey, reading: Reading):
   const { dispatch, footprint } = context;
   return {
     stage: shader.stage,
+    source: { shader, reading },
     body,
     widths,
     constants,
