@@ -3,6 +3,7 @@ import { checkPairs } from "../series/pairs.js";
 import { pairInputs } from "../sources/files.js";
 import { pairCommits } from "./commits.js";
 import { asksForCommits } from "./git-options.js";
+import { meterFor } from "./meter.js";
 import {
   addCommonOptions,
   addReportOptions,
@@ -25,10 +26,10 @@ export function addCheck(program: Command, deliver: Deliver): void {
 }
 
 async function check(before: string, after: string, options: CheckingOptions & ReportOptions): Promise<Answer> {
-  const reporting = await openReporting(options);
+  const reporting = await openReporting(options, meterFor(options, 1));
   const source = { name: `${before} -> ${after}`, kind: "pairs" } as const;
-  const pairs = await pairInputs(before, after);
-  const around = reporting.around(source);
+  const pairs = await (asksForCommits(options) ? pairCommits(before, after, options) : pairInputs(before, after));
+  const around = reporting.around(source, pairs.length);
   const results = await withJudge(options, (judge) => checkPairs(pairs, { ...options, judge, around }));
   return reporting.finish({ command: "check", sources: [source], results }, "there are no shaders to compare");
 }

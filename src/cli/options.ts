@@ -16,7 +16,7 @@ export interface CheckingOptions extends CommonOptions {
   solver: boolean;
 }
 
-export interface ReportOptions extends CommonOptions {
+export interface ReportOptions extends Pick<CommonOptions, "json" | "all" | "allowUnknown"> {
   html?: string;
   junit?: string;
   markdown?: string;
@@ -25,7 +25,7 @@ export interface ReportOptions extends CommonOptions {
   shard?: Shard;
 }
 
-function integer(min: number, max: number): (text: string) => number {
+export function integer(min: number, max: number): (text: string) => number {
   return (text) => {
     const value = /^(?:\d+|0x[\da-f]+)$/i.test(text) ? Number(text) : NaN;
     if (value >= min && value <= max) return value;

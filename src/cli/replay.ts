@@ -5,6 +5,7 @@ import type { Report } from "../report/report.js";
 import type { Judge } from "../series/judge.js";
 import { replay } from "../series/replay.js";
 import { rememberRevisions } from "../series/revisions.js";
+import { meterFor } from "./meter.js";
 import {
   addCommonOptions,
   addReportOptions,
@@ -41,7 +42,7 @@ export function addReplay(program: Command, deliver: Deliver): void {
 
 async function replayAll(names: string[], options: Options): Promise<Answer> {
   if (options.snapshots && names.length > 1) throw new InputError("--snapshots serves one source at a time");
-  const reporting = await openReporting(options);
+  const reporting = await openReporting(options, meterFor(options, new Set(names).size));
   const parts = await withJudge(options, (judge) =>
     pMap(new Set(names), (name) => replaySource(name, options, judge, reporting), { concurrency: options.jobs }),
   );
@@ -55,12 +56,15 @@ async function replayAll(names: string[], options: Options): Promise<Answer> {
 }
 
 async function replaySource(name: string, options: Options, judge: Judge, reporting: Reporting): Promise<Report> {
-  const source = await openSource(name);
+  const source = await openSource(name, options);
   const folder = options.snapshots ?? source.series[0].snapshotFolder;
   if (options.update && !folder) throw new InputError("--update needs a folder to write to: give --snapshots", name);
 
   const ref = { name, kind: source.kind };
-  const around = reporting.around(ref);
+  const around = reporting.around(
+    ref,
+    source.series.reduce((sum, { steps }) => sum + steps.length, 0),
+  );
   const series = folder ? source.series.map(rememberRevisions) : source.series;
   const found = await pMap(series, (one) => replay(one, { ...options, judge, around }), { concurrency: options.jobs });
   const labelled = <T>(items: T[]): (T & { source: string })[] => items.map((item) => ({ ...item, source: name }));

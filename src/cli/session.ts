@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { InputError } from "../ir/input-error.js";
 import { jsonReport } from "../report/json.js";
 import { plain, styleOf, type Style } from "../report/style.js";
@@ -24,6 +25,8 @@ export interface Answer {
   changed: boolean;
   /** Everything that was not decided. */
   undecided: Partial<Finding>[];
+  /** Reports that could not be written. */
+  problems?: string[];
 }
 
 /** Prints a command's answer, and makes it the run's. */
@@ -37,11 +40,11 @@ export function present(io: Io, command: string, options: CommonOptions, answer:
   const reasons = (gap: Finding["gap"]): string[] => [
     ...new Set(answer.undecided.filter((finding) => finding.gap === gap).map(({ reason }) => reason!)),
   ];
-  const [malformed, crashed] = [reasons("malformed"), reasons("crashed")];
-  for (const reason of [...malformed, ...crashed].slice(0, 10)) io.stderr(`nirvet: ${plain(reason)}\n`);
+  const [badInput, crashed] = [[...(answer.problems ?? []), ...reasons("malformed")], reasons("crashed")];
+  for (const reason of [...badInput, ...crashed].slice(0, 10)) io.stderr(`nirvet: ${plain(reason)}\n`);
 
   if (answer.changed) return EXIT.changed;
-  if (malformed.length > 0) return EXIT.badInput;
+  if (badInput.length > 0) return EXIT.badInput;
   if (crashed.length > 0 || (answer.undecided.length > 0 && !options.allowUnknown)) return EXIT.undecided;
   return EXIT.preserved;
 }
@@ -58,4 +61,8 @@ export async function withJudge<T>(options: CheckingOptions, work: (judge: Judge
 /** A run that looked at nothing must not pass for a clean one. */
 export function nothingToDo(options: CommonOptions, otherwise: string): InputError {
   return new InputError(isNarrowed(options) ? "nothing matches the given --shader, --stage or --step" : otherwise);
+}
+
+export function version(): string {
+  return JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8")).version;
 }

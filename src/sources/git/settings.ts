@@ -22,7 +22,7 @@ export interface GitSettings {
 /** What a long run is doing. `revision` is undefined while patches are applied. */
 export interface Activity {
   revision?: { index: number; of: number; hash?: string; subject: string };
-  phase: "waiting" | "building" | "capturing" | "done";
+  phase: "waiting" | "building" | "capturing" | "checking" | "done";
   done?: number;
   total?: number;
   /** When done: for how long the build ran, and at least one capture command. */

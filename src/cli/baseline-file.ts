@@ -1,0 +1,67 @@
+import { existsSync } from "node:fs";
+import writeFileAtomic from "write-file-atomic";
+import { isNode, LineCounter, parseDocument, stringify } from "yaml";
+import { z } from "zod";
+import { VERDICTS } from "../check/outcome.js";
+import { InputError } from "../ir/input-error.js";
+import { applyBaseline, placesIn, updatedBaseline, type BaselineEntry, type Covers } from "../report/baseline.js";
+import type { Report } from "../report/report.js";
+import { readTextFile, writeTextFile } from "./text-files.js";
+
+const schema = z.strictObject({
+  format: z.literal(1),
+  accept: z.array(
+    z.strictObject({
+      source: z.string().optional(),
+      shader: z.string(),
+      step: z.string().optional(),
+      verdict: z.enum(VERDICTS),
+      cause: z.string().optional(),
+      count: z.int().positive().optional(),
+      note: z.string().optional(),
+    }),
+  ),
+});
+
+/** Reads the file now, so that a bad one costs no run, and returns what applies it to a report. */
+export async function openBaseline(
+  file: string,
+  update: boolean,
+): Promise<(report: Report, isNarrowed: boolean) => Promise<Report>> {
+  if (!update && !existsSync(file)) throw new InputError("no such file; --update-baseline creates it", file);
+  const old = existsSync(file) ? parseBaseline(await readTextFile(file), file) : [];
+  return async (report, isNarrowed) => {
+    const covers = isNarrowed ? placesIn(report) : sourcesIn(report);
+    const entries = update ? updatedBaseline(report, old, covers) : old;
+    if (update) await writeTextFile(file, stringify({ format: 1, accept: entries }, { lineWidth: 0 }), writeFileAtomic);
+    return applyBaseline(report, file, entries, covers);
+  };
+}
+
+/** A run says nothing about a log that it was not given, unless that log is gone. */
+function sourcesIn({ sources }: Report): Covers {
+  const names = new Set(sources.map(({ name }) => name));
+  const hasOtherThanLogs = sources.some(({ kind }) => kind !== "passes");
+  return ({ source }) => (source === undefined ? hasOtherThanLogs : names.has(source) || !existsSync(source));
+}
+
+function parseBaseline(text: string, file: string): BaselineEntry[] {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, prettyErrors: false });
+  const refuse = (problem: string, offset = 0): InputError =>
+    new InputError(`not a valid baseline: ${problem}`, file, lineCounter.linePos(offset).line);
+  const [broken] = document.errors;
+  if (broken) throw refuse(broken.message, broken.pos[0]);
+  let data: unknown;
+  try {
+    data = document.toJS();
+  } catch (error) {
+    throw refuse((error as Error).message);
+  }
+  const parsed = schema.safeParse(data);
+  if (parsed.success) return parsed.data.accept;
+  const [{ path, message }] = parsed.error.issues;
+  if (path.length === 0) throw refuse(`it needs "format: 1" and a list under "accept" (${message})`);
+  const node = [path, path.slice(0, -1)].map((at) => document.getIn(at, true)).find(isNode);
+  throw refuse(`${String(path.findLast((key) => typeof key === "string"))}: ${message}`, node?.range?.[0]);
+}

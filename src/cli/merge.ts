@@ -1,0 +1,23 @@
+import type { Command } from "commander";
+import { addAnswerOptions, addReportOptions, examples, type ReportOptions } from "./options.js";
+import { openPublisher } from "./reporting.js";
+import type { Deliver } from "./session.js";
+
+export function addMerge(program: Command, deliver: Deliver): void {
+  addReportOptions(addAnswerOptions(program.command("merge")))
+    .summary("join the shards of a run into its reports")
+    .description("Join the JSON of all the shards of one check or replay, and report as one machine would have.")
+    .argument("<shard...>", "what check or replay printed with --shard I/N and --json")
+    .addHelpText("after", examples("nirvet merge shard-*.json --html report.html --junit junit.xml"))
+    .action(async (files: string[], options: ReportOptions) => {
+      const publish = await openPublisher(options);
+      const [{ mergeShards, parseShard }, { readTextFile }] = await Promise.all([
+        import("../report/merge.js"),
+        import("./text-files.js"),
+      ]);
+      const shards = [];
+      for (const file of files) shards.push(parseShard(await readTextFile(file), file));
+      const report = mergeShards(shards);
+      deliver(report.command, options, await publish(report, shards[0].report.shard.options));
+    });
+}

@@ -1,0 +1,89 @@
+import { InputError } from "../ir/input-error.js";
+import type { Report, Reported, SourceRef } from "../report/report.js";
+import type { ShardPlan } from "../report/shard.js";
+import { reportText } from "../report/terminal.js";
+import { directly, type Around } from "../series/around.js";
+import { isNarrowed, type Selection } from "../series/selection.js";
+import type { Meter } from "./meter.js";
+import type { CheckingOptions, ReportOptions } from "./options.js";
+import { nothingToDo, version, type Answer } from "./session.js";
+
+/** Turns a report into the command's answer, and writes the files asked for. `selection` is what the run was given. */
+export type Publish = (report: Report, selection: Selection) => Promise<Answer>;
+
+/** Everything is loaded only when asked for: starting up is most of what a small check costs. */
+export async function openPublisher(options: ReportOptions): Promise<Publish> {
+  const { baseline, updateBaseline = false, html, junit, markdown } = options;
+  if (updateBaseline && baseline === undefined) throw new InputError("--update-baseline needs --baseline FILE");
+  const files = (html ?? junit ?? markdown) === undefined ? undefined : await import("./report-files.js");
+  await files?.checkReportFiles(options);
+  const accept =
+    baseline === undefined
+      ? undefined
+      : await (await import("./baseline-file.js")).openBaseline(baseline, updateBaseline);
+
+  return async (found, selection) => {
+    const report = (await accept?.(found, isNarrowed(selection))) ?? found;
+    const { results, snapshots = [] } = report;
+    return {
+      json: { ...report, results: results.map(withoutEvidence) },
+      text: (style) => reportText(report, style),
+      changed:
+        results.some(({ status }) => status === "unexpected") || snapshots.some(({ state }) => state === "failed"),
+      undecided: [
+        ...results.filter(({ status }) => status === "undecided"),
+        ...snapshots.filter(({ state }) => state === "undecided"),
+      ],
+      problems: await files?.writeReportFiles(report, options),
+    };
+  };
+}
+
+/** What `--json` prints does not depend on which other reports were asked for. */
+function withoutEvidence(result: Reported): Reported {
+  return result.evidence ? { ...result, evidence: undefined } : result;
+}
+
+/** The part of a check or a replay that serves its reports. */
+export interface Reporting {
+  /** `size` is how many comparisons it has, or for commits how many steps. */
+  around(source: SourceRef, size: number): Around;
+  takesSnapshotsOf(source: string): boolean;
+  /** `ifEmpty` says what is wrong with a run that had nothing to compare. */
+  finish(report: Report, ifEmpty: string): Promise<Answer>;
+}
+
+export async function openReporting(
+  options: CheckingOptions & ReportOptions & { snapshots?: string | false },
+  meter?: Meter,
+): Promise<Reporting> {
+  const { shard, html, markdown, json } = options;
+  const publish = await openPublisher(options);
+  const plan: ShardPlan | undefined = shard && new (await import("../report/shard.js")).ShardPlan(shard);
+  // A shard cannot know which reports it will be merged into.
+  const depth = html !== undefined || (shard && json) ? "all" : markdown !== undefined ? "counts" : undefined;
+  const gather = depth ? (await import("../report/evidence.js")).gatherEvidence(depth) : directly;
+
+  return {
+    around(source, size) {
+      const [share, count] = [plan?.around(source) ?? directly, meter?.around(source, size) ?? directly];
+      return (subject, judge) => share(subject, () => count(subject, () => gather(subject, judge)!)!);
+    },
+    takesSnapshotsOf: (source) => plan?.takesSnapshotsOf(source) ?? true,
+    async finish(report, ifEmpty) {
+      meter?.clear();
+      const whole = plan?.whole();
+      if ((whole?.results ?? report.results.length) === 0) throw nothingToDo(options, ifEmpty);
+      const answer = await publish(report, options);
+      if (!shard || !whole) return answer;
+      const { seed = 0, solver, shader, stage, step, preset, snapshots } = options;
+      const settings = { seed, solver, shader, stage, step, preset, snapshots };
+      const note = `Shard ${shard.index}/${shard.count}: ${report.results.length} of ${whole.results} results.\n`;
+      return {
+        ...answer,
+        json: { ...report, shard: { ...shard, version: version(), options: settings, ...whole } },
+        text: (style) => (report.results.length > 0 ? `${answer.text(style)}\n${note}` : note),
+      };
+    },
+  };
+}

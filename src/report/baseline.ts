@@ -1,0 +1,91 @@
+import type { Verdict } from "../check/outcome.js";
+import type { Report, Reported } from "./report.js";
+import { count, groupBy, indent, plain, screenful, type Style } from "./style.js";
+
+/** A known finding. It names a step by subject or pass, not by number or hash, so that it survives a rebase. */
+export interface BaselineEntry {
+  /** Only for a log, since every log has a `GLSL1.frag`. */
+  source?: string;
+  shader: string;
+  step?: string;
+  verdict: Verdict;
+  /** For `unknown`: its gap or obstacle. */
+  cause?: string;
+  /** How many such results are accepted, when more than one: a pass may run many times. */
+  count?: number;
+  note?: string;
+}
+
+/** Whether the run would have met an entry's shader and step, if they still existed. */
+export type Covers = (entry: BaselineEntry) => boolean;
+
+const placeOf = ({ source, shader, step }: BaselineEntry): string => JSON.stringify([source, shader, step]);
+const keyOf = (entry: BaselineEntry): string => `${placeOf(entry)} ${entry.verdict} ${entry.cause}`;
+
+/** Bad input and nirvet's own faults say nothing about a shader, so no baseline excuses them. */
+function isAcceptable({ status, gap }: Reported): boolean {
+  return (status === "unexpected" || status === "undecided") && gap !== "malformed" && gap !== "crashed";
+}
+
+function entryMaker({ sources }: Report): (result: Reported) => BaselineEntry {
+  const logs = new Set<unknown>(sources.filter(({ kind }) => kind === "passes").map(({ name }) => name));
+  return ({ source, shader, step, verdict, gap, obstacle }) => ({
+    source: logs.has(source) ? source : undefined,
+    shader,
+    step: step?.name,
+    verdict,
+    cause: gap ?? obstacle,
+  });
+}
+
+/** A narrowed run speaks only for the places it has results for. */
+export function placesIn(report: Report): Covers {
+  const places = new Set(report.results.map(entryMaker(report)).map(placeOf));
+  return (entry) => places.has(placeOf(entry));
+}
+
+/** Gives known findings the status `accepted`, and lists the entries left over. Verdicts stay as they are. */
+export function applyBaseline(report: Report, file: string, entries: BaselineEntry[], covers: Covers): Report {
+  const entryOf = entryMaker(report);
+  const unused = new Map<string, BaselineEntry & { count: number }>();
+  for (const entry of entries) {
+    unused.set(keyOf(entry), { ...entry, count: (entry.count ?? 1) + (unused.get(keyOf(entry))?.count ?? 0) });
+  }
+  const results = report.results.map((result): Reported => {
+    const entry = isAcceptable(result) ? unused.get(keyOf(entryOf(result))) : undefined;
+    if (!entry?.count) return result;
+    entry.count--;
+    return { ...result, status: "accepted" };
+  });
+  const stale = [...unused.values()].filter((entry) => entry.count > 0 && covers(entry));
+  return { ...report, results, baseline: { file, stale } };
+}
+
+/** Entries for everything this run found, with their notes kept, after the old ones that it did not cover. */
+export function updatedBaseline(report: Report, old: BaselineEntry[], covers: Covers): BaselineEntry[] {
+  const entryOf = entryMaker(report);
+  const notes = new Map(old.map((entry) => [keyOf(entry), entry.note]));
+  const found = groupBy(report.results.filter(isAcceptable), (result) => keyOf(entryOf(result))).map((group) => {
+    const entry = entryOf(group[0]);
+    const note = notes.get(keyOf(entry)) ?? plain(group[0].reason);
+    return { ...entry, count: group.length > 1 ? group.length : undefined, note };
+  });
+  return [...old.filter((entry) => !covers(entry)), ...found];
+}
+
+export function baselineLines({ baseline, results }: Report, style: Style): string[] {
+  if (!baseline) return [];
+  const { file, stale } = baseline;
+  const accepted = `${plain(file)} accepts ${count(results.filter((r) => r.status === "accepted").length, "result")}.`;
+  if (stale.length === 0) return [accepted];
+  const line = ({ source, shader, step, verdict, cause, count = 1 }: BaselineEntry): string =>
+    plain(
+      `${source === undefined ? "" : `${source}: `}${shader}${step === undefined ? "" : ` at ${step}`}: ` +
+        `${verdict}${cause ? ` (${cause})` : ""}${count > 1 ? `, ${count} times` : ""}`,
+    );
+  const leftOver = stale.length === 1 ? "1 entry no longer applies" : `${stale.length} entries no longer apply`;
+  return [
+    `${accepted} ${style.colours.yellow(leftOver)} (--update-baseline):`,
+    ...indent(screenful(stale, 5, style, line)),
+  ];
+}

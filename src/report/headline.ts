@@ -1,0 +1,40 @@
+import type { Result, Status } from "../series/result.js";
+import type { SnapshotResult } from "../series/snapshots.js";
+import { stepLabel } from "./findings.js";
+import { count, plain } from "./style.js";
+
+export interface Headline {
+  tone: "good" | "unsure" | "bad";
+  text: string;
+}
+
+/** The answer in one sentence. `quote` is applied to the part that comes from the input. */
+export function headlineOf(
+  results: Result[],
+  snapshots: SnapshotResult[] = [],
+  quote = (text: string): string => text,
+): Headline {
+  const having = (status: Status): Result[] => results.filter((result) => result.status === status);
+  const [unexpected, declared, accepted] = [having("unexpected"), having("as-declared"), having("accepted")];
+  const failed = snapshots.filter(({ state }) => state === "failed").length;
+  const undecided = having("undecided").length + snapshots.filter(({ state }) => state === "undecided").length;
+
+  if (unexpected.length > 0) {
+    const [first] = unexpected;
+    const what = first.declared ? "Not as declared" : first.verdict === "invalid" ? "Invalid NIR" : "Behaviour changed";
+    const where = [plain(first.shader), stepLabel(first)].filter(Boolean).join(" at ");
+    const more = unexpected.length > 1 ? ` (and ${unexpected.length - 1} more)` : "";
+    return { tone: "bad", text: `${what}: ${quote(where)}${more}` };
+  }
+  if (failed > 0) return { tone: "bad", text: `Behaviour changed against ${count(failed, "snapshot")}.` };
+  if (undecided > 0) {
+    const kind = accepted.length > 0 ? "new change" : declared.length > 0 ? "undeclared change" : "change";
+    return { tone: "unsure", text: `No ${kind} found, but ${count(undecided, "comparison")} could not be decided.` };
+  }
+  if (accepted.length > 0) {
+    return { tone: "good", text: `Nothing new: the baseline accepts ${count(accepted.length, "result")}.` };
+  }
+  if (declared.length === 0) return { tone: "good", text: "Behaviour preserved." };
+  const shaders = new Set(declared.map(({ shader }) => shader)).size;
+  return { tone: "good", text: `Behaviour changed only as declared, in ${count(shaders, "shader")}.` };
+}
