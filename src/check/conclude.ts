@@ -1,5 +1,5 @@
 import type { Pair } from "../machine/lower/index.js";
-import { Names } from "../machine/inputs.js";
+import { counterexampleOf } from "./explain/counterexample.js";
 import type { Obstacle, Outcome } from "./outcome.js";
 import type { Tester, Witness } from "./test/tester.js";
 
@@ -7,19 +7,10 @@ export function unknown(obstacle: Obstacle, reason: string): Outcome {
   return { verdict: "unknown", obstacle, reason };
 }
 
-export function differs({ world, stages, difference: { observable, before, after } }: Witness, stage: string): Outcome {
-  return {
-    verdict: "differs",
-    reason: `${observable} was ${before} and is now ${after}`,
-    counterexample: {
-      format: 1,
-      seed: world.seed,
-      inputs: new Names(world, [stages[stages.length - 1].before.source.shader]).inputs(),
-      observable,
-      before,
-      after,
-    },
-  };
+export function differs(witness: Witness): Outcome {
+  const counterexample = counterexampleOf(witness);
+  const { observable, before, after } = counterexample;
+  return { verdict: "differs", reason: `${observable} was ${before} and is now ${after}`, counterexample };
 }
 
 function unreachedBlock(tester: Tester, pair: Pair): string | undefined {

@@ -12,19 +12,23 @@ function withPackedUniforms({ shaders, options }: Inquiry): Outcome | undefined 
     [4, "words"],
     [1, "bytes"],
   ] as const) {
-    const packed = new Inquiry(shaders, options, unit);
+    const packed = new Inquiry(shaders, options, { uniformUnit: unit });
     const tester = packed.test();
     if (tester.agrees) return packed.conclude(tester, `, taking uniform offsets to count ${name}`);
   }
   return undefined;
 }
 
+function agreesButForAlignment({ shaders, options }: Inquiry): boolean {
+  const lenient = new Inquiry(shaders, options, { ignoresAlignment: true });
+  return lenient.test(new Correspondence(lenient.pair, new Set(["constants"]))).agrees;
+}
+
 /** Two shaders disagreed. That is a difference only once no other reading of their interfaces explains it. */
 export function explainDisagreement(inquiry: Inquiry, tester: Tester): Outcome {
-  const { stage } = inquiry.pair.before;
   const packed = tester.agrees ? undefined : withPackedUniforms(inquiry);
   if (packed) return packed;
-  if (tester.witness) return differs(tester.witness, stage);
+  if (tester.witness) return differs(tester.witness);
 
   const { doubts } = inquiry.changes;
   const families = [...doubts.keys()].filter((family) => family !== "driver");
@@ -37,10 +41,13 @@ export function explainDisagreement(inquiry: Inquiry, tester: Tester): Outcome {
   const onlyLayoutIsOpen = doubts.size === 1 && doubts.has("constants");
   if (witness && onlyLayoutIsOpen && correspondence.overlap) {
     const [first, second] = correspondence.overlap.map(({ space, keys, address }) => space.describe(keys, address));
-    const outcome = differs(witness, stage);
+    const outcome = differs(witness);
     return { ...outcome, reason: `after reads ${first} and ${second} from one address: ${outcome.reason}` };
   }
-  if (witness?.difference.isUndefined && onlyLayoutIsOpen) return differs(witness, stage);
+  if (witness && onlyLayoutIsOpen && agreesButForAlignment(inquiry)) {
+    const outcome = differs(witness);
+    return { ...outcome, reason: `after loads from an address that breaks the load's own alignment: ${outcome.reason}` };
+  }
   return tester.agrees
     ? inquiry.conclude(tester)
     : unknown("interface-changed", `the interface changed: ${[...doubts.values()][0]}`);

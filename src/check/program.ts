@@ -71,7 +71,7 @@ export function inProgram(alone: Outcome, shader: Shader, options: CheckOptions)
     !stages[own].changes.unmodelled && (isLast || stages.slice(own + 1).every((stage) => stage.test().agrees));
   const whole = mayDecide ? testWhole(stages, options.seed ?? 0) : undefined;
   if (whole?.witness) {
-    const outcome = differs(whole.witness, shader.stage);
+    const outcome = differs(whole.witness);
     return { ...outcome, reason: `with the program's stages run together, the fragment shader's ${outcome.reason}` };
   }
   return isLast && whole?.agrees ? conclude(whole, stages[own].pair, ", fed by the stages before it") : alone;

@@ -1,6 +1,10 @@
+import type { Shader } from "../ir/types.js";
+import { canonicalText } from "../text/canonical.js";
+import { pinsOf } from "./inputs.js";
 import type { Reading } from "./lower/index.js";
 import type { Dispatch, Hint } from "./program.js";
 import { hashText, type Random } from "./random.js";
+import type { NamedInput } from "./show.js";
 import type { Pool } from "./values.js";
 import { idOf, World, type Cell, type Location, type Pins } from "./world.js";
 
@@ -9,7 +13,7 @@ export interface Replay extends Pick<Reading, "assume" | "uniformUnit"> {
   stage: string;
   /** How the pair was launched. */
   dispatch: Dispatch;
-  /** By cell, the words that were read and are not among the inputs, unless they have their plainest value. */
+  /** By cell, the words that were read and are not among the inputs. */
   others: Record<string, number>;
   before: ReplaySide;
   after: ReplaySide;
@@ -20,6 +24,25 @@ export interface ReplaySide {
   digest: string;
   /** For each cell that has another name when the dump stands alone: that name, and its name in the pair. */
   aliases: Record<string, string>;
+  /** The observable and its cell, if this side never writes it. */
+  unwritten?: { name: string; cell: string };
+}
+
+/** The part of a counterexample that fixes a run. */
+export interface Saved {
+  seed: number;
+  inputs: NamedInput[];
+  replay?: Replay;
+}
+
+/** Every word that the pair read. */
+export function savedPins({ inputs, replay }: Saved): Pins {
+  return new Map([...Object.entries(replay?.others ?? {}), ...pinsOf(inputs)]);
+}
+
+export function digestOf(shader: Shader): string {
+  const text = canonicalText(shader);
+  return `${hashText(text).toString(16)}-${text.length}`;
 }
 
 /** State that is of no use at 0. */

@@ -5,7 +5,7 @@ import { instrText } from "../text/diff.js";
 import { InstrPrinter } from "../text/print-instr.js";
 import { swizzleLetters } from "../text/swizzle.js";
 import { showValue, type Kind } from "./show.js";
-import { storedOperand, type Event } from "./trace.js";
+import { storedOperand, type Event, type Ref } from "./trace.js";
 
 /** One execution of one instruction. */
 export interface TraceStep {
@@ -54,6 +54,13 @@ export function kindOf(event: Event | undefined, depth = 0): Kind | undefined {
     default:
       return undefined;
   }
+}
+
+/** How to read a word that an event stored, if it stored whole words. */
+export function storedKind(writer: Ref | undefined): Kind | undefined {
+  const source = writer && (storedOperand(writer.event) ?? writer.event).item;
+  const kind = source && source.kind !== "if" && defOf(source)?.bits === 32 ? kindOf(writer.event) : undefined;
+  return kind === "bool" ? "int" : kind;
 }
 
 /** Where a chain of derefs pointed, with the values that its indices had. */

@@ -1,5 +1,6 @@
-import { isAlarm, VERDICTS, type Counterexample, type NamedInput, type Verdict } from "../check/outcome.js";
+import { isAlarm, VERDICTS, type Verdict } from "../check/outcome.js";
 import type { DivergingPass, Finding, Result, StepRef } from "../series/result.js";
+import { counterexampleLines } from "./counterexample.js";
 import { count, groupBy, indent, plain, plainLines, screenful, type Style } from "./style.js";
 
 export function paintVerdict(verdict: Verdict, text: string, { colours }: Style): string {
@@ -48,20 +49,6 @@ export function findingLines(label: string, finding: Finding, style: Style): str
   const word = paintVerdict(finding.verdict, finding.gap ?? finding.verdict, style);
   const evidence = finding.counterexample ? counterexampleLines(finding.counterexample, style) : [];
   return [`${label}${word}: ${reason}`, ...indent([...more, ...evidence])];
-}
-
-function counterexampleLines({ observable, before, after, inputs, seed }: Counterexample, style: Style): string[] {
-  return [
-    plain(observable),
-    `  before  ${plain(before)}`,
-    `  after   ${plain(after)}`,
-    inputs.length > 0 ? `with these inputs (seed ${seed})` : `with no inputs (seed ${seed})`,
-    ...indent(inputLines(inputs, style)),
-  ];
-}
-
-export function inputLines(inputs: NamedInput[], style: Style): string[] {
-  return screenful(inputs, 8, style, ({ name, bits, value }) => plain(`${name} = ${bits} (${value})`));
 }
 
 export function resultLines(result: Result, style: Style): string[] {
