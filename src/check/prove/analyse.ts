@@ -24,6 +24,8 @@ export interface Encoding {
   premise: Term;
   /** What is still to be shown, each goal with the premise in it. Absent if showing goals would prove nothing. */
   open?: Goal[];
+  /** Whether the open goals have been tried by cases already. */
+  wasSplit: boolean;
 }
 
 /** In steps of the graph, of which a million take about a second. */
@@ -60,7 +62,7 @@ function encode(pair: Pair, strategy: Strategy): Encoding | undefined {
     // One goal that is false settles the matter, and the others then need no proof.
     const isHopeless = open?.some((goal) => splitter.isRefuted(goal));
     const left = isHopeless ? open : open?.filter((goal) => !splitter.proves(goal, deadline - graph.work));
-    return { graph, traces, premise, open: left };
+    return { graph, traces, premise: granted, open: left, wasSplit: !isHopeless };
   } catch (error) {
     if (error instanceof GiveUp) return undefined;
     throw error;

@@ -24,7 +24,7 @@ const noise = (hash: number, width: number): Bits =>
 /** Small numbers keep indices in bounds, and floats of ordinary size round differently when they are reassociated. */
 function arbitrary(style: number, hash: number, width: number): Bits {
   if (width === 1) return Number(hash % 8 >= (style % 2 ? 4 : 1));
-  const kind = style % 4 === 3 ? hash % 4 : style % 4;
+  const kind = style % 8 === 3 ? hash % 4 : style % 4;
   if (kind === 0) return wrapBits((hash >>> 4) % (style % 8 ? 4 : 2), width);
   if (kind === 2 || !FORMATS[width]) return noise(hash, width);
   return floatBits(kind === 1 ? (hash | 0) / 2 ** 29 : SPECIAL_FLOATS[(hash >>> 4) % SPECIAL_FLOATS.length], width);

@@ -1,0 +1,77 @@
+import { spawn, type ChildProcess } from "node:child_process";
+import { createRequire } from "node:module";
+
+/** Runs SMT-LIB scripts, each in a context of its own so that no answer depends on an earlier one. */
+const SERVER = `
+const ready = require(process.argv[1]).init();
+process.on("disconnect", () => process.exit());
+process.on("message", async (script) => {
+  const { Z3, em } = await ready;
+  const config = Z3.mk_config();
+  const context = Z3.mk_context(config);
+  const answer = em.ccall("Z3_eval_smtlib2_string", "string", ["number", "string"], [context, script]);
+  Z3.del_context(context);
+  Z3.del_config(config);
+  process.send(answer);
+});`;
+
+/** Scripts carry their own deterministic limit. This one only ends a query that ignores it. */
+const HANG_MS = 60_000;
+const MAX_REMEMBERED = 500;
+
+/** Z3 in a process of its own, started on first use. A hang or a crash costs one answer, and the next starts another. */
+export class Z3Process {
+  private child?: ChildProcess;
+  private queue: Promise<unknown> = Promise.resolve();
+  private readonly answers = new Map<string, Promise<string | undefined>>();
+
+  constructor(private readonly hangMs = HANG_MS) {}
+
+  /** What the script prints, or undefined if the solver failed. */
+  run(script: string): Promise<string | undefined> {
+    let answer = this.answers.get(script);
+    if (!answer) {
+      if (this.answers.size >= MAX_REMEMBERED) this.answers.clear();
+      this.queue = answer = this.queue.then(() => this.ask(script));
+      this.answers.set(script, answer);
+    }
+    return answer;
+  }
+
+  private start(): ChildProcess {
+    const library = createRequire(import.meta.url).resolve("z3-solver");
+    const child = spawn(process.execPath, ["--input-type=commonjs", "--eval", SERVER, library], {
+      stdio: ["ignore", "ignore", "ignore", "ipc"],
+      env: { ...process.env, NODE_OPTIONS: "" },
+    });
+    const forget = (): void => void (this.child === child && (this.child = undefined));
+    child.on("error", forget).on("exit", forget);
+    // Only the timer of a pending query keeps the parent alive. The child ends when the channel closes.
+    child.unref();
+    child.channel?.unref();
+    return child;
+  }
+
+  private ask(script: string): Promise<string | undefined> {
+    const child = (this.child ??= this.start());
+    return new Promise((resolve) => {
+      const finish = (answer?: string): void => {
+        clearTimeout(timer);
+        child.off("message", finish).off("exit", fail).off("error", fail);
+        child.channel?.unref();
+        resolve(answer);
+      };
+      const fail = (): void => {
+        child.kill("SIGKILL");
+        this.child = undefined;
+        finish();
+      };
+      const timer = setTimeout(fail, this.hangMs);
+      child.on("message", finish).on("exit", fail).on("error", fail);
+      if (child.connected) child.send(script);
+      else fail();
+    });
+  }
+}
+
+export const z3 = new Z3Process();
