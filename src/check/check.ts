@@ -7,6 +7,7 @@ import { explainDisagreement } from "./disagreement.js";
 import { Inquiry } from "./inquiry.js";
 import type { CheckOptions, Outcome } from "./outcome.js";
 import { inProgram } from "./program.js";
+import type { Tester } from "./test/tester.js";
 
 /** Each dump of a log takes part in two checks. */
 function remembered<T>(compute: (shader: Shader) => T): (shader: Shader) => T {
@@ -47,7 +48,33 @@ export async function check(before: Shader, after: Shader, options: CheckOptions
 
 async function compareMeanings(before: Shader, after: Shader, options: CheckOptions): Promise<Outcome> {
   const inquiry = new Inquiry([before, after], options);
+  if (inquiry.isProvable && inquiry.analysis.proved)
+    return { verdict: "proved", reason: "both reduce to the same normal form" };
   const tester = inquiry.test();
+  if (options.solver !== false && tester.agrees && !tester.dropped && (await consultSolver(inquiry, tester))) {
+    return { verdict: "proved", reason: "the solver shows that no input tells them apart" };
+  }
   const mayBeRenumbered = tester.dropped !== undefined && inquiry.changes.doubts.has("outputs");
   return tester.agrees && !mayBeRenumbered ? inquiry.conclude(tester) : explainDisagreement(inquiry, tester);
+}
+
+/** Says whether the solver proves the pair. If not, the tester has tried its inputs and learned what is unreachable. */
+async function consultSolver({ pair, analysis, isProvable }: Inquiry, tester: Tester): Promise<boolean> {
+  const { reach, solve } = await import("./prove/solver/index.js");
+  // Once results have differed, however legally, there is no proof to be had, and any model would only repeat that.
+  const solution = tester.inexact ? undefined : await solve(pair, analysis);
+  if (solution?.kind === "proved" && isProvable && !tester.afterUnfinished) return true;
+  if (solution?.kind === "candidates") for (const pins of solution.pins) tester.tryPins(pins);
+
+  for (const [i, side] of (["before", "after"] as const).entries()) {
+    for (const block of tester.unreached[i]) {
+      if (!tester.agrees) return false;
+      const way = await reach(pair, analysis, side, block);
+      if (way === "unreachable") tester.unreached[i].delete(block);
+      else if (way) tester.tryPins(way);
+      // One block that stays out of reach settles the verdict.
+      if (tester.unreached[i].has(block)) return false;
+    }
+  }
+  return false;
 }

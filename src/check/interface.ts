@@ -108,6 +108,10 @@ export function interfaceChanges(
   // Linking removes, folds, moves and packs varyings. It leaves vertex attributes and colour outputs alone.
   const [takesVaryings, givesVaryings] = [stage !== "vertex", stage !== "fragment"];
   compare("inputs", takesVaryings);
+  for (const { space, lone } of takesVaryings ? before.spaces.values() : []) {
+    const folded = [...lone].find((cell) => !after.spaces.get(space.name)?.live.has(cell));
+    doubt("inputs", folded && `only before uses ${describeCell(space, folded)}`);
+  }
   if (givesVaryings || liveSpaces(before, "outputs").some((space) => space.byName)) compare("outputs", true);
   const mayHaveMoved = linked && before.scalarVaryings;
   if (mayHaveMoved && takesVaryings && liveSpaces(before, "inputs").length)

@@ -69,6 +69,8 @@ export interface SpaceUse {
   /** `keys@address`, with `*` for what is not constant. `present` has the dead and the merely declared too. */
   present: Set<string>;
   live: Set<string>;
+  /** Those of `live` that are `Place.isLone`. */
+  lone: Set<string>;
 }
 
 /** Spaces of one family can turn into each other when a shader is lowered. */
@@ -102,6 +104,8 @@ export interface Place {
   address: Reg;
   /** For an indirect input or output, the addresses that it may turn out to be. */
   candidates?: number[];
+  /** Whether it is an input that is read as a scalar. Linking may replace such a read and leave it behind, dead. */
+  isLone?: boolean;
 }
 
 /** What kind of value a cell is worth filling with. It shapes inputs and carries no meaning. */

@@ -121,7 +121,7 @@ function inRange(context: Context, call: Call, place: Place): Reg {
 function isAligned(context: Context, call: Call): Reg {
   const { e } = context;
   const multiple = call.index("align_mul");
-  const checked = call.op.subject === "ubo" || call.op.subject === "ssbo";
+  const checked = !context.ignoresAlignment && (call.op.subject === "ubo" || call.op.subject === "ssbo");
   if (multiple === 0 || !checked || !call.has("offset") || call.index("offset_shift")) return e.int(1, 1);
   const offset = plus(e, e.convert("u2u", call.scalar("offset"), 32), call.index("base"));
   const mask = Math.min(multiple, 16) - 1;

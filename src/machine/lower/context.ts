@@ -11,6 +11,8 @@ export interface Reading {
   assume: Assumptions;
   /** The bytes in one step of a `load_uniform` offset, which is the driver's choice. */
   uniformUnit: 16 | 4 | 1;
+  /** Lets an access break its own alignment, to find out whether that is all that is wrong. */
+  ignoresAlignment?: boolean;
   /** Adds a probe for each instruction. */
   trace?: boolean;
 }

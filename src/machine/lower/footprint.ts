@@ -8,7 +8,7 @@ import { interfaceSpace } from "./varyings.js";
 
 function useOf({ footprint }: Context, space: Space): SpaceUse {
   let use = footprint.spaces.get(space.name);
-  if (!use) footprint.spaces.set(space.name, (use = { space, present: new Set(), live: new Set() }));
+  if (!use) footprint.spaces.set(space.name, (use = { space, present: new Set(), live: new Set(), lone: new Set() }));
   return use;
 }
 
@@ -21,6 +21,7 @@ export function noteAccesses(context: Context, body: Stmt[], set: "present" | "l
   forEachStmt(body, (stmt) => {
     if (!("place" in stmt) || stmt.place.space.kind === "scratch") return;
     if (stmt.kind === "load" && stmt.place.space.kind === "output") return;
+    if (set === "live" && stmt.place.isLone) useOf(context, stmt.place.space).lone.add(cellName(context, stmt.place));
     const cells = useOf(context, stmt.place.space)[set];
     for (const cell of stmt.place.candidates?.map((address) => `@${address}`) ?? [cellName(context, stmt.place)])
       cells.add(cell);
@@ -68,7 +69,9 @@ export function noteDeclarations(context: Context): void {
     const names = variables
       .filter((each) => each.mode === mode && each.name !== DEFAULT_BLOCK)
       .map(({ name }) => baseName(name));
-    footprint.layouts.set(family, names.join());
+    // Mesa 22.3 shifts the blocks even when it makes no default block, and then only their count shows it.
+    const count = own.terseHeader && !own.hasDefaultBlock && !context.other.hasDefaultBlock ? info.num_ubos : "";
+    footprint.layouts.set(family, `${names.join()} ${count}`);
   }
   for (const kind of ["texture", "image"] as const) {
     if (!own.numbered.has(kind) || footprint.layouts.has(`${kind}s`)) continue;

@@ -143,7 +143,11 @@ function interfaceHome(context: Context, variable: Variable): Home {
   if (twin && sameType && !own.numbered.has(variable.mode)) {
     const twinPlaced = isPlaced(other, twin);
     if (other.numbered.has(variable.mode)) {
-      declaration ??= twinPlaced ? twin : undefined;
+      // Linking may move a variable in the very step that lowers it.
+      if (twinPlaced && (!declaration || (own === context.older && position(twin) !== position(variable)))) {
+        if (declaration) context.caveats.add(`${baseName(variable.name)} moved to another location`);
+        declaration = twin;
+      }
     } else if (!declaration || !twinPlaced || position(twin) !== position(variable)) {
       if (declaration && twinPlaced) context.caveats.add(`${baseName(variable.name)} moved to another location`);
       declaration = undefined;

@@ -82,6 +82,13 @@ export function resolve(context: Context, pointer: Pointer): Resolved {
   const vector: Type = type.kind === "numeric" ? { ...type, rows } : type;
   const space = spaceFor(context, home.name + path, () => ({
     ...home.space,
+    // A sampler or image in a struct of uniforms is not one of the constants.
+    family:
+      type.kind === "opaque" && home.space.family === "constants"
+        ? /image/i.test(type.name)
+          ? "images"
+          : "textures"
+        : home.space.family,
     describe: (at, byte) =>
       home.name +
       at.map((key) => `[${key}]`).join("") +

@@ -54,7 +54,13 @@ export function load(context: Context, pointer: Pointer, count: number, bits: nu
     const sampling = interpolated
       ? { mode: variable?.interpolation ?? "none", offset: offset ?? samplingOffset(context, at) }
       : undefined;
-    return readInput(context, component, type.base, type.bits, sampling);
+    return readInput(
+      context,
+      { ...component, isLone: type.rows === 1 && pointer.steps.length === 0 },
+      type.base,
+      type.bits,
+      sampling,
+    );
   };
   if (type.bits !== bits && type.base !== "bool") throw new Unsupported(`a ${bits}-bit load of ${formatType(type)}`);
   return range(count).map((i) => {

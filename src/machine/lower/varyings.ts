@@ -220,7 +220,9 @@ export function lowerInterfaceLoad(context: Context, call: Call): Reg[] {
   const sampling = call.has("barycentric") ? samplingOf(context, call.vector("barycentric")) : undefined;
   return range(components).map((i) => {
     const component = offsetBy(context, place, i * scalarBytes(bits));
-    return isOutput ? readOutput(context, component, type, bits) : readInput(context, component, type, bits, sampling);
+    return isOutput
+      ? readOutput(context, component, type, bits)
+      : readInput(context, { ...component, isLone: components === 1 }, type, bits, sampling);
   });
 }
 
