@@ -11,7 +11,8 @@ function directedToHalf(direction: "down" | "up"): AluOp {
     const truncated = s.convert("f2f_rtz", a, 16);
     const back = s.convert("f2f", truncated, s.bitsOf(a));
     const wrongWay = direction === "down" ? s.op("flt", a, back) : s.op("flt", back, a);
-    return s.op("select", wrongWay, plus(s, truncated, 1), truncated);
+    // The product flushes a denormal where the shader asks for that.
+    return s.op("select", wrongWay, s.op("fmul", plus(s, truncated, 1), s.float(1, 16)), truncated);
   });
 }
 

@@ -30,6 +30,12 @@ function unlessZeroFactor(s: Scalars, a: Scalar, b: Scalar, ifZero: Scalar, othe
   return s.op("select", s.op("ior", isFloatZero(s, a), isFloatZero(s, b)), ifZero, otherwise);
 }
 
+/** Mesa lowers it to either form, and they round very differently when one end is much the larger. */
+function interpolate(s: Scalars, a: Scalar, b: Scalar, t: Scalar): Scalar {
+  const weighted = s.op("fadd", s.op("fmul", a, fsub(s, floatLike(s, t, 1), t)), s.op("fmul", b, t));
+  return s.op("feither", weighted, s.op("ffma", t, fsub(s, b, a), a));
+}
+
 function inTurns(name: "fsin" | "fcos"): AluOp {
   return neverExact(each("f -> f", (s, a) => s.op(name, s.op("fmul", a, floatLike(s, a, 2 * Math.PI)))));
 }
@@ -87,11 +93,7 @@ export const FLOAT_OPS: AluTable = {
   ffract: each("f -> f", (s, a) => fsub(s, a, s.op("ffloor", a))),
   fmod: remainder("ffloor"),
   frem: remainder("ftrunc"),
-  flrp: neverExact(
-    each("f f f -> f", (s, a, b, t) =>
-      s.op("fadd", s.op("fmul", a, fsub(s, floatLike(s, t, 1), t)), s.op("fmul", b, t)),
-    ),
-  ),
+  flrp: neverExact(each("f f f -> f", interpolate)),
 
   fsqrt: primitive("f -> f", "fsqrt"),
   frsq: primitive("f -> f", "frsq"),

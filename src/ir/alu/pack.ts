@@ -19,7 +19,9 @@ function split(s: Scalars, a: Scalar, width: number): Scalar[] {
 const normScale = (width: number, signed: boolean): number => 2 ** (signed ? width - 1 : width) - 1;
 
 function packNorm(width: number, signed: boolean): AluOp {
-  const packOne = (s: Scalars, a: Scalar): Scalar => {
+  const packOne = (s: Scalars, value: Scalar): Scalar => {
+    // A half cannot hold the scale.
+    const a = s.bitsOf(value) === 16 ? s.convert("f2f", value, 32) : value;
     const scaled = s.op("fmul", fclamp(s, a, signed ? -1 : 0, 1), floatLike(s, a, normScale(width, signed)));
     return s.convert("u2u", s.convert("f2i", s.op("fround_even", scaled), 32), width);
   };

@@ -48,7 +48,9 @@ function narrow(s: Scalars, a: Scalar, format: SmallFormat, saturate = false): S
   const [code, limit] = [nearestCode(s, a, format), s.int(format.largest + (saturate ? 0 : 1), 32)];
   const sign = shift(s, "ishl", shift(s, "ushr", a, 31), format.bits - 1);
   const signed = s.op("ior", sign, s.op("select", s.op("ult", code, limit), code, limit));
-  return s.convert("u2u", s.op("select", s.op("feq", a, a), signed, s.int(format.nan, 32)), format.bits);
+  // Taking bits from a computed NaN leaves the code as free as any NaN's.
+  const nan = s.op("ior", shift(s, "ushr", s.op("feither", a, a), 32 - format.bits), s.int(format.nan, 32));
+  return s.convert("u2u", s.op("select", s.op("feq", a, a), signed, nan), format.bits);
 }
 
 function accumulate(s: Scalars, a: Scalar[], b: Scalar[], sum: Scalar): Scalar {

@@ -77,6 +77,11 @@ function trigonometric(f: (a: number) => number): FloatRule {
   };
 }
 
+/** The magnitude that makes up for underflow, where a relative error says nothing: the value may be kept or flushed. */
+function underflow(value: number, { smallestNormal, precision }: FloatFormat): number {
+  return value !== 0 && abs(value) < smallestNormal ? smallestNormal * 2 ** precision : 0;
+}
+
 const product = ({ a, b, da, db }: FloatOperands): number => abs(a) * db + abs(b) * da + da * db;
 const frexpExponent = (a: number): number => (a === 0 || !Number.isFinite(a) ? 0 : exponentOf(a) + 1);
 const inverseRoot = (a: number): number => 1 / Math.sqrt(a);
@@ -100,14 +105,14 @@ export const FLOAT_RULES: Record<Exclude<FloatPrimitive, "f2i" | "f2u" | "i2f" |
   fadd: {
     value: ({ a, b, format, rounding }) => (rounding === "rte" ? a + b : fusedMultiplyAdd(format, a, 1, b, rounding)),
     spread: ({ da, db }) => da + db,
-    magnitude: ({ a, b }) => abs(a) + abs(b),
+    magnitude: ({ a, b, format }) => abs(a) + abs(b) + underflow(a + b, format),
     pinned: always,
     exactOnShort: always,
   },
   fmul: {
     value: ({ a, b, format, rounding }) => (rounding === "rte" ? a * b : fusedMultiplyAdd(format, a, b, -0, rounding)),
     spread: product,
-    magnitude: (_, r) => abs(r),
+    magnitude: ({ a, b, format }, r) => abs(r) + underflow(a * b, format),
     pinned: always,
     exactOnShort: always,
   },
@@ -115,7 +120,7 @@ export const FLOAT_RULES: Record<Exclude<FloatPrimitive, "f2i" | "f2u" | "i2f" |
     value: ({ a, b, c, format, rounding }) => fusedMultiplyAdd(format, a, b, c, rounding),
     spread: (x) => product(x) + x.dc,
     // A product that overflows on its own makes the split form infinite.
-    magnitude: ({ a, b, c, format }) => abs(format.round(a * b)) + abs(c),
+    magnitude: ({ a, b, c, format }) => abs(format.round(a * b)) + abs(c) + underflow(a * b, format),
     // Mesa splits even an exact ffma.
     pinned: ({ a, b, format }) => fusedMultiplyAdd(format, a, b, -format.round(a * b), "rte") === 0,
     exactOnShort: always,
@@ -123,7 +128,8 @@ export const FLOAT_RULES: Record<Exclude<FloatPrimitive, "f2i" | "f2u" | "i2f" |
   fdiv: {
     value: ({ a, b }) => a / b,
     spread: ({ b, da, db }, r) => (abs(b) <= db ? LOOSE : (da + abs(r) * db) / (abs(b) - db)),
-    magnitude: ({ b, format }, r) => (abs(b) * format.smallestNormal > 1 ? LOOSE : 2 * abs(r)),
+    magnitude: ({ a, b, format }, r) =>
+      abs(b) * format.smallestNormal > 1 ? LOOSE : 2 * abs(r) + underflow(a / b, format),
     exactOnShort: ({ b }) => b !== 0 && abs(b) === 2 ** exponentOf(b),
   },
   fneg: { value: ({ a }) => -a, spread: ({ da }) => da },
@@ -142,7 +148,7 @@ export const FLOAT_RULES: Record<Exclude<FloatPrimitive, "f2i" | "f2u" | "i2f" |
   fexp2: {
     value: ({ a }) => 2 ** a,
     spread: acrossInterval((a) => 2 ** a),
-    magnitude: ({ a }, r) => r && r * (4 + abs(a)),
+    magnitude: ({ a, format }, r) => r && r * (4 + abs(a)) + underflow(r, format),
   },
   flog2: { value: ({ a }) => Math.log2(a), spread: acrossInterval(Math.log2), magnitude: (_, r) => 4 * (abs(r) + 1) },
   fpow: {
@@ -152,9 +158,9 @@ export const FLOAT_RULES: Record<Exclude<FloatPrimitive, "f2i" | "f2u" | "i2f" |
       return a < da ? LOOSE : max(...corners.map((corner) => abs(corner - r)));
     },
     // Where exp2(log2(a) * b) has no value, neither has the power.
-    magnitude({ a, b }, r) {
+    magnitude({ a, b, format }, r) {
       if (isNegative(a) || (a === 0 && b <= 0)) return LOOSE;
-      return r && 4 * r * (1 + abs(b) * (1 + abs(Math.log2(a))));
+      return r && 4 * r * (1 + abs(b) * (1 + abs(Math.log2(a)))) + underflow(r, format);
     },
   },
   fsin: trigonometric(Math.sin),
