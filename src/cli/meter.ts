@@ -31,7 +31,7 @@ export class Meter {
     let results = 0;
     return async ({ after }, judge) => {
       const result = await judge();
-      const done = kind === "commits" ? result.step!.index : Math.min(++results, total);
+      const done = kind === "commits" ? result.step!.index : Math.min(++results, total || Infinity);
       this.sourcesDone = Math.max(this.sourcesDone, rank);
       // Commits that are being built have a line of their own.
       const isBuilt = kind !== "passes" && (after?.kind !== "compiled" || after.passes);

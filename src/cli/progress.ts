@@ -45,7 +45,7 @@ export function progressOn(screen: Screen, planned: (steps: number) => number, n
       ? [`built in ${seconds.build.toFixed(1)} s`, `captured in ${seconds.capture.toFixed(1)} s`]
       : activity.phase === "waiting"
         ? ["waiting for another nirvet"]
-        : [`${activity.phase}${total ? ` ${done}/${total}` : ""}`, ...timeLeft(activity)];
+        : [`${activity.phase}${total ? ` ${done}/${total}` : done ? ` ${done}` : ""}`, ...timeLeft(activity)];
     const position = revision ? `[${revision.index === 0 ? "base" : `${revision.index}/${revision.of}`}] ` : "";
     const commit = [revision?.hash?.slice(0, 12), revision?.subject].filter(Boolean).join(" ");
     const line = plain(`${position}${state.join(", ")}${commit && `: ${commit}`}`);

@@ -5,6 +5,10 @@ import type { Report } from "../report/report.js";
 import type { Judge } from "../series/judge.js";
 import { replay } from "../series/replay.js";
 import { rememberRevisions } from "../series/revisions.js";
+import { streamDumps } from "../sources/dumps.js";
+import { kindOf } from "../sources/kind.js";
+import { replayLog } from "../sources/replay-log.js";
+import { asksForCommits } from "./git-options.js";
 import { meterFor } from "./meter.js";
 import {
   addCommonOptions,
@@ -56,6 +60,12 @@ async function replayAll(names: string[], options: Options): Promise<Answer> {
 }
 
 async function replaySource(name: string, options: Options, judge: Judge, reporting: Reporting): Promise<Report> {
+  // Snapshots need every revision at hand. Without them a log is streamed, and its length is not known ahead.
+  if (!options.snapshots && !options.update && (await kindOf(name, asksForCommits(options))) === "log") {
+    const ref = { name, kind: "passes" as const };
+    const results = await replayLog(streamDumps(name), { ...options, judge, around: reporting.around(ref, 0) });
+    return { command: "replay", sources: [ref], results: results.map((it) => Object.assign(it, { source: name })) };
+  }
   const source = await openSource(name, options);
   const folder = options.snapshots ?? source.series[0].snapshotFolder;
   if (options.update && !folder) throw new InputError("--update needs a folder to write to: give --snapshots", name);

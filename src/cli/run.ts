@@ -3,8 +3,7 @@ import { runReport, type Ran } from "../report/terminal.js";
 import { findingFor } from "../series/judge.js";
 import { selectsShader } from "../series/selection.js";
 import type { Compiled, Failed } from "../series/series.js";
-import { entryFor, readDumps } from "../sources/files.js";
-import { lastDumps } from "../text/follow.js";
+import { entryFor, readShaders } from "../sources/files.js";
 import { shadersAt } from "./commits.js";
 import { asksForCommits } from "./git-options.js";
 import { addCommonOptions, examples, type CommonOptions } from "./options.js";
@@ -21,7 +20,7 @@ export function addRun(program: Command, deliver: Deliver): void {
 
 async function shadersOf(name: string, options: CommonOptions): Promise<[string, Compiled | Failed][]> {
   if (asksForCommits(options)) return shadersAt(name, options);
-  return lastDumps(await readDumps(name)).map(({ id, last }) => [id, entryFor(last)]);
+  return (await readShaders(name)).map(({ id, last }) => [id, entryFor(last)]);
 }
 
 async function runFile(file: string, options: CommonOptions): Promise<Answer> {

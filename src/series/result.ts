@@ -84,7 +84,7 @@ export function statusOf(verdict: Verdict): Status {
   return verdict === "unknown" ? "undecided" : "preserved";
 }
 
-export function stepRef(series: Series, index: number): StepRef {
+export function stepRef(series: Pick<Series, "steps">, index: number): StepRef {
   const { name, commit } = series.steps[index - 1];
   return commit === undefined ? { index, name } : { index, name, commit };
 }

@@ -1,5 +1,5 @@
 import type { Stage } from "../ir/types.js";
-import type { Series } from "./series.js";
+import type { Series, Step } from "./series.js";
 
 /** Narrows a run. A list that is absent or empty selects everything; otherwise any of its entries may match. */
 export interface Selection {
@@ -24,13 +24,15 @@ export function selectsShader(selection: Selection, id: string, stage: Stage | u
 
 /** Step numbers, counted from 1, in order. */
 export function selectedSteps(selection: Selection, { steps }: Series): number[] {
-  const matches = (pattern: string, index: number): boolean => {
-    const { name, commit } = steps[index - 1];
+  return steps.map((_, i) => i + 1).filter((index) => selectsStep(selection, steps[index - 1], index));
+}
+
+export function selectsStep(selection: Selection, { name, commit }: Step, index: number): boolean {
+  return anyOf(selection.step, (pattern) => {
     const range = /^(\d{1,6})(?:\.\.(\d+))?$/.exec(pattern);
     if (range) return index >= Number(range[1]) && index <= Number(range[2] ?? range[1]);
     return name.includes(pattern) || (pattern.length >= 4 && (commit?.startsWith(pattern) ?? false));
-  };
-  return steps.map((_, i) => i + 1).filter((index) => anyOf(selection.step, (pattern) => matches(pattern, index)));
+  });
 }
 
 function anyOf(patterns: string[] | undefined, matches: (pattern: string) => boolean): boolean {

@@ -73,12 +73,14 @@ export async function updateSnapshots(
 ): Promise<SnapshotResult[]> {
   const { slots, strays } = await survey(series, folder, selection);
   const results: SnapshotResult[] = [];
+  const changed: [file: string, nir: string][] = [];
   for (const slot of slots.filter(({ due }) => due)) {
     const text = textOf(slot.current);
     const matches = slot.recorded?.file === slot.file && (await files.readSnapshot(slot.file)) === text;
-    if (!matches) await files.writeSnapshot(slot.file, text);
+    if (!matches) changed.push([slot.file, text]);
     results.push({ ...placeOf(slot), state: matches ? "matches" : "written" });
   }
+  await files.writeSnapshots(changed);
   for (const file of [...slots.filter(({ due }) => !due).map((slot) => slot.file), ...strays]) {
     await files.removeSnapshot(file, folder);
     results.push({ file, state: "removed" });

@@ -21,7 +21,7 @@ export function declaredChange({ declares }: Step, id: string): Change | undefin
 }
 
 /** Finds the verdict, and only then holds it against what the steps declare. */
-export async function judgeSpan(judge: Judge, series: Series, span: Span): Promise<Result> {
+export async function judgeSpan(judge: Judge, series: Pick<Series, "steps">, span: Span): Promise<Result> {
   const { id, from, to, before, after } = span;
   const steps = series.steps.slice(from, to);
   const finding = await compare(judge, id, before, after, steps);

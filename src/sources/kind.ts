@@ -1,11 +1,12 @@
-import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync, statSync } from "node:fs";
+import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from "node:fs";
 import path from "node:path";
+import { readText } from "./bytes.js";
 
 export type SourceKind = "modelled" | "git-series" | "range" | "patches" | "log";
 
 /** Two dots that are not a path's `../`, or git's `^!`. */
 const RANGE = /[^./]\.{2,3}(?![./])|^\.\.[^./]|\^!$/;
-const PATCH_FILE = /\.(?:patch|diff|mbox|mbx|eml)$/i;
+const PATCH_FILE = /\.(?:patch|diff|mbox|mbx|eml)(?:\.(?:gz|xz|zst))?$/i;
 const MAIL_START = /^(?:From \S+ .*\d{4}\r?\n|(?:From|Subject|Return-Path|Received|Delivered-To): |diff --git )/;
 
 /** What a SOURCE is. One that cannot be read goes to the reader that its name suggests, which reports it. */
@@ -27,8 +28,11 @@ export async function kindOf(name: string, commitsExpected: boolean): Promise<So
 }
 
 async function kindOfYaml(file: string): Promise<SourceKind> {
-  const { parseDocument } = await import("yaml");
-  return parseDocument(orEmpty(() => readFileSync(file, "utf8"))).has("git") ? "git-series" : "modelled";
+  const { parseYaml } = await import("./modelled/yaml.js");
+  const isGit = await readText(file)
+    .then((text) => parseYaml(text, file).has("git"))
+    .catch(() => false);
+  return isGit ? "git-series" : "modelled";
 }
 
 function holdsPatches(folder: string): boolean {

@@ -1,4 +1,5 @@
 import PostalMime from "postal-mime";
+import { InputError } from "../ir/input-error.js";
 
 /** The line that starts a message in an mbox. List archives write `name at host`. */
 export const MBOX_SEPARATOR = /From \S+(?: at \S+)? +\w{3} \w{3} +\d+ [\d:]+ .*\d{4}$/;
@@ -16,8 +17,10 @@ export function isMail(text: string): boolean {
   return /^[\w-]+: /.test(head) && /^Subject: /im.test(head);
 }
 
-export async function readMail(message: string | Uint8Array): Promise<Mail> {
-  const mail = await PostalMime.parse(message);
+export async function readMail(message: string | Uint8Array, file?: string, line?: number): Promise<Mail> {
+  const mail = await PostalMime.parse(message).catch((error) => {
+    throw new InputError(`cannot read this mail: ${error.message}`, file, line);
+  });
   const attached = mail.attachments.map(({ content }) =>
     typeof content === "string" ? content : new TextDecoder().decode(content),
   );

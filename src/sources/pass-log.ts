@@ -1,4 +1,4 @@
-import type { Series } from "../series/series.js";
+import type { Series, Step } from "../series/series.js";
 import { followDumps, type FollowedDump } from "../text/follow.js";
 import type { Dump } from "../text/log.js";
 import { entryFor } from "./files.js";
@@ -15,16 +15,24 @@ export function passLogSeries(dumps: Dump[]): Series[] {
   for (const followed of followDumps(dumps)) {
     const { shader, dump, previous } = followed;
     if (!histories.has(shader.id)) histories.set(shader.id, { id: shader.id, first: previous ?? dump, later: [] });
-    // A damaged dump is a step even when it comes first, so that it is reported.
-    if (previous || dump.damage) histories.get(shader.id)!.later.push(followed);
+    if (isStep(followed)) histories.get(shader.id)!.later.push(followed);
   }
   return [...histories.values()].map(seriesOf);
+}
+
+/** A damaged dump is a step even when it comes first, so that it is reported. */
+export function isStep({ dump, previous }: FollowedDump): boolean {
+  return previous !== undefined || dump.damage !== undefined;
+}
+
+export function stepOf({ pass, afterGap }: FollowedDump): Step {
+  return { name: pass ?? "(unnamed pass)", mayLink: afterGap };
 }
 
 function seriesOf({ id, first, later }: History): Series {
   return {
     name: id,
-    steps: later.map(({ pass, afterGap }) => ({ name: pass ?? "(unnamed pass)", mayLink: afterGap })),
+    steps: later.map(stepOf),
     revision: async (index) => ({ shaders: new Map([[id, entryFor(index === 0 ? first : later[index - 1].dump)]]) }),
   };
 }

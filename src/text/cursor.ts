@@ -18,6 +18,8 @@ export class Cursor {
   text = "";
   at = 0;
   line: number;
+  /** How many lines of function bodies have been read. */
+  statements = 0;
   private next = 0;
 
   constructor(

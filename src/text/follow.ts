@@ -1,5 +1,6 @@
+import { MAX_OPEN_SHADERS } from "./limits.js";
 import { Lineage } from "./lineage.js";
-import type { Dump } from "./log.js";
+import { detached, type Dump } from "./log.js";
 
 /** One shader of a log, as far as it has been read. */
 export interface LoggedShader {
@@ -54,8 +55,9 @@ const MAX_SILENT = 8;
 
 const isAnonymous = (dump: Dump): boolean => dump.name === undefined && dump.hash === undefined;
 const keyOf = (dump: Dump): string => JSON.stringify([dump.stage, dump.hash, dump.name, dump.label]);
-const functionsOf = (dump: Dump): string[] => Array.from(dump.text.matchAll(/^impl ([^\s{]+)/gm), (found) => found[1]);
-const hasEntryPoint = (dump: Dump): boolean => /^(?:decl_function .*\(entrypoint\)|\s*impl main\b)/m.test(dump.text);
+const functionsOf = (dump: Dump): string[] =>
+  Array.from(dump.text.matchAll(/^impl ([^\s{]+)/gm), (found) => detached(found[1]));
+const hasEntryPoint = (dump: Dump): boolean => /^(?:decl_function .*\(entrypoint\)|[ \t]*impl main\b)/m.test(dump.text);
 
 /** A pass named three times without a dump: more optimisation loops ran dry than one shader accounts for. */
 function hasIdled({ passes }: Dump): boolean {
@@ -65,8 +67,7 @@ function hasIdled({ passes }: Dump): boolean {
 
 /** Assigns dumps to shaders, one at a time and in order. In doubt it starts a new shader. */
 export class Follower {
-  /** In order of first appearance. */
-  readonly shaders: LoggedShader[] = [];
+  /** The least recently printed first. */
   private readonly tracks = new Map<string, Track>();
   private readonly units: Unit[] = [];
   private readonly idCounts = new Map<string, number>();
@@ -86,7 +87,10 @@ export class Follower {
     const afterGap = previous !== undefined && (track !== this.latest || hasIdled(dump));
     const oldKey = keyOf(track.shader.last);
     if (this.tracks.get(oldKey) === track) this.tracks.delete(oldKey);
-    this.tracks.set(keyOf(dump), track);
+    const key = keyOf(dump);
+    this.tracks.delete(key);
+    this.tracks.set(key, track);
+    if (this.tracks.size > MAX_OPEN_SHADERS) this.tracks.delete(this.tracks.keys().next().value!);
     track.shader.last = dump;
     this.latest = track;
     if (isAnonymous(dump)) this.noteUnit(track, dump);
@@ -142,6 +146,7 @@ export class Follower {
     const unit = this.units.findLast((it) => it.track === track);
     if (unit) Object.assign(unit, state);
     else this.units.push({ track, linked: false, ...state });
+    if (this.units.length > MAX_OPEN_SHADERS) this.units.shift();
     track.shader.library = !dump.damage && !hasEntryPoint(dump);
   }
 
@@ -155,7 +160,6 @@ export class Follower {
     this.idCounts.set(plain, count);
     this.ids.add(id);
     const shader = { id, stage: dump.stage, last: dump, library: false };
-    this.shaders.push(shader);
     return { shader, lineage: new Lineage(dump), silent: [] };
   }
 }
@@ -183,10 +187,24 @@ export function followDumps(dumps: Dump[]): FollowedDump[] {
   return dumps.map((dump) => follower.add(dump));
 }
 
-/** Each shader with its last dump, in order of first appearance. Libraries are left out unless there is nothing else. */
+/** Keeps each shader's last dump, and no other. */
+export class LastDumps {
+  private readonly follower = new Follower();
+  private readonly seen = new Set<LoggedShader>();
+
+  add(dumps: Iterable<Dump>): this {
+    for (const dump of dumps) this.seen.add(this.follower.add(dump).shader);
+    return this;
+  }
+
+  /** In order of first appearance. Libraries are left out unless there is nothing else. */
+  shaders(): LoggedShader[] {
+    const all = [...this.seen];
+    const runnable = all.filter((shader) => !shader.library);
+    return runnable.length > 0 ? runnable : all;
+  }
+}
+
 export function lastDumps(dumps: Iterable<Dump>): LoggedShader[] {
-  const follower = new Follower();
-  for (const dump of dumps) follower.add(dump);
-  const runnable = follower.shaders.filter((shader) => !shader.library);
-  return runnable.length > 0 ? runnable : follower.shaders;
+  return new LastDumps().add(dumps).shaders();
 }

@@ -1,8 +1,8 @@
-import type { Dump } from "./log.js";
+import { detached, type Dump } from "./log.js";
 
 /** Header fields that compiling sets and never clears. */
 const MILESTONES = ["\nflrp_lowered: ", "\nfirst_ubo_is_default_ubo: ", "\nubos: "];
-const OPERATION = /(?:= | @|\tintrinsic )(@|intrinsic )?(?:\(\w+\))?([a-z]\w*)/g;
+const OPERATION = /(?:= | @|[\t ]intrinsic )(@|intrinsic )?(?:\(\w+\))?([a-z]\w*)/g;
 /** Any pass may bring these back. */
 const GLUE = /^(?:mov|vec\d+|load_const|undefined|phi|deref_\w+|@copy_deref)$/;
 /** How many pass names in a row identify a place in a driver's pipeline. */
@@ -14,14 +14,14 @@ interface Traits {
   operations: Set<string>;
 }
 
-function traitsOf({ text }: Dump): Traits {
+function traitsOf(text: string): Traits {
   const operations = new Set<string>();
   OPERATION.lastIndex = Math.max(text.indexOf("\nimpl "), 0);
   for (let found; (found = OPERATION.exec(text));) {
     operations.add(found[1] || !found[0].startsWith("=") ? `@${found[2]}` : found[2]);
   }
   for (const operation of operations) if (GLUE.test(operation)) operations.delete(operation);
-  if (text.includes("\tdecl_reg ")) operations.add("@decl_reg");
+  if (text.includes("\tdecl_reg ") || text.includes(" decl_reg ")) operations.add("@decl_reg");
   const header = text.slice(0, Math.max(text.indexOf("decl_"), 0));
   return { milestones: MILESTONES.filter((milestone) => header.includes(milestone)), operations };
 }
@@ -31,7 +31,9 @@ function traitsOf({ text }: Dump): Traits {
  * contents show where one ends and the next begins: the next undoes work that earlier passes did.
  */
 export class Lineage {
-  private traits: Traits;
+  private text: string;
+  /** Of `text`, once there is another to compare it with. */
+  private traits: Traits | undefined;
   private steps = 0;
   private readonly removedAt = new Map<string, number>();
   private readonly addedAt = new Map<string, number>();
@@ -41,15 +43,20 @@ export class Lineage {
   private readonly contexts = new Set<string>();
 
   constructor(first: Dump) {
-    this.traits = traitsOf(first);
+    this.text = first.text;
     this.firstPass = first.passes.at(-1);
     this.notePass(first);
   }
 
   /** Takes `dump` as the next state and returns true, unless it looks like a fresh start. */
   advance(dump: Dump): boolean {
-    const next = traitsOf(dump);
-    const { milestones, operations } = this.traits;
+    if (dump.text === this.text) {
+      this.steps++;
+      this.notePass(dump);
+      return true;
+    }
+    const next = traitsOf(dump.text);
+    const { milestones, operations } = (this.traits ??= traitsOf(this.text));
     if (milestones.some((milestone) => !next.milestones.includes(milestone))) return false;
     const added = [...next.operations].filter((operation) => !operations.has(operation));
     const removed = [...operations].filter((operation) => !next.operations.has(operation));
@@ -57,11 +64,11 @@ export class Lineage {
     if (revived.length > 0 && this.startsOver(dump, revived, removed)) return false;
 
     this.steps++;
-    for (const operation of added) this.addedAt.set(operation, this.steps);
-    for (const operation of removed) this.removedAt.set(operation, this.steps);
-    for (const operation of revived) this.revived.add(operation);
+    for (const operation of added) this.addedAt.set(detached(operation), this.steps);
+    for (const operation of removed) this.removedAt.set(detached(operation), this.steps);
+    for (const operation of revived) this.revived.add(detached(operation));
     this.notePass(dump);
-    this.traits = next;
+    [this.text, this.traits] = [dump.text, next];
     return true;
   }
 

@@ -1,4 +1,7 @@
+import { InputError } from "../ir/input-error.js";
 import { HEADER_FIELD, isZeroHash, stageOf } from "./header.js";
+import { inMiB, MAX_DUMP, MAX_LINE } from "./limits.js";
+import { DUMP_START as START, mayPrecedeDump, Tidier, withoutPrefix } from "./tidy.js";
 
 /** One shader as printed in a log, not yet parsed: `parseShader(dump.text, dump)` does that. */
 export interface Dump {
@@ -15,16 +18,23 @@ export interface Dump {
   passes: string[];
   /** Whether the last of `passes` is directly above the dump, with no other output between. */
   labelled: boolean;
-  /** `torn`: printed at the same time as another dump. `cut`: the log ends inside it. */
-  damage?: "torn" | "cut";
+  /** `torn`: printed at the same time as another dump. `cut`: the log ends inside it. `oversized`: past the limit. */
+  damage?: "torn" | "cut" | "oversized";
 }
 
-const START = "shader: MESA_SHADER_";
 const PASS_NAME = /^[A-Za-z_]\w*(?:::\w+)*(?: \(finished\))?$/;
 /** Body lines count too: after a stray `}` they must reach the parser, which reports them, and not be lost. */
 const CONTINUES_DUMP = /^(?:(?:decl_function|decl_var|impl)\s|\}$|block b\w+:|@\w+ \(|\d+(?:x\d+)? +%\d+ = )/;
 /** The messages of Mesa and its test runner. They go to another stream, so they can land inside a line of NIR. */
 const MESSAGE = /(?:PIGLIT|MESA|Mesa|Mesa warning|libEGL warning|WARNING): [^\n]*\n/g;
+
+/** Only a cut leaves a dump's last line like this: part of a keyword, of a signature or of an `impl` line. */
+const UNFINISHED = /^(?:decl_function .*[^)]|impl .*)$/;
+/** Only the latest say anything about a dump. */
+const MAX_PASSES = 4096;
+
+/** A copy. A slice would keep its whole chunk in memory for as long as any result names it. */
+export const detached = (text: string): string => ` ${text}`.slice(1);
 
 interface OpenDump {
   dump: Dump;
@@ -40,6 +50,7 @@ interface OpenDump {
 
 /** Finds the dumps in a log that arrives in chunks of any size, holding only the dump that is still open. */
 export class LogSplitter {
+  private readonly tidier = new Tidier();
   private partialLine = "";
   private line = 0;
   /** The start of a line that messages broke into, and how many did. */
@@ -48,6 +59,7 @@ export class LogSplitter {
   private labelled = false;
   private open: OpenDump | undefined;
   private found: Dump[] = [];
+  private latest: Dump | undefined;
 
   constructor(private readonly file?: string) {}
 
@@ -55,19 +67,34 @@ export class LogSplitter {
   push(chunk: string): Dump[] {
     const whole = chunk.lastIndexOf("\n") + 1;
     if (whole > 0) {
-      this.scanAroundMessages(this.partialLine + chunk.slice(0, whole));
+      this.scanAroundMessages(this.tidier.push(this.partialLine + chunk.slice(0, whole)));
       this.partialLine = "";
     }
     this.partialLine += chunk.slice(whole);
+    if (this.partialLine.length > MAX_LINE) this.refuseLine(this.line + 1);
     return this.found.splice(0);
   }
 
-  /** Returns the last dump, if one was open. */
-  end(): Dump[] {
-    if (this.partialLine) this.scanAroundMessages(`${this.partialLine}\n`);
+  /** Returns the last dump, if one was open. `isCut` says that the log is known to have had more. */
+  end({ isCut = false } = {}): Dump[] {
+    // A file without a single line feed may end its lines with carriage returns.
+    const rest = this.line === 0 ? this.partialLine.replaceAll("\r", "\n") : this.partialLine;
+    this.scanAroundMessages(this.tidier.end());
+    const unfinished = this.open && isUnfinished(withoutPrefix(rest).trim()) ? this.open.dump : undefined;
+    if (rest) this.scanAroundMessages(this.tidier.push(`${rest}\n`) + this.tidier.end());
     this.partialLine = "";
+    if (unfinished) unfinished.damage ??= "cut";
+    if (this.open && (isCut || (this.latest && lacksFunctions(this.open, this.latest))))
+      this.open.dump.damage ??= "cut";
     this.close("", "cut");
+    if (isCut && this.latest && this.latest.damage !== "cut") {
+      this.found.push({ ...this.latest, text: "", line: this.line, passes: [], labelled: false, damage: "cut" });
+    }
     return this.found.splice(0);
+  }
+
+  private refuseLine(line: number): never {
+    throw new InputError(`this line is longer than the limit of ${inMiB(MAX_LINE)}`, this.file, line);
   }
 
   private scanAroundMessages(text: string): void {
@@ -97,12 +124,12 @@ export class LogSplitter {
     for (let start = 0, end; start < text.length; start = end + 1) {
       end = text.indexOf("\n", start);
       this.line++;
+      if (end - start > MAX_LINE) this.refuseLine(this.line);
       if (nextStart >= 0 && nextStart < end) {
         const before = text.slice(start, nextStart);
         const at = nextStart;
         nextStart = text.indexOf(START, end);
-        // Output that lacked its newline may precede a dump; a longer word or a comment may not.
-        if (!/\w_$|^\s*\/\//.test(before)) {
+        if (mayPrecedeDump(before)) {
           this.begin(text, at, end, before.trim() !== "");
           continue;
         }
@@ -118,7 +145,7 @@ export class LogSplitter {
   private begin(text: string, start: number, end: number, midLine: boolean): void {
     const interrupts = this.open?.complete === 0;
     this.close(text.slice(0, start), "torn");
-    const stage = stageOf(/^\w*/.exec(text.slice(start + "shader: ".length, end))![0]);
+    const stage = detached(stageOf(/^\w*/.exec(text.slice(start + "shader: ".length, end))![0]));
     const dump: Dump = { text: "", line: this.line, stage, passes: this.passes, labelled: this.labelled && !midLine };
     if (this.file !== undefined) dump.file = this.file;
     if (interrupts) dump.damage = "torn";
@@ -136,6 +163,11 @@ export class LogSplitter {
     if (first === end || text.charCodeAt(first) === 47) return true;
 
     const length = open.earlier.length + end + 1 - open.start;
+    if (length > MAX_DUMP) {
+      open.dump.damage = "oversized";
+      this.close("", "cut");
+      return false;
+    }
     const opens = text.charCodeAt(last) === 123 || opensBeforeComment(text, first, last);
     if (open.depth > 0) {
       if (text.charCodeAt(first) === 125) open.depth--;
@@ -154,19 +186,37 @@ export class LogSplitter {
 
   private between(line: string): void {
     if (line === "") return;
-    this.labelled = PASS_NAME.test(line);
-    if (this.labelled) this.passes.push(line);
+    // The tidier learns of a prefix from a dump's first line, which comes after its label.
+    const name = this.latest ? line : withoutPrefix(line);
+    this.labelled = PASS_NAME.test(name);
+    if (!this.labelled) return;
+    if (this.passes.push(detached(name)) === 2 * MAX_PASSES) this.passes.splice(0, MAX_PASSES);
   }
 
   private close(text: string, ifIncomplete: "torn" | "cut"): void {
     if (!this.open) return;
     const { dump, earlier, start, complete } = this.open;
-    dump.text =
-      complete > 0 ? (earlier + text.slice(start, start + complete)).slice(0, complete) : earlier + text.slice(start);
+    const whole = complete > 0 ? (earlier + text.slice(start, start + complete)).slice(0, complete) : undefined;
+    const kept = dump.damage === "oversized" ? "" : (whole ?? earlier + text.slice(start));
+    dump.text = kept === this.latest?.text ? this.latest.text : detached(kept);
+    this.latest = dump;
     if (complete === 0) dump.damage ??= ifIncomplete;
     this.found.push(dump);
     this.open = undefined;
   }
+}
+
+function isUnfinished(line: string): boolean {
+  return line !== "" && (["decl_function", "impl"].some((word) => word.startsWith(line)) || UNFINISHED.test(line));
+}
+
+/** A log that stops between two functions leaves a dump that looks whole, but for a missing callee or entry point. */
+function lacksFunctions({ dump, earlier }: OpenDump, previous: Dump): boolean {
+  const declared = new Set(Array.from(earlier.matchAll(/^decl_function (\S+)/gm), ([, name]) => name));
+  const bodies = new Set(Array.from(earlier.matchAll(/^impl ([^\s{]+)/gm), ([, name]) => name));
+  const had = (name: string): boolean => previous.stage === dump.stage && previous.text.includes(`\nimpl ${name} {`);
+  const needed = ["main", ...new Set(Array.from(earlier.matchAll(/^[ \t]*call (\S+)/gm), ([, name]) => name))];
+  return declared.size > 0 && previous.hash === dump.hash && needed.some((name) => !bodies.has(name) && had(name));
 }
 
 const OPENS_BEFORE_COMMENT = /(?:\}|if\s|loop\b|impl\s)[^\n/{]*\{/y;
@@ -181,7 +231,7 @@ function opensBeforeComment(text: string, first: number, last: number): boolean 
 
 function noteIdentity(dump: Dump, line: string): void {
   if (!/^(?:name|label|source_)/.test(line)) return;
-  const [, key, value = ""] = HEADER_FIELD.exec(line) ?? [];
+  const [, key, value = ""] = HEADER_FIELD.exec(detached(line)) ?? [];
   if (key === "name" || key === "label") dump[key] = value;
   else if ((key === "source_sha1" || key === "source_blake3") && !isZeroHash(value)) dump.hash = value;
 }

@@ -33,6 +33,9 @@ function groupBy(shaders: LoggedShader[], likeness: Likeness): Map<string, Logge
  * equally many of them; if not, only those with equal text do.
  */
 export function pairShaders(before: LoggedShader[], after: LoggedShader[]): ShaderPair[] {
+  if (before.length === 1 && after.length === 1 && before[0].stage === after[0].stage) {
+    return [{ id: before[0].id, stage: before[0].stage, before: before[0], after: after[0] }];
+  }
   const partners = new Map<LoggedShader, LoggedShader>();
   const taken = new Set<LoggedShader>();
   const pairBy = (likeness: Likeness, evenIfUnequal = false): void => {

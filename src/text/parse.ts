@@ -2,14 +2,12 @@ import { blocksOf, instrsOf } from "../ir/traverse.js";
 import type { Block, Func, Node, Param, Shader, Variable } from "../ir/types.js";
 import { Cursor, isDigit, type Origin } from "./cursor.js";
 import { HEADER_FIELD, readHeader, stageOf } from "./header.js";
+import { MAX_INSTRUCTIONS, MAX_NESTING } from "./limits.js";
 import { parseInstr } from "./parse-instr.js";
 import { Memo } from "./memo.js";
 import { blockId, readRegisterDeclaration, readValue, skipDivergence } from "./operands.js";
 import { Scope } from "./scope.js";
 import { parseVariable } from "./variable.js";
-
-/** Far beyond real shaders, and shallow enough for every recursive walk of the IR. */
-export const MAX_NESTING = 400;
 
 const UNNUMBERED = -1;
 const NAME = /[^\s({]+/y;
@@ -132,6 +130,9 @@ function parseNodes(scope: Scope, start: number, depth: number): Node[] {
   };
   for (; ; cursor.nextLine()) {
     if (!cursor.text) cursor.fail(`the text ends before the '}' that closes line ${start}`);
+    if (++cursor.statements > MAX_INSTRUCTIONS) {
+      cursor.fail(`a shader of more than ${MAX_INSTRUCTIONS} instructions and blocks is not supported`);
+    }
     if (isDigit(cursor.peek()) || cursor.peek() === 64) {
       enterBlock();
       parseInstr(scope);

@@ -145,7 +145,7 @@ describe("bad usage and bad input exit 2", () => {
     ["bisect @folder", /series\.yaml/],
     ["chekc", /Did you mean check/],
   ])("%s", async (line, message) => {
-    const at = scratch({ ok: plus0, empty: "", malformed, "folder/x": plus0, "bad.gz": plus0 });
+    const at = scratch({ ok: plus0, empty: "", malformed, "folder/x": plus0, "bad.gz": gzipSync(plus0).fill(255, 12) });
     const { status, stderr } = await nirvet(line.split(" ").map((arg) => (arg[0] === "@" ? at(arg.slice(1)) : arg)));
     expect(stderr).toMatch(message);
     expect(status).toBe(2);

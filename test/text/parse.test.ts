@@ -5,7 +5,8 @@ import { InputError } from "../../src/ir/input-error.js";
 import { blocksOf, instrsOf } from "../../src/ir/traverse.js";
 import { validate } from "../../src/ir/validate.js";
 import { canonicalText } from "../../src/text/canonical.js";
-import { MAX_NESTING, parseShader } from "../../src/text/parse.js";
+import { MAX_NESTING } from "../../src/text/limits.js";
+import { parseShader } from "../../src/text/parse.js";
 import { printShader } from "../../src/text/print.js";
 import { dialect, dump, reprinted, withoutLines } from "./nir.js";
 

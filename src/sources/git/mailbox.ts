@@ -1,8 +1,8 @@
-import { readFile, stat } from "node:fs/promises";
+import { stat } from "node:fs/promises";
 import path from "node:path";
 import { glob } from "tinyglobby";
 import { InputError } from "../../ir/input-error.js";
-import { messageOf } from "../../series/judge.js";
+import { readBytes } from "../bytes.js";
 import { isMail, MBOX_SEPARATOR, readMail, splitSubject } from "../mail.js";
 import { diffStart } from "../modelled/import/patch.js";
 
@@ -28,6 +28,7 @@ export interface Mailbox {
 
 /** What `git format-patch` and b4 write, and a maildir. */
 const FILES = ["*.{patch,diff,mbox,mbx,eml,cover}", "{cur,new}/*"];
+const BYTE_ORDER_MARK = /^\xef\xbb\xbf/;
 const SEPARATOR = new RegExp(`^(?=${MBOX_SEPARATOR.source})`, "m");
 
 /** The latest version of the series in an mbox, a patch or a folder of them, in the order in which it applies. */
@@ -35,12 +36,10 @@ export async function readMailbox(source: string): Promise<Mailbox> {
   const found: MailedPatch[] = [];
   const bases = new Map<number, string>();
   for (const file of await filesAt(source)) {
-    const bytes = await readFile(file).catch((error) => {
-      throw new InputError(`cannot read it: ${messageOf(error)}`, file);
-    });
+    const bytes = await readBytes(file);
     let line = 1;
     // Latin-1 maps bytes to characters one to one, so that splitting loses nothing.
-    for (const piece of bytes.toString("latin1").split(SEPARATOR)) {
+    for (const piece of bytes.toString("latin1").replace(BYTE_ORDER_MARK, "").split(SEPARATOR)) {
       const { patch, text, isReply } = await readPiece(piece, file, line);
       line += piece.split("\n").length - 1;
       if (isReply) continue;
@@ -70,7 +69,7 @@ async function readPiece(
 ): Promise<{ patch: MailedPatch; text: string; isReply: boolean }> {
   const body = SEPARATOR.exec(piece)?.index === 0 ? piece.slice(piece.indexOf("\n") + 1) : piece;
   const message = Buffer.from(isMail(body) ? body : `From: <nirvet@localhost>\nSubject: patch\n\n${body}`, "latin1");
-  const mail = await readMail(message);
+  const mail = await readMail(message, file, line);
   const { tags, title } = splitSubject(isMail(body) ? mail.subject : path.basename(file));
   const [, number, of] = /(\d+)\/(\d+)/.exec(tags) ?? [];
   const patch = {

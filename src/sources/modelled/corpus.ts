@@ -3,9 +3,9 @@ import { glob } from "tinyglobby";
 import { InputError } from "../../ir/input-error.js";
 import type { Shader } from "../../ir/types.js";
 import { validate } from "../../ir/validate.js";
-import { splitLog } from "../../text/log.js";
 import { parseShader } from "../../text/parse.js";
-import { readText, type SeriesFile } from "./series-file.js";
+import { readDumps } from "../dumps.js";
+import type { SeriesFile } from "./series-file.js";
 
 /** One shader of the corpus, as one target compiles it. */
 export interface Job {
@@ -26,7 +26,10 @@ export async function readCorpus({ folder, spec, error }: SeriesFile): Promise<J
     for (const [index, pattern] of shaders.entries()) {
       const fail = (problem: string): Error => error(["targets", target, "shaders", index], problem);
       if (/^\/|(^|\/)\.\.(\/|$)/.test(pattern)) throw fail(`"${pattern}" leaves the corpus; set \`corpus\` instead`);
-      const paths = (await glob(pattern, { cwd })).filter((path) => path.endsWith(".nir")).sort();
+      const found = await glob(pattern, { cwd }).catch((cause) => {
+        throw fail(`this is not a usable pattern: ${cause.message}`);
+      });
+      const paths = found.filter((path) => path.endsWith(".nir")).sort();
       if (paths.length === 0) throw fail(`no .nir file in ${corpus} matches "${pattern}"`);
       for (const path of paths) {
         const file = join(cwd, path);
@@ -40,10 +43,9 @@ export async function readCorpus({ folder, spec, error }: SeriesFile): Promise<J
 }
 
 async function readShader(file: string): Promise<Shader> {
-  const text = await readText(file);
-  const second = splitLog(text, file).at(1);
+  const [dump, second] = await readDumps(file);
   if (second) throw new InputError("a corpus file holds one dump, and another starts here", file, second.line);
-  const shader = parseShader(text, { file });
+  const shader = parseShader(dump.text, dump);
   const [problem] = validate(shader);
   if (problem) throw new InputError(`not valid NIR: ${problem.message}`, file, problem.line);
   return shader;

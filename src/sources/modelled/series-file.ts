@@ -1,10 +1,12 @@
-import { readFile, stat } from "node:fs/promises";
+import { stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document } from "yaml";
+import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, type Document } from "yaml";
 import { z } from "zod";
 import { InputError } from "../../ir/input-error.js";
+import { readText } from "../bytes.js";
 import { seriesSchema, type SeriesSpec } from "./schema.js";
 import { unknownName } from "./suggest.js";
+import { MAX_ALIASES, parseYaml } from "./yaml.js";
 
 /** Keys and indices from the top of the YAML document. */
 export type Path = PropertyKey[];
@@ -29,30 +31,20 @@ export async function readSeriesAs<Spec>(schema: z.ZodType<Spec>, path: string):
   const text = await readText(file);
 
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false });
-  const [broken] = document.errors;
-  if (broken) throw new InputError(broken.message, file, lineCounter.linePos(broken.pos[0]).line);
+  const document = parseYaml(text, file, lineCounter);
   const error = (at: Path, problem: string): InputError =>
     new InputError(problem, file, lineCounter.linePos(offsetOf(document, at)).line);
 
   let data: unknown;
   try {
-    data = document.toJS();
+    data = document.toJS({ maxAliasCount: MAX_ALIASES });
   } catch (cause) {
-    throw error([], (cause as Error).message);
+    const { message } = cause as Error;
+    throw error([], /alias count/.test(message) ? `its aliases expand past the limit of ${MAX_ALIASES}` : message);
   }
   const parsed = schema.safeParse(data, { reportInput: true });
   if (!parsed.success) throw error(...explain(schema, parsed.error.issues, []));
   return { file, folder: dirname(file), document, spec: parsed.data, error };
-}
-
-export async function readText(file: string): Promise<string> {
-  try {
-    return await readFile(file, "utf8");
-  } catch (cause) {
-    const { code, message } = cause as NodeJS.ErrnoException;
-    throw new InputError(code === "ENOENT" ? "no such file" : message, file);
-  }
 }
 
 /** Where the deepest part of the path that exists begins. */

@@ -9,8 +9,8 @@ import { renamesIn } from "./renames.js";
 
 /** A series entry for a patch. Only a patch that is nothing but a rename comes out modelled. */
 export function entryFor({ subject, author, commit, message, files }: Patch): CommitSpec {
-  const mergeRequest = /^\s*Part-of:.*\/merge_requests\/(\d+)/m.exec(message)?.[1];
-  const fixes = [...message.matchAll(/^\s*Fixes: +(.*\S)/gm)].map(([, trailer]) => trailer);
+  const mergeRequest = /^[ \t]*Part-of:.*\/merge_requests\/(\d+)/m.exec(message)?.[1];
+  const fixes = [...message.matchAll(/^[ \t]*Fixes: +(.*\S)/gm)].map(([, trailer]) => trailer);
   const entry = {
     subject,
     author,

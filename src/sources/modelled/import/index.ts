@@ -1,8 +1,8 @@
 import { readdir, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { InputError } from "../../../ir/input-error.js";
+import { readText } from "../../bytes.js";
 import type { CommitSpec } from "../schema.js";
-import { readText } from "../series-file.js";
 import { entryFor } from "./entries.js";
 import type { Patch } from "./patch.js";
 import { patchesOfRange } from "./read-git.js";
@@ -30,7 +30,7 @@ export async function readEntries(sources: string[], repo?: string): Promise<Imp
       continue;
     }
     for (const file of await filesAt(source)) {
-      const patches = (await patchesIn(await readText(file))).filter((patch) => patch.files.length > 0);
+      const patches = (await patchesIn(await readText(file), file)).filter((patch) => patch.files.length > 0);
       add(file, patches, "this text holds no patch: there is no diff in it");
     }
   }

@@ -5,19 +5,19 @@ import { changesIn, diffStart, type Patch } from "./patch.js";
 const BOUNDARY = new RegExp(String.raw`^(?=${MBOX_SEPARATOR.source}|commit [\da-f]{40}(?: \(.*\))?$)`, "m");
 
 /** Reads an mbox, a mail, the output of `git log -p`, or a commit copied from a web page. Each may lack a diff. */
-export async function patchesIn(text: string): Promise<Patch[]> {
+export async function patchesIn(text: string, file?: string): Promise<Patch[]> {
   const pieces = text.replaceAll("\r\n", "\n").split(BOUNDARY);
-  return Promise.all(pieces.filter((piece) => piece.trim() !== "").map(readPiece));
+  return Promise.all(pieces.filter((piece) => piece.trim() !== "").map((piece) => readPiece(piece, file)));
 }
 
-async function readPiece(piece: string): Promise<Patch> {
+async function readPiece(piece: string, file?: string): Promise<Patch> {
   const hash = /^(?:From|commit) ([\da-f]{40})\b/.exec(piece)?.[1];
   const commit = hash && /[^0]/.test(hash) ? hash : undefined;
   const text = BOUNDARY.exec(piece)?.index === 0 ? piece.slice(piece.indexOf("\n") + 1) : piece;
   const [head] = text.split("\n\n", 1);
 
   if (isMail(text)) {
-    const mail = await readMail(text);
+    const mail = await readMail(text, file);
     return toPatch(mail.subject, mail.text, { author: mail.author, commit });
   }
   if (piece.startsWith("commit ") && /^Author: /m.test(head)) {
@@ -40,15 +40,15 @@ function toPatch(subject: string, body: string, envelope: Pick<Patch, "author" |
   const start = diffStart(lines);
   const message = (start < 0 ? lines : lines.slice(0, start)).join("\n");
   const author =
-    /^(?:From|Author): +(.*<.*>)\s*$/m.exec(message)?.[1] ??
+    /^(?:From|Author): +([^<\n]*<.*>)[ \t]*$/m.exec(message)?.[1] ??
     envelope.author ??
-    /^\s*Signed-off-by: +(.*)/m.exec(message)?.[1];
+    /^[ \t]*Signed-off-by: +(.*)/m.exec(message)?.[1];
   return {
     subject: splitSubject(subject)
       .title.replace(/^\s*Mesa \([^)]*\):/, "")
       .trim(),
     author: author ? readAddress(author) : undefined,
-    commit: /^Commit: +([\da-f]{40})\s*$/m.exec(message)?.[1] ?? envelope.commit,
+    commit: /^Commit: +([\da-f]{40})[ \t]*$/m.exec(message)?.[1] ?? envelope.commit,
     message,
     files: start < 0 ? [] : changesIn(lines.slice(start)),
   };

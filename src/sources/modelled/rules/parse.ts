@@ -36,11 +36,15 @@ export interface Rule {
   condition?: Condition;
 }
 
+/** It bounds the nesting too, of patterns and of conditions. */
+const MAX_LENGTH = 2000;
+
 /** Python's syntax: a tuple, or a word with any quotes still on it. */
 type Term = string | Term[];
 
 /** Reads `(search, replacement)` or `(search, replacement, condition)`, as nir_opt_algebraic spells them. */
 export function parseRule(text: string): Rule {
+  if (text.length > MAX_LENGTH) throw new InputError(`a rule is longer than the limit of ${MAX_LENGTH} characters`);
   const term = parseTerm(text);
   if (!Array.isArray(term) || term.length < 2 || term.length > 3) {
     throw new InputError("a rule is (search, replacement) or (search, replacement, 'condition')");

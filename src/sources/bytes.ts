@@ -1,0 +1,117 @@
+/** A file's or a pipe's content as UTF-8, whatever it is packed in. Its first bytes decide, never its name. */
+import { createReadStream, readFileSync, statSync, type Stats } from "node:fs";
+import { InputError } from "../ir/input-error.js";
+import { messageOf } from "../series/judge.js";
+import { inMiB } from "../text/limits.js";
+import type * as unpackers from "./unpack.js";
+
+export const STDIN = "-";
+/** Below this size, setting up a stream costs more than it saves. */
+const STREAM_FROM = 1 << 20;
+const CHUNK = 1 << 16;
+/** For files that are read whole: series, mail, single dumps. */
+const MAX_WHOLE = 64 << 20;
+const MAX_WRAPPINGS = 3;
+
+export type Chunks = AsyncIterable<Uint8Array>;
+
+const WRAPPINGS: [magic: Buffer, unpacker: keyof typeof unpackers][] = [
+  [Buffer.from("1f8b", "hex"), "gzip"],
+  [Buffer.from("fd377a585a00", "hex"), "xz"],
+  [Buffer.from("28b52ffd", "hex"), "zstd"],
+  // pzstd starts with a skippable frame.
+  [Buffer.from("502a4d18", "hex"), "zstd"],
+  [Buffer.from("fffe", "hex"), "utf16le"],
+  [Buffer.from("feff", "hex"), "utf16be"],
+];
+const LONGEST_MAGIC = 6;
+
+const SYSTEM_ERRORS: Record<string, string> = {
+  ENOENT: "no such file or folder",
+  ENOTDIR: "no such file or folder",
+  EACCES: "permission denied",
+  EISDIR: "this is a folder, and a file is needed",
+};
+
+/** A compressed stream stops short, as when its writer was killed. What came before is sound. */
+export class CutShort extends Error {}
+
+export const nameOf = (file: string): string => (file === STDIN ? "(standard input)" : file);
+
+export function unreadable(error: unknown, file: string): InputError {
+  if (error instanceof InputError) return error;
+  const known = SYSTEM_ERRORS[(error as NodeJS.ErrnoException).code ?? ""];
+  return new InputError(known ?? `cannot read it: ${messageOf(error)}`, nameOf(file));
+}
+
+export function stat(file: string): Stats {
+  try {
+    return statSync(file);
+  } catch (error) {
+    throw unreadable(error, file);
+  }
+}
+
+function wrappingOf(head: Buffer): keyof typeof unpackers | undefined {
+  return WRAPPINGS.find(([magic]) => head[0] === magic[0] && magic.equals(head.subarray(0, magic.length)))?.[1];
+}
+
+/** The whole of a small file that needs no unpacking, and otherwise nothing. */
+export function plainBytes(file: string): Buffer | undefined {
+  if (file === STDIN) return undefined;
+  try {
+    const stats = statSync(file);
+    const bytes = stats.isFile() && stats.size < STREAM_FROM ? readFileSync(file) : undefined;
+    return bytes && !wrappingOf(bytes) ? bytes : undefined;
+  } catch (error) {
+    throw unreadable(error, file);
+  }
+}
+
+/** Throws `CutShort` or an InputError. */
+export async function* chunksOf(file: string): Chunks {
+  try {
+    const whole = plainBytes(file);
+    if (whole) yield whole;
+    else yield* unwrapped(file === STDIN ? process.stdin : createReadStream(file, { highWaterMark: CHUNK }), 0);
+  } catch (error) {
+    throw error instanceof CutShort ? error : unreadable(error, file);
+  }
+}
+
+async function* unwrapped(chunks: Chunks, depth: number): Chunks {
+  const iterator = chunks[Symbol.asyncIterator]();
+  try {
+    let head = Buffer.alloc(0);
+    for (let next; head.length < LONGEST_MAGIC && !(next = await iterator.next()).done;) {
+      head = Buffer.concat([head, next.value]);
+    }
+    const all = (async function* (): Chunks {
+      yield head;
+      yield* { [Symbol.asyncIterator]: () => iterator };
+    })();
+    const wrapping = depth < MAX_WRAPPINGS ? wrappingOf(head) : undefined;
+    yield* wrapping ? unwrapped((await import("./unpack.js"))[wrapping](all), depth + 1) : all;
+  } finally {
+    await iterator.return?.();
+  }
+}
+
+/** A whole file, unpacked. */
+export async function readBytes(file: string): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of chunksOf(file)) {
+      if ((size += chunk.length) > MAX_WHOLE) throw new Error(`it is larger than the limit of ${inMiB(MAX_WHOLE)}`);
+      chunks.push(chunk);
+    }
+  } catch (error) {
+    throw unreadable(error, file);
+  }
+  return Buffer.concat(chunks);
+}
+
+export async function readText(file: string): Promise<string> {
+  return new TextDecoder().decode(await readBytes(file));
+}

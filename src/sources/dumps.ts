@@ -1,0 +1,43 @@
+import { StringDecoder } from "node:string_decoder";
+import { InputError } from "../ir/input-error.js";
+import { LogSplitter, type Dump } from "../text/log.js";
+import { chunksOf, CutShort, nameOf } from "./bytes.js";
+
+/** Enough to tell what a file is. */
+const HEAD = 8192;
+
+/** A file without NIR. In a folder it is skipped; named alone it is bad input. */
+export class NoNir extends InputError {}
+
+/** The dumps in a file, or in standard input for `-`, a few at a time. */
+export async function* streamDumps(file: string): AsyncGenerator<Dump[]> {
+  const splitter = new LogSplitter(nameOf(file));
+  const decoder = new StringDecoder();
+  let head = Buffer.alloc(0);
+  let found = 0;
+  let last: Dump[] = [];
+  try {
+    for await (const chunk of chunksOf(file)) {
+      if (head.length < HEAD) head = Buffer.concat([head, chunk.subarray(0, HEAD)]);
+      const dumps = splitter.push(decoder.write(chunk));
+      found += dumps.length;
+      yield dumps;
+    }
+    last = splitter.end();
+  } catch (error) {
+    if (error instanceof CutShort) {
+      last = splitter.end({ isCut: true });
+      if (found + last.length === 0) throw new InputError(`${error.message}, before any NIR`, nameOf(file));
+      // A binary may well break the limit on a line's length, and is better named for what it is.
+    } else if (found > 0 || !head.includes(0)) throw error;
+  }
+  if (found + last.length === 0) throw new NoNir((await import("./not-nir.js")).whyNoNir(head), nameOf(file));
+  yield last;
+}
+
+/** All of a file's dumps at once. */
+export async function readDumps(file: string): Promise<Dump[]> {
+  const found: Dump[][] = [];
+  for await (const dumps of streamDumps(file)) found.push(dumps);
+  return found.flat();
+}

@@ -1,0 +1,37 @@
+import { Composer, isNode, Lexer, LineCounter, Parser, visit, type CST, type Document } from "yaml";
+import { InputError } from "../../ir/input-error.js";
+
+/** Uses of an anchor, times the aliases inside it. */
+export const MAX_ALIASES = 1000;
+const MAX_DEPTH = 32;
+const MAX_LENGTH = 4 << 20;
+
+/** One YAML document, or an InputError at the line of its first fault. */
+export function parseYaml(text: string, file: string, lines = new LineCounter()): Document {
+  const fault = (problem: string, offset: number): Error => new InputError(problem, file, lines.linePos(offset).line);
+  if (text.length > MAX_LENGTH) throw new InputError(`it is larger than the limit of ${MAX_LENGTH >> 20} MiB`, file);
+  if (text.includes("\0")) throw new InputError("this is a binary file, not a series; nirvet init writes one", file);
+  if (text.trim() === "") throw new InputError("it is empty; nirvet init writes a series to start from", file);
+
+  // The parser is fed a token at a time, since it and all that follows it recurse once for each level.
+  const parser = new Parser(lines.addNewLine);
+  const tokens: CST.Token[] = [];
+  lines.addNewLine(0);
+  for (const lexeme of new Lexer().lex(text)) {
+    tokens.push(...parser.next(lexeme));
+    if (parser.stack.length > MAX_DEPTH) throw fault(`it nests deeper than the limit of ${MAX_DEPTH}`, parser.offset);
+  }
+  tokens.push(...parser.end());
+
+  const [document, second] = new Composer({ logLevel: "error" }).compose(tokens, true, text.length);
+  const [broken] = document.errors;
+  if (broken) throw fault(broken.message, broken.pos[0]);
+  if (second) throw fault("a series is one YAML document, and a second starts here", second.range[0]);
+  visit(document, {
+    Alias(_, alias, ancestors) {
+      if (!ancestors.some((node) => isNode(node) && node.anchor === alias.source)) return;
+      throw fault(`the alias *${alias.source} is inside what it stands for`, alias.range![0]);
+    },
+  });
+  return document;
+}
