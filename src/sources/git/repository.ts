@@ -94,7 +94,7 @@ export function privateGit(folder: string, more: Record<string, string> = {}): S
     GIT_CEILING_DIRECTORIES: path.dirname(folder),
     ...more,
   };
-  const config = ["gc.auto=0", "maintenance.auto=false"];
+  const config = ["gc.auto=0"];
   return simpleGit({ baseDir: folder, config, allowEnvironment: Object.keys(env) }).env({
     ...env,
     PATH: process.env.PATH,

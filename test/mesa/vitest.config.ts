@@ -1,0 +1,7 @@
+import { defineConfig } from "vitest/config";
+
+const HOUR = 3_600_000;
+
+export default defineConfig({
+  test: { include: ["test/mesa/*.mesa.ts"], testTimeout: HOUR, hookTimeout: HOUR },
+});
