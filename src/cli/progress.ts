@@ -42,7 +42,7 @@ export function progressOn(screen: Screen, planned: (steps: number) => number, n
     if (seconds) durations.push(now() - commitSince);
 
     const state = seconds
-      ? [`built in ${seconds.build.toFixed(1)} s`, `captured in ${seconds.capture.toFixed(1)} s`]
+      ? [timesOf(seconds)]
       : activity.phase === "waiting"
         ? ["waiting for another nirvet"]
         : [`${activity.phase}${total ? ` ${done}/${total}` : done ? ` ${done}` : ""}`, ...timeLeft(activity)];
@@ -53,6 +53,11 @@ export function progressOn(screen: Screen, planned: (steps: number) => number, n
     // Whatever is printed next starts on a clean line.
     if (screen.columns && activity.phase === "waiting") screen.write("\n");
   };
+}
+
+function timesOf({ build, capture }: NonNullable<Activity["seconds"]>): string {
+  if (capture === undefined) return `failed to build in ${build.toFixed(1)} s`;
+  return `built in ${build.toFixed(1)} s, captured in ${capture.toFixed(1)} s`;
 }
 
 function sum(numbers: number[]): number {

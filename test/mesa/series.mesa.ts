@@ -31,9 +31,9 @@ async function nirvet(command: string) {
   const [stdout, [status]] = await Promise.all([text(child.stdout), once(child, "close")]);
   expect(stdout, progress).not.toBe("");
 
-  const builds = [...progress.matchAll(/built in ([\d.]+) s, captured in ([\d.]+) s/g)];
+  const builds = [...progress.matchAll(/buil[td] in ([\d.]+) s(?:, captured in ([\d.]+) s)?/g)];
   spent.total += (performance.now() - start) / 1000;
-  spent.commands += builds.reduce((sum, [, build, capture]) => sum + Number(build) + Number(capture), 0);
+  spent.commands += builds.reduce((sum, [, build, capture]) => sum + Number(build) + Number(capture ?? 0), 0);
   return { status, builds: builds.length, ...JSON.parse(stdout) };
 }
 

@@ -61,7 +61,7 @@ export class Builder {
       const capturing = new Stopwatch(this.runner(lock, this.settings.timeout ?? DEFAULTS.timeout));
       const broken = await this.build(commit, building.run, report);
       if (!broken) await this.captureRest(commit, known, capturing.run, report);
-      report({ phase: "done", seconds: { build: building.seconds, capture: capturing.seconds } });
+      report({ phase: "done", seconds: { build: building.seconds, capture: broken ? undefined : capturing.seconds } });
       return broken ?? known;
     });
   }

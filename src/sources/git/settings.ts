@@ -25,8 +25,8 @@ export interface Activity {
   phase: "waiting" | "building" | "capturing" | "checking" | "done";
   done?: number;
   total?: number;
-  /** When done: for how long the build ran, and at least one capture command. */
-  seconds?: { build: number; capture: number };
+  /** When done: for how long the build ran, and at least one capture command, unless the build failed. */
+  seconds?: { build: number; capture?: number };
 }
 
 export type Progress = (activity: Activity) => void;
