@@ -81,6 +81,9 @@ export function noteDeclarations(context: Context): void {
     footprint.layouts.set(`${kind}s`, units.join());
   }
 
+  if (stage === "fragment" && footprint.spaces.get("output FRAG_RESULT_DATA")?.live.size) {
+    footprint.traits.set("the colour's target", own.broadcastsColour ? "every buffer" : "numbered buffers");
+  }
   if (context.formats.size) footprint.traits.set("the set of image formats", [...context.formats].sort().join(", "));
   for (const field of own.terseHeader ? [] : HEADER_TRAITS)
     footprint.traits.set(`the header's ${field}`, info[field] ?? "unset");

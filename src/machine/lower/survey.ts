@@ -19,6 +19,8 @@ export interface Survey {
   /** Mesa 22.3 prints so little of the header that a missing flag says nothing. */
   terseHeader: boolean;
   writesSampleMask: boolean;
+  /** Whether it writes `gl_FragColor`, which goes to every colour buffer. */
+  broadcastsColour: boolean;
   has16BitValues: boolean;
   /** The most components that one lowered access to a varying has; 0 without any. */
   varyingWidth: number;
@@ -49,6 +51,7 @@ function takeSurvey(shader: Shader): Survey {
       (terseHeader && shader.variables.some(({ mode, name }) => mode === "ubo" && name === DEFAULT_BLOCK)),
     terseHeader,
     writesSampleMask: false,
+    broadcastsColour: false,
     has16BitValues: false,
     varyingWidth: 0,
     constants: [],
@@ -57,9 +60,10 @@ function takeSurvey(shader: Shader): Survey {
     const derefs = new Map<number, Deref>();
     for (const block of blocksOf(impl?.body ?? [])) for (const instr of block.instrs) note(found, instr, derefs);
   }
-  found.writesSampleMask ||= shader.variables.some(
-    (v) => v.location === "FRAG_RESULT_SAMPLE_MASK" && found.used.has(v.name),
-  );
+  const uses = (location: string): boolean =>
+    shader.variables.some((v) => v.location === location && found.used.has(v.name));
+  found.writesSampleMask ||= uses("FRAG_RESULT_SAMPLE_MASK");
+  found.broadcastsColour ||= !found.numbered.has("shader_out") && uses("FRAG_RESULT_COLOR");
   return found;
 }
 
@@ -95,6 +99,7 @@ function noteIntrinsic(found: Survey, { name, indices, def }: Intrinsic): void {
   if (op?.subject === "uniform" && op.action === "load") found.numbered.add("uniform");
   if (op?.subject === "ubo" && found.hasDefaultBlock) found.numbered.add("uniform");
   if (indices.io?.includes("FRAG_RESULT_SAMPLE_MASK")) found.writesSampleMask = true;
+  if (indices.io?.includes("FRAG_RESULT_COLOR")) found.broadcastsColour = true;
 }
 
 /** A name without the suffix that Mesa adds to tell equal names apart, which changes from dump to dump. */

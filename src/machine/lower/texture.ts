@@ -84,6 +84,14 @@ function emitSample(context: Context, tex: Tex, stmt: Pick<Sample, "op" | "shape
   return dsts;
 }
 
+/** What picks a level that the executor does not model. It stays an operand, tagged by role, so that no proof ignores it. */
+function unobservedLevel({ e }: Context, { values }: TexSources): Reg[] {
+  return ["lod", "bias", "min_lod", "ddx", "ddy"].flatMap((role, tag) => {
+    const regs = values.get(role)?.map((value) => e.convert("f2f", value, 32));
+    return regs ? [e.word(tag), ...regs] : [];
+  });
+}
+
 function filtered(context: Context, tex: Tex, surface: Surface, sources: TexSources): Reg[] {
   const { e } = context;
   const { shape } = surface;
@@ -111,8 +119,7 @@ function filtered(context: Context, tex: Tex, surface: Surface, sources: TexSour
         min_lod: floats("min_lod"),
       }
     : {
-        packed:
-          shape.dim === "Cube" ? [lod, bias, floats("ddx"), floats("ddy")].flatMap((regs) => regs ?? []) : undefined,
+        packed: shape.dim === "Rect" ? undefined : unobservedLevel(context, sources),
       };
   const operands = {
     texture: [surface.handle],
