@@ -25,14 +25,12 @@ export class Z3Process {
   private queue: Promise<unknown> = Promise.resolve();
   private readonly answers = new Map<string, Promise<string | undefined>>();
 
-  constructor(private readonly hangMs = HANG_MS) {}
-
   /** What the script prints, or undefined if the solver failed. */
-  run(script: string): Promise<string | undefined> {
+  run(script: string, hangMs = HANG_MS): Promise<string | undefined> {
     let answer = this.answers.get(script);
     if (!answer) {
       if (this.answers.size >= MAX_REMEMBERED) this.answers.clear();
-      this.queue = answer = this.queue.then(() => this.ask(script));
+      this.queue = answer = this.queue.then(() => this.ask(script, hangMs));
       this.answers.set(script, answer);
     }
     return answer;
@@ -52,7 +50,7 @@ export class Z3Process {
     return child;
   }
 
-  private ask(script: string): Promise<string | undefined> {
+  private ask(script: string, hangMs: number): Promise<string | undefined> {
     const child = (this.child ??= this.start());
     return new Promise((resolve) => {
       const finish = (answer?: string): void => {
@@ -66,7 +64,7 @@ export class Z3Process {
         this.child = undefined;
         finish();
       };
-      const timer = setTimeout(fail, this.hangMs);
+      const timer = setTimeout(fail, hangMs);
       child.on("message", finish).on("exit", fail).on("error", fail);
       if (child.connected) child.send(script);
       else fail();

@@ -1,0 +1,51 @@
+import { interfaceChanges } from "../../src/check/interface.js";
+import { analyse, solve } from "../../src/check/prove/index.js";
+import { Tester } from "../../src/check/test/tester.js";
+import type { Shader } from "../../src/ir/types.js";
+import { lowerPair, type Pair } from "../../src/machine/lower/index.js";
+import { Unsupported } from "../../src/machine/program.js";
+import { poolOf } from "../../src/machine/values.js";
+import { World } from "../../src/machine/world.js";
+
+const WORLDS = 24;
+/** In operations of the executor. */
+const MAX_COST = 60_000;
+
+export interface Examination {
+  proved: boolean;
+  bySolver: boolean;
+  /** What the executor saw that the prover had ruled out. */
+  contradiction?: string;
+}
+
+/** Lets the executor try to refute what the prover claims about a pair. Undefined if the pair cannot be lowered. */
+export async function crossExamine(
+  before: Shader,
+  after: Shader,
+  useSolver: boolean,
+): Promise<Examination | undefined> {
+  let pair: Pair;
+  try {
+    pair = lowerPair(before, after);
+  } catch (error) {
+    if (error instanceof Unsupported) return undefined;
+    throw error;
+  }
+  const analysis = analyse(pair);
+  const bySolver = !analysis.proved && useSolver && (await solve(pair, analysis)).kind === "proved";
+  if (!analysis.proved && !bySolver) return { proved: false, bySolver };
+
+  // An output that vanished is a difference here, though a verdict may put it down to linking.
+  const changes = { ...interfaceChanges(pair), doubts: new Map(), isDropped: () => false };
+  const tester = new Tester([pair], changes, [new Set(), new Set()], 0);
+  const pool = poolOf([pair.before, pair.after]);
+  let difference;
+  for (let seed = 0, cost = 0; seed < WORLDS && cost < MAX_COST && !difference; seed++) {
+    const found = tester.retry(new World(seed, pool));
+    difference = found.witness?.difference;
+    cost += found.cost;
+  }
+  const contradiction =
+    difference && `${difference.observable} was ${difference.before} and is now ${difference.after}`;
+  return { proved: true, bySolver, contradiction };
+}
