@@ -19,7 +19,7 @@ const withRule = (rule: string) => `${PREAMBLE}  - subject: one
 test.each([
   ["broken YAML", GOOD.replace("[opt]", "[opt"), /:8: /],
   ["a repeated key", `${GOOD}format: 1\n`, /:12: Map keys must be unique/],
-  ["an empty file", "", /:1: .*expected object/],
+  ["an empty file", "", /: it is empty/],
   ["a newer format", GOOD.replace("format: 1", "format: 2"), /:1: .*reads series of `format: 1`/],
   ["a misspelt key", GOOD.replace("pipeline", "pipline"), /:7: unknown key "pipline"; did you mean "pipeline"\?/],
   ["a misspelt key in a union", GOOD.replace(/rules(?=: \[\] } })/, "add_rule"), /:10: .*did you mean "add_rules"/],

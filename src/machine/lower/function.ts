@@ -7,6 +7,7 @@ import type { Alu, Block, Deref, Func, If, Instr, Intrinsic, Node, Tex, ValueId,
 import { Unsupported, type FloatRules, type Reg } from "../program.js";
 import type { Call, Context } from "./context.js";
 import { declareRegister, lowerRegisterAccess, LOWERINGS, type Register } from "./intrinsic.js";
+import { refuseCallsPast } from "./limits.js";
 import { calleeOf } from "./overloads.js";
 import { homeOf } from "./placement.js";
 import { castPointer, elementOf, memberOf, type Pointer } from "./pointer.js";
@@ -54,6 +55,7 @@ export class Inlining {
     if (!impl) throw new Unsupported(`a call of ${name}, whose body is not in the dump`);
     if (this.depth > MAX_CALL_DEPTH) throw new Unsupported("recursion");
     const instance = (this.instance = ++this.unit.instances);
+    refuseCallsPast(instance);
     for (const variable of impl.locals) {
       const pointer = pointerTo(this.context, variable, instance);
       this.locals.set(variable.name, pointer);
@@ -105,8 +107,8 @@ export class Inlining {
     e.emit({ kind: "mark", block: this.unit.blocks.get(block) ?? 0 });
     for (const instr of block.instrs) {
       e.line = instr.line;
-      this.lowerInstr(instr);
-      if (this.context.trace) this.probe(instr, this.values.get(defOf(instr)?.id ?? -1));
+      if (this.context.trace) this.lowerTraced(instr);
+      else this.lowerInstr(instr);
     }
     const feeds = this.phiFeeds.get(block.id);
     if (feeds)
@@ -118,6 +120,14 @@ export class Inlining {
     const last = block.instrs.at(-1);
     if (last?.kind === "jump") e.emit({ kind: "jump", type: last.type });
     return last?.kind !== "jump";
+  }
+
+  /** A lane that is killed would never reach a probe after the kill. */
+  private lowerTraced(instr: Instr): void {
+    const kills = instr.kind === "intrinsic" && intrinsicOp(instr.name)?.action === "kill";
+    if (kills) this.probe(instr);
+    this.lowerInstr(instr);
+    if (!kills) this.probe(instr, this.values.get(defOf(instr)?.id ?? -1));
   }
 
   private probe(item: Instr | If, value?: Lowered): void {

@@ -7,6 +7,7 @@ import { Emitter } from "./emitter.js";
 import { noteAccesses, noteDeclarations } from "./footprint.js";
 import { Inlining, pointerTo, type Unit } from "./function.js";
 import { inferHints } from "./hints.js";
+import { refuseOversized } from "./limits.js";
 import { prune } from "./prune.js";
 import { survey, type Survey } from "./survey.js";
 import { coveragePlace, workgroupSize } from "./system-values.js";
@@ -131,6 +132,7 @@ function lowerSide(own: Survey, other: Survey, older: Survey, reading: Reading):
     spaces: new Map(),
     barycentrics: new Map(),
   };
+  refuseOversized(shader, context.dispatch);
   const unit: Unit = { context, blocks: new Map(), globals: new Map(), rulesFor, instances: 0 };
 
   const whole = e.collect(() => {
