@@ -16,6 +16,7 @@ export { blocksOf, defOf, entryPoint, forEachNode, instrsOf, mapUses, usesOf } f
 export type * from "./ir/types.js";
 export { validate, type Problem } from "./ir/validate.js";
 
+export { alignedDiff, type DiffRow } from "./text/diff.js";
 export { splitLog, type Dump } from "./text/log.js";
 export { parseShader } from "./text/parse.js";
 export { printShader } from "./text/print.js";
@@ -24,6 +25,7 @@ export type { Assumptions } from "./machine/assumptions.js";
 export { run, type RunReport } from "./machine/run.js";
 
 export { check } from "./check/check.js";
+export { reduce, type Reduction } from "./check/reduce/index.js";
 export { isAlarm, type CheckOptions, type Counterexample, type Outcome, type Verdict } from "./check/outcome.js";
 
 export { bisect, type Bisection } from "./series/bisect.js";

@@ -9,6 +9,8 @@ export interface CommonOptions extends Selection, GitOptions {
   all?: boolean;
   allowUnknown?: boolean;
   seed?: number;
+  /** A folder for counterexamples. */
+  save?: string;
 }
 
 export interface CheckingOptions extends CommonOptions {

@@ -5,17 +5,21 @@ import { messageOf } from "../series/judge.js";
 import { addBisect } from "./bisect.js";
 import { addCache } from "./cache.js";
 import { addCheck } from "./check.js";
+import { addDiff } from "./diff.js";
 import { addDoctor } from "./doctor.js";
 import { addGitOptions } from "./git-options.js";
 import { addImport } from "./import.js";
 import { addInit } from "./init.js";
 import { addMerge } from "./merge.js";
 import { examples } from "./options.js";
+import { addReduce } from "./reduce.js";
 import { addReplay } from "./replay.js";
 import { addRun } from "./run.js";
+import { addSaveOption, withSaving } from "./saved.js";
 import { EXIT, present, version, type Deliver, type Io } from "./session.js";
 
-const TAKE_COMMITS = ["check", "replay", "bisect", "run"];
+const TAKE_COMMITS = ["check", "replay", "bisect", "run", "diff", "reduce"];
+const FIND_DIFFERENCES = ["check", "replay", "bisect"];
 
 const EXIT_HELP = `
 Exit status:
@@ -28,7 +32,8 @@ Exit status:
 export async function main(argv: string[], io: Io): Promise<number> {
   const complain = (text: string): void => io.stderr(`${plainLines(text).join("\n")}\n`);
   let status: number = EXIT.preserved;
-  const deliver: Deliver = (...answer) => (status = present(io, ...answer));
+  const deliver: Deliver = (command, options, answer) =>
+    (status = present(io, command, options, withSaving(answer, options.save)));
   try {
     const program = new Command("nirvet")
       .description("Find the commit or pass that changes what a shader does.")
@@ -36,9 +41,11 @@ export async function main(argv: string[], io: Io): Promise<number> {
       .exitOverride()
       .configureOutput({ writeOut: io.stdout, writeErr: complain })
       .addHelpText("after", `${examples("nirvet replay series/upstream", "nirvet help check")}\n${EXIT_HELP}`);
-    for (const add of [addCheck, addReplay, addBisect, addRun, addMerge, addInit, addImport]) add(program, deliver);
+    for (const add of [addCheck, addReplay, addBisect, addRun, addDiff, addReduce, addMerge, addInit, addImport])
+      add(program, deliver);
     for (const add of [addDoctor, addCache]) add(program, deliver);
     for (const command of program.commands) if (TAKE_COMMITS.includes(command.name())) addGitOptions(command);
+    for (const command of program.commands) if (FIND_DIFFERENCES.includes(command.name())) addSaveOption(command);
     await program.parseAsync(argv, { from: "user" });
     return status;
   } catch (error) {

@@ -67,6 +67,12 @@ export class Names {
     return /\bsurface\b/.test(what) ? what.replace("surface", () => surface) + where : `${what}${where} of ${surface}`;
   }
 
+  /** Both words of a 64-bit value go by one name. */
+  input(cell: Cell): string {
+    if (!isWide(cell)) return this.place(cell);
+    return this.place({ ...cell, address: cell.address & ~4 }).replace(" (low word)", "");
+  }
+
   /** The words after an input's name that say whose it is. */
   owner({ element }: Cell): string {
     return ownerName(this.stage, { element: element ?? 0, sampleId: 0 }, element !== undefined);
@@ -75,7 +81,7 @@ export class Names {
   inputs(inputs: Input[] = inputsOf(this.world)): NamedInput[] {
     const several = new Set(this.world.cells.flatMap(({ element }) => element ?? [])).size > 1;
     return inputs.map((input) => ({
-      name: this.place(input[0]) + (several ? this.owner(input[0]) : ""),
+      name: (input.length === 2 ? this.input(input[0]) : this.place(input[0])) + (several ? this.owner(input[0]) : ""),
       cell: idOf(input[0]),
       bits: hex(bitsOf(input), 32 * input.length),
       value: this.reading(input),

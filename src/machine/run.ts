@@ -4,7 +4,7 @@ import { Machine, type Execution } from "./execute/machine.js";
 import type { Contents } from "./execute/memory.js";
 import { digestOf, GivenWorld, plainest, savedPins, type Saved } from "./given.js";
 import { HandInputs } from "./hand-inputs.js";
-import { isWide, Names, pinsOf } from "./inputs.js";
+import { Names, pinsOf } from "./inputs.js";
 import { commonDispatch } from "./launch.js";
 import { lowerAlone, USUAL_READING } from "./lower/index.js";
 import { emissions, finalCoverage, observedWords, ownerName } from "./observables.js";
@@ -96,10 +96,10 @@ function traceOf({ lanes, program: { stage, dispatch, source } }: Tracer): Trace
   }));
 }
 
-/** A cell's name, and the words that say whose it is. Both words of a 64-bit value go by the name of the lower. */
+/** A cell's name, and the words that say whose it is. */
 function nameOf(cell: Cell, world: GivenWorld, shader: Shader): [name: string, owner: string] {
   const names = new Names(world, [shader]);
-  return [names.place(isWide(cell) ? { ...cell, address: cell.address & ~4 } : cell), names.owner(cell)];
+  return [names.input(cell), names.owner(cell)];
 }
 
 /** A side of the pair gets exactly what it had. Any other dump gets what has the same name, or else the same address. */

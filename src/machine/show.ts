@@ -24,6 +24,7 @@ export const hex = (bits: number | bigint, width = 32): string =>
 export function showFloat(value: number, width: number): string {
   if (Object.is(value, -0)) return "-0.0";
   if (!Number.isFinite(value)) return String(value);
+  if (Number.isInteger(value) && Math.abs(value) < 1e15) return `${value}.0`;
   let digits = 1;
   while (digits < 17 && FORMATS[width].round(Number(value.toPrecision(digits))) !== value) digits++;
   const text = String(Number(value.toPrecision(digits)));

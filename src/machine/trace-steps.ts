@@ -88,7 +88,7 @@ function operandsOf({ item, operands }: Event): TraceStep["operands"] {
     const def = operand && operand.item.kind !== "if" && operand.item.kind !== "const" && defOf(operand.item);
     if (!def) return [];
     const alu = item.kind === "alu" ? item : undefined;
-    const swizzle = def.components > 1 ? alu?.srcs[i].swizzle : undefined;
+    const swizzle = def.components > 1 ? alu && [...new Set(alu.srcs[i].swizzle)] : undefined;
     const isFloat = alu && !ONLY_MOVES.test(alu.op) && aluOp(alu.op)?.srcs[i]?.type === "float";
     const value = shown(operand, isFloat ? "float" : undefined, swizzle);
     return value ? [{ name: `%${def.id}${swizzle ? `.${swizzleLetters(swizzle, def.components)}` : ""}`, value }] : [];

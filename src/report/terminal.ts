@@ -1,9 +1,7 @@
-import type { RunReport } from "../machine/run.js";
 import type { Bisection } from "../series/bisect.js";
-import type { Gap, Result, Status } from "../series/result.js";
+import type { Result, Status } from "../series/result.js";
 import type { SnapshotResult } from "../series/snapshots.js";
 import { baselineLines } from "./baseline.js";
-import { inputLines } from "./counterexample.js";
 import { changeParagraphs, stepLabel, tally, undecidedParagraphs } from "./findings.js";
 import { headlineOf } from "./headline.js";
 import { resultsBySource, type Report } from "./report.js";
@@ -17,14 +15,6 @@ export interface Replayed {
   kind: "passes" | "commits";
   results: Result[];
   snapshots: SnapshotResult[];
-}
-
-export interface Ran extends RunReport {
-  shader: string;
-  stage: string;
-  file?: string;
-  line?: number;
-  gap?: Gap;
 }
 
 export function reportText(report: Report, style: Style): string {
@@ -99,24 +89,6 @@ export function bisectReport(bisection: Bisection, style: Style): string {
   ]);
 }
 
-export function runReport(runs: Ran[], style: Style): string {
-  const { bold, green, yellow } = style.colours;
-  const ran = runs.filter(({ status }) => status === "ran").length;
-  const section = (title: string, lines: string[]): string[] => (lines.length > 0 ? [title, ...indent(lines)] : []);
-  const shown = ({ shader, file, line, status, reason, inputs, effects }: Ran): string[] => {
-    const effectLines = screenful(effects, 12, style, ({ name, value }) => plain(`${name} = ${value}`));
-    const body =
-      status === "ran"
-        ? [...section("inputs", inputLines(inputs, style)), ...section("effects", effectLines)]
-        : [`${yellow("unknown")}: ${plain(reason ?? "")}`];
-    const place = file === undefined ? "" : ` (${plain(file)}:${line})`;
-    return ["", bold(plain(shader)) + place, ...indent(body.length > 0 ? body : ["no inputs and no effects"])];
-  };
-  const stuckFirst = runs.toSorted((a, b) => Number(a.status === "ran") - Number(b.status === "ran"));
-  const headline = `${ran} of ${count(runs.length, "shader")} ran.`;
-  return page([[bold((ran === runs.length ? green : yellow)(headline)), ...screenful(stuckFirst, 4, style, shown)]]);
-}
-
 function is(status: Status): (result: Result) => boolean {
   return (result) => result.status === status;
 }
@@ -126,14 +98,17 @@ function answer(results: Result[], snapshots: SnapshotResult[], { colours }: Sty
   return colours.bold({ good: colours.green, unsure: colours.yellow, bad: colours.red }[tone](text));
 }
 
+/** In a series too long for a screen, the commits that preserve everything share a line. */
 function commitTable({ source, results }: Replayed, style: Style): string[] {
   const commits = groupBy(results, ({ step }) => step!.index);
   const shaders = new Set(results.map(({ shader }) => shader)).size;
   const label = ([{ step }]: Result[]): string => `${String(step!.index).padStart(2)}  ${plain(step!.name)}`;
-  return [
-    `${plain(source)}: ${count(commits.length, "commit")}, ${count(shaders, "shader")}`,
-    ...table(commits.map((group) => [label(group), tally(group, style)])),
-  ];
+  const isFolded = (group: Result[]): boolean => commits.length > 20 && !style.all && group.every(is("preserved"));
+  const rows = commits.filter((group) => !isFolded(group)).map((group) => [label(group), tally(group, style)]);
+  const folded = commits.filter(isFolded);
+  if (folded.length > 0)
+    rows.push([`${count(folded.length, "commit")} without findings (--all)`, tally(folded.flat(), style)]);
+  return [`${plain(source)}: ${count(commits.length, "commit")}, ${count(shaders, "shader")}`, ...table(rows)];
 }
 
 /** A line for each shader of one log, or for each of several logs. Those that need a look come first. */

@@ -116,16 +116,36 @@ export function commonPositions<T>(before: T[], after: T[]): [before: number, af
 function pairInOrder(before: Token[], after: Token[], level: number, alignment: Alignment): void {
   if (level === LEVELS || before.length === 0 || after.length === 0) return;
   const [older, newer] = [before, after].map((tokens) => tokens.map(({ keys }) => keys[level]));
+  const positions = commonPositions(older, newer);
+  const paired = new Set(positions.flatMap(([i, j]) => [before[i], after[j]]));
+  for (const [i, j] of positions) alignment.set(after[j].item, before[i].item);
+  if (level === 0) pairMoved(before, after, paired, alignment);
   let [i, j] = [0, 0];
-  for (const [nextI, nextJ] of commonPositions(older, newer)) {
-    pairInOrder(before.slice(i, nextI), after.slice(j, nextJ), level + 1, alignment);
-    alignment.set(after[nextJ].item, before[nextI].item);
+  for (const [nextI, nextJ] of [...positions, [before.length, after.length]]) {
+    const gaps = [before.slice(i, nextI), after.slice(j, nextJ)].map((gap) => gap.filter((it) => !paired.has(it)));
+    pairInOrder(gaps[0], gaps[1], level + 1, alignment);
     [i, j] = [nextI + 1, nextJ + 1];
   }
-  pairInOrder(before.slice(i), after.slice(j), level + 1, alignment);
 }
 
-const isInstr = (item: Item): item is Instr => item.kind !== "block" && item.kind !== "if" && item.kind !== "loop";
+/** Pairs the instructions that compute the same expression in another place. */
+function pairMoved(before: Token[], after: Token[], paired: Set<Token>, alignment: Alignment): void {
+  const isFree = (token: Token): boolean => isInstr(token.item) && !paired.has(token);
+  const waiting = new Map<string, Token[]>();
+  for (const token of before.filter(isFree).reverse()) {
+    if (!waiting.has(token.keys[0])) waiting.set(token.keys[0], []);
+    waiting.get(token.keys[0])?.push(token);
+  }
+  for (const token of after.filter(isFree)) {
+    const twin = waiting.get(token.keys[0])?.pop();
+    if (!twin) continue;
+    alignment.set(token.item, twin.item);
+    paired.add(token).add(twin);
+  }
+}
+
+export const isInstr = (item: Item): item is Instr =>
+  item.kind !== "block" && item.kind !== "if" && item.kind !== "loop";
 
 function alignBodies(before: Node[], after: Node[], alignment: Alignment): void {
   const names = new Map<string, string>();
@@ -139,12 +159,6 @@ function alignBodies(before: Node[], after: Node[], alignment: Alignment): void 
     alignment.set(is, was);
     taken.add(was);
   };
-  const unpaired = new Map<string, Item[]>();
-  for (const { item, keys } of older) {
-    if (isInstr(item) && !taken.has(item)) unpaired.set(keys[0], [...(unpaired.get(keys[0]) ?? []), item]);
-  }
-  // An instruction that moved.
-  for (const { item, keys } of newer) if (!alignment.has(item)) pair(unpaired.get(keys[0])?.shift(), item);
 
   // An instruction that took another's place as an operand. Going backwards follows a chain of them.
   const [oldDefs, newDefs] = [older, newer].map(

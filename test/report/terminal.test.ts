@@ -1,10 +1,12 @@
 import { expect, test } from "vitest";
 import { jsonReport } from "../../src/report/json.js";
 import { styleOf } from "../../src/report/style.js";
-import { bisectReport, checkReport, replayReport, runReport } from "../../src/report/terminal.js";
+import { bisectReport, checkReport, replayReport } from "../../src/report/terminal.js";
+import { runReport } from "../../src/report/run.js";
 import { bisect } from "../../src/series/bisect.js";
 import { replay } from "../../src/series/replay.js";
-import { check, fixes, from, toySeries } from "../series/toy.js";
+import { nirvet } from "../cli/nir.js";
+import { changes, check, fixes, from, toySeries } from "../series/toy.js";
 
 const style = styleOf({});
 const report = (kind, results, how = style) => replayReport([{ source: "s", kind, results, snapshots: [] }], how);
@@ -23,7 +25,8 @@ x at step 2, 0123456789ab nir: tidy
     colour
       before  a
       after   b
-    with no inputs (seed 1)
+    with no inputs that matter (seed 1)
+  Fixes: 0123456789ab ("nir: tidy")
 `);
 });
 
@@ -45,6 +48,26 @@ test("a healthy log fits a screen however long it is, and --all lifts the limits
   expect(report("passes", results).split("\n").length).toBeLessThanOrEqual(26);
   expect(report("passes", results)).toContain("  10  reason 0\n");
   expect(report("passes", results, styleOf({ all: true }))).toContain("reason 290");
+});
+
+test("a healthy series fits a screen, however many commits it has and declares", async () => {
+  const revisions = Array.from({ length: 101 }, (_, i) => `r${Math.floor(i / 25)}`);
+  const steps = Object.fromEntries([25, 50, 75, 100].map((index) => [index, changes("x")]));
+  const results = await replay(toySeries({ x: revisions }, steps), { check });
+  expect(report("commits", results).split("\n").length).toBeLessThanOrEqual(24);
+  expect(report("commits", results)).toMatch(/96 commits without findings[^]*step 50 changes x: r1 became r2/);
+  expect(report("commits", results, styleOf({ all: true }))).toMatch(/99 {2}commit 99[^]*before {2}r1/);
+});
+
+test("the help of every command has an example", async () => {
+  const commands = (await nirvet(["--help"])).stdout
+    .split("Commands:")[1]
+    .split("Examples:")[0]
+    .match(/(?<=^ {2})\w+/gm);
+  expect(commands).toContain("merge");
+  for (const name of commands.filter((command) => command !== "help")) {
+    expect((await nirvet(["help", name])).stdout).toMatch(new RegExp(`Examples:\\n.*nirvet ${name}`));
+  }
 });
 
 test("bisect says what it evaluated, and when only a range is left", async () => {
@@ -75,7 +98,10 @@ test("control characters from an input reach no report", () => {
   const texts = [
     ...["passes", "commits"].map((kind) => replayReport([{ source: evil, kind, results, snapshots }], style)),
     checkReport(results, style),
-    bisectReport({ results, undecided: results, shaders: 1, evaluated: 1, revisions: 1 }, style),
+    bisectReport(
+      { results, undecided: results, skipped: [{ step, reason: evil }], shaders: 1, evaluated: 1, revisions: 1 },
+      style,
+    ),
     runReport(
       ["ran", "unknown"].map((status) => ({ ...base, status, inputs, effects: inputs })),
       style,

@@ -1,5 +1,5 @@
 import type { Lane } from "../../machine/execute/lane.js";
-import { members, Names } from "../../machine/inputs.js";
+import { bitsOf, members, Names } from "../../machine/inputs.js";
 import { CHOICES } from "../../machine/launch.js";
 import type { Dispatch } from "../../machine/program.js";
 import { showValue } from "../../machine/show.js";
@@ -93,7 +93,7 @@ function retold(
 /** Shrinks a witness, and finds out what a reader needs to see the bug in it. */
 export function counterexampleOf(witness: Witness): Counterexample {
   const shrinker = new Shrinker(witness).shrink();
-  const mattering = shrinker.inputsThatMatter();
+  const mattering = shrinker.inputsThatMatter().toSorted((a, b) => Number(!bitsOf(a)) - Number(!bitsOf(b)));
   const { world, dispatch } = shrinker;
 
   const recording = recordingOf(witness.stages, world.seed, shrinker.pins);

@@ -121,7 +121,10 @@ export class PartingSearch {
     for (let round = 0; round < MAX_BRANCHES; round++) {
       const [was, is] = trail[trail.length - 1];
       if (was && is && this.alignment.get(is.event.item) === was.event.item && this.isChanged([was, is])) break;
-      const branch = this.firstSplit(trail.findLast(([a, b]) => a && b && this.merges(a, b)) ?? []);
+      const branch = this.firstSplit(
+        trail.findLast(([a, b]) => a && b && this.merges(a, b)) ?? [],
+        !trail.some((meeting) => this.isChanged(meeting)),
+      );
       if (!branch || trail.some(([, each]) => each?.event === branch[1]?.event)) break;
       trail = this.followValues(branch);
     }
@@ -201,8 +204,8 @@ export class PartingSearch {
     return undefined;
   }
 
-  /** The first `if` that both have, on a condition that both have, and take differently. */
-  private firstSplit([was, is]: Partial<Meeting>): Meeting | undefined {
+  /** The first `if` that both have, and take differently. Unless `anyTest`, both must have its condition too. */
+  private firstSplit([was, is]: Partial<Meeting>, anyTest: boolean): Meeting | undefined {
     const older = new Map<Item, Event[]>();
     for (const event of this.lanes[0].events.toReversed()) {
       if (event.item.kind !== "if" || (was && event.time > was.event.time)) continue;
@@ -219,7 +222,7 @@ export class PartingSearch {
       const isInverted = [first, second].filter((ref) => operation(ref) === "inot").length === 1;
       const isSameTest =
         this.areTwins([first, second]) && (operation(first) === operation(second) || this.keepsArms(event));
-      if (!agree(meeting) && !isInverted && isSameTest) return meeting;
+      if (!agree(meeting) && !isInverted && (isSameTest || anyTest)) return meeting;
     }
     return undefined;
   }

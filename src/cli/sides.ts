@@ -1,0 +1,38 @@
+import { InputError } from "../ir/input-error.js";
+import { entryOf } from "../series/compare.js";
+import type { Counterparts } from "../series/pairs.js";
+import { stepRef, type StepRef } from "../series/result.js";
+import { selectedSteps, selectsShader } from "../series/selection.js";
+import { pairInputs } from "../sources/files.js";
+import { pairCommits } from "./commits.js";
+import { asksForCommits } from "./git-options.js";
+import type { CommonOptions } from "./options.js";
+import { openSource } from "./source.js";
+
+export interface Sides extends Counterparts {
+  step?: StepRef;
+}
+
+/** The selected pairs of two inputs, or of each selected step of one source. */
+export async function* sidesOf(
+  first: string,
+  second: string | undefined,
+  options: CommonOptions,
+): AsyncGenerator<Sides> {
+  const isSelected = ({ id, before, after }: Sides): boolean => selectsShader(options, id, (after ?? before)?.stage);
+  if (second !== undefined) {
+    if (options.step) throw new InputError("--step picks from one log or series, and two inputs were given");
+    const pairs = await (asksForCommits(options) ? pairCommits(first, second, options) : pairInputs(first, second));
+    return yield* pairs.filter(isSelected);
+  }
+  for (const series of (await openSource(first, options)).series) {
+    for (const index of selectedSteps(options, series)) {
+      const [older, newer] = [await series.revision(index - 1), await series.revision(index)];
+      const step = { step: stepRef(series, index), steps: [series.steps[index - 1]] };
+      const ids = new Set([...older.shaders.keys(), ...newer.shaders.keys()]);
+      yield* [...ids]
+        .map((id) => ({ id, before: entryOf(older, id), after: entryOf(newer, id), ...step }))
+        .filter(isSelected);
+    }
+  }
+}
