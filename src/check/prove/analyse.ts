@@ -2,7 +2,7 @@ import type { Pair } from "../../machine/lower/index.js";
 import type { Program } from "../../machine/program.js";
 import { goalsOf, type Goal } from "./goals.js";
 import { Splitter } from "./split.js";
-import { tracePair, type Strategy, type Traces } from "./symbolic/index.js";
+import { tracePair, type Traces } from "./symbolic/index.js";
 import type { Trace } from "./symbolic/trace.js";
 import { GiveUp, Graph, type Term } from "./terms/graph.js";
 import { all, and } from "./terms/logic.js";
@@ -43,12 +43,12 @@ function launchedAlike({ before, after }: Pair): boolean {
   );
 }
 
-function encode(pair: Pair, strategy: Strategy): Encoding | undefined {
+function encode(pair: Pair, unroll: boolean): Encoding | undefined {
   const graph = new Graph();
   const splitter = new Splitter(graph);
   graph.limit = BUDGET.tracing + BUDGET.perRegister * (pair.before.widths.length + pair.after.widths.length);
   try {
-    const traces = tracePair(graph, pair, strategy, (given, left, right) =>
+    const traces = tracePair(graph, pair, unroll, (given, left, right) =>
       splitter.proves({ given, left, right }, BUDGET.loopVariable),
     );
     const premise = all(graph, [...traces.before.requirements]);
@@ -77,10 +77,11 @@ const isProof = (encoding: Encoding | undefined): boolean => encoding?.open?.len
 
 /** Tries to prove a pair by normalising it. It needs no solver, and its work is bounded. */
 export function analyse(pair: Pair): Analysis {
-  let encoding = encode(pair, { unroll: true, grantAssumptions: true });
-  if (!encoding || (!isProof(encoding) && encoding.traces.before.loops.length > 0)) {
-    const plain = encode(pair, { unroll: false, grantAssumptions: false });
-    if (!encoding || isProof(plain)) encoding = plain;
+  let encoding = encode(pair, true);
+  // Unrolling may have spent the budget, or have succeeded on one side only.
+  if (!encoding || encoding.traces.before.loops.length !== encoding.traces.after.loops.length) {
+    const rolled = encode(pair, false);
+    if (!encoding || rolled?.open) encoding = rolled;
   }
   return {
     proved: isProof(encoding),

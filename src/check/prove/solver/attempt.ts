@@ -4,7 +4,7 @@ import type { Encoding } from "../analyse.js";
 import type { Goal } from "../goals.js";
 import { Interpretation } from "../sampling.js";
 import { isFloatOp } from "../terms/float.js";
-import { cone, type Term } from "../terms/graph.js";
+import { cone, isConstant, type Term } from "../terms/graph.js";
 import { and } from "../terms/logic.js";
 import { apply } from "../terms/simplify.js";
 import { pinsOf } from "./pins.js";
@@ -29,11 +29,19 @@ function commonParts(goal: Goal, terms: Term[], isLoad: (term: Term) => boolean)
   return new Set(terms.filter((term) => isOpaque(term) && left.has(term) === right.has(term)));
 }
 
+/** Whether the IEEE theory turns the operation into few enough gates to get anywhere. */
+function isCheap({ op, width, args }: Term): boolean {
+  if (op === "fadd" || op === "fmul") return width <= 32 && (op === "fadd" || isConstant(args[1]));
+  return /^(f(neg|abs|min|max|floor|ceil|trunc|round_even|eq|lt|ge)$|[fiu]2)/.test(op);
+}
+
 /** The IEEE theory knows nothing of latitude, so it may only compare operations that have the same. */
-function suitsIeee(terms: Term[]): boolean {
+function suitsIeee(terms: Term[], { left, right }: Goal): boolean {
   const floats = terms.filter((term) => isFloatOp(term.op));
   const rules = new Set(floats.flatMap((term) => (term.rules ? [term.name] : [])));
-  return floats.length > 0 && floats.length <= MAX_IEEE_OPERATIONS && rules.size <= 1;
+  const hasLatitude = (side: Term): boolean => cone([side]).some((term) => term.rules);
+  const isSmall = floats.length > 0 && floats.length <= MAX_IEEE_OPERATIONS && floats.every(isCheap);
+  return isSmall && rules.size <= 1 && (hasLatitude(left) || !hasLatitude(right));
 }
 
 /** Decides goals of one pair, under one budget. Z3 is asked only what cheaper means leave open. */
@@ -86,7 +94,8 @@ export class Attempt {
     const queries: Query[] = [];
     if (!this.opaque.some((sample) => sample.refutes(goal)))
       queries.push({ ...(terms.length <= SMALL_GOAL ? whole : sliced), floats: "uninterpreted", limit: LIMITS.query });
-    const exact = terms.length <= MAX_TERMS && suitsIeee(terms) ? whole : suitsIeee(slice) ? sliced : undefined;
+    const exact =
+      terms.length <= MAX_TERMS && suitsIeee(terms, goal) ? whole : suitsIeee(slice, goal) ? sliced : undefined;
     if (exact) queries.push({ ...exact, floats: "ieee", limit: LIMITS.floatQuery });
     return queries;
   }

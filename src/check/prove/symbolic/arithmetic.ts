@@ -5,7 +5,7 @@ import type { Graph, Term } from "../terms/graph.js";
 import { equal } from "../terms/integer.js";
 import { all, and, or } from "../terms/logic.js";
 import { apply } from "../terms/simplify.js";
-import { either, partial, type Value } from "./value.js";
+import { definite, either, partial, type Value } from "./value.js";
 
 export type Side = "before" | "after";
 
@@ -18,27 +18,23 @@ export class FloatChoices {
   readonly results = new Set<Term>();
 }
 
+const JOINS_BITS = new Set<Primitive>(["iand", "ior", "pack64"]);
+
 /** The primitives, on values that may be undefined. The rules for that are the executor's. */
 export class Arithmetic {
-  /** Whether an `assuming` has made any difference. */
-  assumed = false;
-
   constructor(
     private readonly g: Graph,
     private readonly side: Side,
     private readonly choices: FloatChoices,
-    private readonly grantsAssumptions: boolean,
   ) {}
 
-  apply(op: Primitive, args: Value[], width: number, rules: FloatRules): Value {
+  apply(op: Primitive, sources: Value[], width: number, rules: FloatRules): Value {
     const { g } = this;
+    const args = this.side === "before" && width > 1 && JOINS_BITS.has(op) ? this.withoutHoles(sources) : sources;
     const [a, b] = args;
     if (op === "select") return this.select(a, b, args[2]);
-    if (op === "assuming" && !this.grantsAssumptions) return b;
-    if (op === "assuming" || op === "defined_if") {
-      this.assumed ||= op === "assuming" && a.bits !== g.true;
-      return partial(g, b.bits, all(g, [a.defined, a.bits, b.defined]));
-    }
+    // The executor lets *after* assume what it likes. A proof shows that each assumption holds where it matters.
+    if (op === "assuming" || op === "defined_if") return partial(g, b.bits, all(g, [a.defined, a.bits, b.defined]));
 
     const operands = args.map((arg) => arg.bits);
     let defined = args.reduce((sofar, arg) => and(g, sofar, arg.defined), g.true);
@@ -51,6 +47,13 @@ export class Arithmetic {
       defined = and(g, defined, apply(g, { op: `${op}_fits`, width: 1, name: String(width) }, operands));
     const bits = isFloatOp(op) ? this.float(op, operands, width, rules) : apply(g, { op, width }, operands);
     return partial(g, bits, defined);
+  }
+
+  /** Packing a value beside an undefined one leaves its own bits defined, so *before* must not be let off whole. */
+  private withoutHoles(args: Value[]): Value[] {
+    const { g } = this;
+    if (args.every((arg) => arg.defined === g.false)) return args;
+    return args.map((arg) => (arg.defined === g.false ? definite(g, arg.bits) : arg));
   }
 
   private select(condition: Value, a: Value, b: Value): Value {

@@ -3,14 +3,29 @@ import type { Graph, Term } from "../terms/graph.js";
 import { all, and, andNot, mapAtoms } from "../terms/logic.js";
 import { partial, type Value } from "./value.js";
 
+/** Which lanes take part. */
+export interface Company {
+  /** The condition under which a lane is here. */
+  active: Term;
+  /** Hardware differs on whether helpers vote, so a vote must not move across a demotion. */
+  helper: Term;
+  /**
+   * The innermost loop that is not unrolled. Inside one a term means its value in this iteration, and afterwards its
+   * value in each lane's own last.
+   */
+  loop: number;
+}
+
 /**
  * A term describes one lane. What other lanes contribute is an unknown that is named after the terms they compute,
  * not applied to them: what a proof learns about this lane's values says nothing about theirs.
- *
- * `active` is the condition under which a lane is here. `loop` names the innermost loop that is not unrolled, because
- * inside one a term means its value in this iteration, and afterwards its value in each lane's own last.
  */
-export function acrossLanes(g: Graph, stmt: CrossLane, [value, lane]: Value[], active: Term, loop: number): Value {
+export function acrossLanes(
+  g: Graph,
+  stmt: CrossLane,
+  [value, lane]: Value[],
+  { active, helper, loop }: Company,
+): Value {
   const { width } = value.bits;
   if (stmt.kind === "shuffle") {
     const inThatLane = (term: Term): Term =>
@@ -24,11 +39,12 @@ export function acrossLanes(g: Graph, stmt: CrossLane, [value, lane]: Value[], a
   }
 
   const what = stmt.kind === "ballot" ? "ballot" : `${stmt.span} ${stmt.op} by ${stmt.cluster}`;
+  const among = `in loop ${loop} with helpers ${and(g, active, helper).id}`;
   const spoiled = andNot(g, active, value.defined);
-  const defined = spoiled === g.false ? g.true : g.unknown(`${what} misses ${spoiled.id} in loop ${loop}`, 1);
+  const defined = spoiled === g.false ? g.true : g.unknown(`${what} misses ${spoiled.id} ${among}`, 1);
   const bits =
     stmt.kind === "ballot"
-      ? g.unknown(`ballot of ${and(g, active, value.bits).id} in loop ${loop}`, 64)
-      : g.unknown(`${what} of ${value.bits.id} where ${active.id} in loop ${loop}`, width);
+      ? g.unknown(`ballot of ${and(g, active, value.bits).id} ${among}`, 64)
+      : g.unknown(`${what} of ${value.bits.id} where ${active.id} ${among}`, width);
   return { bits, defined };
 }

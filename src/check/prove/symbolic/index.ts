@@ -7,24 +7,17 @@ import { Subject, Walk } from "./walk.js";
 
 export type Traces = Record<Side, Trace>;
 
-/** Ways to evaluate a pair. Each is sound, and each proves things that the others cannot. */
-export interface Strategy {
-  unroll: boolean;
-  /** Whether a broken precondition leaves a value of *before* undefined. Without that, *before* only promises more. */
-  grantAssumptions: boolean;
-}
-
 const MAX_ROUNDS = 24;
 
 /** Evaluates both programs into one graph, again and again until the guesses about their loops hold. */
-export function tracePair(g: Graph, pair: Pair, strategy: Strategy, equality: Equality): Traces {
+export function tracePair(g: Graph, pair: Pair, unroll: boolean, equality: Equality): Traces {
   const subjects = { before: new Subject(g, pair.before), after: new Subject(g, pair.after) };
   let classes = 0;
   for (let round = 1; round <= MAX_ROUNDS; round++) {
     const choices = new FloatChoices();
     const [after, before] = (["after", "before"] as const).map((side) => {
-      const arithmetic = new Arithmetic(g, side, choices, side === "before" && strategy.grantAssumptions);
-      return new Walk(g, subjects[side], { arithmetic, equality, round, unroll: strategy.unroll }).trace();
+      const arithmetic = new Arithmetic(g, side, choices);
+      return new Walk(g, subjects[side], { arithmetic, equality, round, unroll }).trace();
     });
     let settled = before.settled && after.settled;
     for (let i = 0; i < Math.max(before.loops.length, after.loops.length); i++) {

@@ -107,8 +107,10 @@ export class Lane {
         return this.sample(state, stmt);
       case "shuffle":
       case "ballot":
-      case "scan":
-        return this.write(state, stmt.dst, acrossLanes(g, stmt, readsOf(stmt).map(read), state.path, this.loop));
+      case "scan": {
+        const company = { active: state.path, helper: this.isHelper(state), loop: this.loop };
+        return this.write(state, stmt.dst, acrossLanes(g, stmt, readsOf(stmt).map(read), company));
+      }
       case "require":
         return this.require(state, and(g, read(stmt.condition).defined, read(stmt.condition).bits));
       case "emit":
@@ -196,10 +198,12 @@ export class Lane {
     const { g } = this;
     const name = `input ${space.name} with ${keys.length} keys`;
     this.loads.set(name, { space, keys: keys.length });
+    // A subgroup may span primitives, so what a primitive's lanes share is not uniform.
+    const isUniform = !space.perLane && /^(constants|textures|images)$/.test(space.family);
     const address = at[keys.length];
     const byte = Number(address.value) % 4;
-    if (width >= 32 || !isConstant(address) || 8 * byte + width > 32) return g.unknown(name, width, at, !space.perLane);
-    const word = g.unknown(name, 32, at.with(-1, offset(g, address, -byte)), !space.perLane);
+    if (width >= 32 || !isConstant(address) || 8 * byte + width > 32) return g.unknown(name, width, at, isUniform);
+    const word = g.unknown(name, 32, at.with(-1, offset(g, address, -byte)), isUniform);
     return apply(g, { op: "u2u", width }, [apply(g, { op: "ushr", width: 32 }, [word, g.constant(8 * byte, 32)])]);
   }
 

@@ -59,8 +59,6 @@ export interface Trace {
   blocks: Map<number, Term[]>;
   /** The spaces of the unknowns that are loads, by name. Their last operands are the keys and the address. */
   loads: Map<string, { space: Space; keys: number }>;
-  /** Whether a value was taken as undefined only because a precondition failed. */
-  assumed: boolean;
   /** False if a guess about a loop was wrong, which makes the rest worthless. */
   settled: boolean;
 }

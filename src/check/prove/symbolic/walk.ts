@@ -1,6 +1,6 @@
 import type { Control, Program, Reg, Stmt } from "../../../machine/program.js";
 import { childLists, readsOf, writesOf } from "../../../machine/statements.js";
-import { isConstant, type Graph, type Term } from "../terms/graph.js";
+import { GiveUp, isConstant, type Graph, type Term } from "../terms/graph.js";
 import { and, andNot, or, restrict } from "../terms/logic.js";
 import type { Arithmetic } from "./arithmetic.js";
 import { Hypothesis, type Equality, type Guess } from "./induction.js";
@@ -90,7 +90,6 @@ export class Walk {
       requirements: new Set(requirements),
       blocks: blocks.reduce((all, [block, path]) => all.set(block, [...(all.get(block) ?? []), path]), new Map()),
       loads,
-      assumed: this.options.arithmetic.assumed,
       settled: this.settled,
     };
   }
@@ -196,6 +195,7 @@ export class Walk {
     const never = { path: g.false, clock: g.constant(0, 32) };
     const iteration: Iteration = { entry: this.checkpoint(entry), repeat: never, carried: [] };
     const number = this.loops.push(iteration);
+    if (number * STRETCH >= 2 ** 32) throw new GiveUp("too many loops");
     const restart = (state: State): State => lane.withClock(state, g.constant(number * STRETCH, 32));
     const hypothesis = new Hypothesis(g, subject.storage, guess, restart(entry).contents, number);
 
