@@ -1,14 +1,13 @@
 import type { Shader } from "../ir/types.js";
-import type { Value } from "./execute/lane.js";
+import type { Lane, Value } from "./execute/lane.js";
 import { Machine, type Execution } from "./execute/machine.js";
-import type { Replay } from "./given.js";
-import { CHOICES, commonDispatch } from "./launch.js";
+import { plainWorld, savedPins, type Saved } from "./given.js";
+import { commonDispatch } from "./launch.js";
 import { lowerPair, USUAL_READING } from "./lower/index.js";
 import { finalCoverage, observedWords } from "./observables.js";
 import { isUndefined } from "./primitives/doubt.js";
 import { floatBits, FORMATS } from "./primitives/float-format.js";
 import { Unsupported } from "./program.js";
-import type { NamedInput } from "./show.js";
 import { poolOf } from "./values.js";
 import { idOf, World, type Cell } from "./world.js";
 
@@ -30,12 +29,6 @@ export interface Pictures {
   differing: number;
 }
 
-export interface Centre {
-  seed: number;
-  inputs: NamedInput[];
-  replay?: Replay;
-}
-
 /** Colour outputs by their address, since the two sides may name one differently. */
 type Colours = Map<string, { name: string; channels: (Value | undefined)[] }>;
 
@@ -46,11 +39,11 @@ const SIZES = [48, 32, 16, 8];
 /** Operations for all the pixels of a pair. A costly shader gets a smaller grid. */
 const BUDGET = 1_000_000;
 const FUEL = 2_000_000;
-const CHOICE_NAMES = new Set<unknown>(Object.values(CHOICES));
 const asFloat = (bits: Value["bits"]): number => FORMATS[32].decode(bits);
 
 /** Undefined if the shaders cannot be run, or run too long to draw. */
-export function drawPair(before: Shader, after: Shader, { seed, inputs, replay }: Centre): Pictures | undefined {
+export function drawPair(before: Shader, after: Shader, saved: Saved): Pictures | undefined {
+  const { seed, replay } = saved;
   let machines: Machine[];
   try {
     const pair = lowerPair(
@@ -67,8 +60,7 @@ export function drawPair(before: Shader, after: Shader, { seed, inputs, replay }
   const runBoth = (world: World, fuel: number): Execution[] =>
     machines.map((machine, side) => machine.run(world, { fuel, role: side ? "after" : "before" }));
 
-  const pins = new Map(inputs.map(({ cell, bits }) => [cell, Number(bits)]));
-  const centre = new World(seed, poolOf(machines.map(({ program }) => program)), pins);
+  const centre = plainWorld(seed, savedPins(saved));
   const runs = runBoth(centre, FUEL);
   const cost = runs[0].cost + runs[1].cost;
   const size = SIZES.find((side) => side * side * cost <= BUDGET);
@@ -76,30 +68,32 @@ export function drawPair(before: Shader, after: Shader, { seed, inputs, replay }
 
   const lanes = runs[0].lanes.filter(({ coverage }) => coverage !== 0);
   const lane = lanes.find((each) => gapOf(runs.map((run) => fragmentOf(run, each))) > 0) ?? lanes[0];
-  const axes = axesOf(centre.cells);
+  const axes = axesOf(centre.cells.filter((cell) => !centre.isChoice(cell)));
+  // What the centre did not read, such as a neighbouring texel, comes from the seed.
+  const pins = new Map(centre.cells.map((cell) => [idOf(cell), cell.bits]));
+  const around = new World(seed, poolOf(machines.map(({ program }) => program)), pins);
   const pixels = Array.from({ length: size * size }, (_, i) => {
     const offsets = [i % size, Math.floor(i / size)].map((position) => position - size / 2);
     const moves = axes.flatMap((cells, axis) => cells.map((cell) => moved(cell, offsets[axis], size)));
-    return runBoth(centre.with(moves), 8 * cost + 1000).map((run) => fragmentOf(run, lane));
+    return runBoth(around.with(moves), 8 * cost + 1000).map((run) => fragmentOf(run, lane));
   });
 
   const names = (cells: Cell[]): string[] => [...new Set(cells.map((c) => c.space.describe(c.keys, c.address)))];
   return { size, across: names(axes[0]), down: names(axes[1]), ...paint(pixels) };
 }
 
-/** What varies over a surface: position and varyings. A shader without any has its uniforms varied instead. */
+/** What varies over a surface: position and varyings. Where those do not fill both axes, uniforms join them. */
 function axesOf(cells: Cell[]): Cell[][] {
-  const numbers = cells.filter(
-    ({ hint, space }) => ["float", "int", "pixel"].includes(hint) && !CHOICE_NAMES.has(space.name),
-  );
+  // Every lane of the quad moves alike, which keeps derivatives as they were.
+  const nameOf = (cell: Cell): string => idOf({ ...cell, element: undefined });
+  const numbers = cells.filter(({ hint }) => hint === "float" || hint === "int" || hint === "pixel");
   const varying = numbers.filter(
     ({ space, hint }) => hint === "pixel" || (space.family === "inputs" && !space.name.includes("slope")),
   );
-  const chosen = varying.length > 0 ? varying : numbers.filter(({ space }) => space.family === "constants");
-  // Every lane of the quad moves alike, which keeps derivatives as they were.
-  const nameOf = (cell: Cell): string => idOf({ ...cell, element: undefined });
-  const order = [...new Set(chosen.map(nameOf))];
-  return [0, 1].map((axis) => chosen.filter((cell) => order.indexOf(nameOf(cell)) % 2 === axis));
+  const uniforms =
+    new Set(varying.map(nameOf)).size < 2 ? numbers.filter(({ space }) => space.family === "constants") : [];
+  const order = [...new Set([...varying, ...uniforms].map(nameOf))];
+  return [0, 1].map((axis) => numbers.filter((cell) => order.indexOf(nameOf(cell)) % 2 === axis));
 }
 
 function moved(cell: Cell, offset: number, size: number): [string, number] {
@@ -111,11 +105,13 @@ function moved(cell: Cell, offset: number, size: number): [string, number] {
 }
 
 function fragmentOf({ finished, findings, lanes }: Execution, who: { element: number; coverage: number }): Fragment {
-  const lane = lanes.find(({ element, coverage }) => element === who.element && coverage & who.coverage);
-  if (!lane || !finished || findings.undefinedBehaviour) return undefined;
-  const mask = finalCoverage(lane).mask & who.coverage;
+  // One side may run per pixel and the other per sample.
+  const own = lanes.filter(({ element, coverage }) => element === who.element && coverage & who.coverage);
+  if (own.length === 0 || !finished || findings.undefinedBehaviour) return undefined;
+  const keptBy = (lane: Lane): number => finalCoverage(lane).mask & who.coverage;
+  const [mask, lane] = [own.reduce((kept, each) => kept | keptBy(each), 0), own.find(keptBy)];
   const colours: Colours = new Map();
-  for (const word of mask ? observedWords(lane.own) : []) {
+  for (const word of lane ? observedWords(lane.own) : []) {
     if (word.space.family !== "outputs" || word.space.name.endsWith("SAMPLE_MASK") || isUndefined(word.doubt)) continue;
     const key = `${word.space.name}+${word.address >> 4}`;
     if (!colours.has(key)) {

@@ -25,7 +25,7 @@ export type EncodedPictures = Omit<Pictures, ImageName> & Record<ImageName, stri
 export type ImageName = "before" | "after" | "difference";
 
 /** A result that needs a look gets more of its diff. */
-const DIFF = { passing: { context: 3, rows: 400 }, other: { context: 12, rows: 5000 } };
+const DIFF = { passing: { context: 3, rows: 400 }, other: { context: 5, rows: 5000 } };
 /** One wrong commit can change every shader, and a picture takes a good part of a second. */
 const MAX_PICTURES = 100;
 

@@ -72,7 +72,15 @@ export function resultLines(result: Result, style: Style): string[] {
   return [style.colours.bold(heading) + placeOf(result), ...indent(lines)];
 }
 
-/** Unexpected results in full, then one example of each declared change. */
+/** One example of a step's declared changes, in a line. For a fix, that is what was wrong before it. */
+function declaredLine([first, ...others]: Result[]): string {
+  const { step, shader, declared, counterexample, reason } = first;
+  const more = others.length > 0 ? ` and ${others.length} more` : "";
+  const what = counterexample || !declared?.before ? reason : `against the source, ${declared.before.reason}`;
+  return plain(`step ${step?.index} ${declared?.kind} ${shader}${more}: ${what}`);
+}
+
+/** Unexpected results in full, then one example of each declared change: in a line, if several steps have them. */
 export function changeParagraphs(results: Result[], style: Style): string[][] {
   const unexpected = results.filter(({ status }) => status === "unexpected");
   const declared = groupBy(
@@ -85,7 +93,9 @@ export function changeParagraphs(results: Result[], style: Style): string[][] {
   };
   return [
     ...paragraphs(unexpected, 5, style, (result) => resultLines(result, style)),
-    ...paragraphs(declared, 20, style, (group) => [...resultLines(group[0], style), ...others(group)]),
+    ...(declared.length > 1 && !style.all
+      ? [["As declared (--step N shows one in full):", ...indent(screenful(declared, 8, style, declaredLine))]]
+      : declared.map((group) => [...resultLines(group[0], style), ...others(group)])),
   ];
 }
 

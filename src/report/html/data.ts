@@ -1,6 +1,7 @@
 import { VERDICTS } from "../../check/outcome.js";
 import type { Status, StepRef } from "../../series/result.js";
 import { baselineLines } from "../baseline.js";
+import { passLine } from "../findings.js";
 import { headlineOf } from "../headline.js";
 import { byShader, sectionsOf, type Report, type Reported, type Section } from "../report.js";
 import { snapshotParagraphs } from "../snapshots.js";
@@ -67,7 +68,10 @@ function* chunksOf(placed: Placed[]): Generator<Chunk> {
     const indexOf = (result: Reported | undefined): number => {
       if (!result) return -1;
       const detail = { ...result, shader: undefined, stage: undefined, step: undefined, source: undefined };
-      if (result.verdict !== "identical") return details.push(detail) - 1;
+      if (result.verdict !== "identical") {
+        const remarks = [result.pass && passLine(result.pass), result.fixes].filter((remark) => remark !== undefined);
+        return details.push({ ...detail, remarks }) - 1;
+      }
       const key = JSON.stringify(detail);
       if (!known.has(key)) known.set(key, details.push(detail) - 1);
       return known.get(key)!;

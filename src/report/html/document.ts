@@ -14,7 +14,7 @@ const MODULES = ["dom", "load", "view", "grid", "chart", "steps", "diff", "pictu
  */
 export async function htmlReport(report: Report): Promise<string> {
   const { overview, chunks } = pageData(report);
-  const blocks = [dataBlock("overview", overview)];
+  const blocks = [dataBlock("results", overview)];
   for (const chunk of chunks) blocks.push(dataBlock(`chunk-${blocks.length - 1}`, chunk));
   const [body, style] = await Promise.all(["report.html", "report.css"].map((name) => readText(new URL(name, ASSETS))));
   const script = (await Promise.all(MODULES.map(moduleText))).join("\n");

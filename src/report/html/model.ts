@@ -42,7 +42,7 @@ export interface Row {
   changes: (number | null)[];
 }
 
-export type Detail = Omit<Reported, "shader" | "stage" | "step" | "source">;
+export type Detail = Omit<Reported, "shader" | "stage" | "step" | "source"> & { remarks?: string[] };
 
 /** Most cells say the same as their neighbours, so each detail is kept once. */
 export interface Chunk {

@@ -22,7 +22,7 @@ export function detailOf(shader: string, step: StepRef | undefined, detail: Deta
     before !== undefined && after !== undefined && `${before} → ${after} instructions (${signed(after - before)})`,
     file !== undefined && `${file}:${line}`,
   ];
-  const cause = detail.gap ?? detail.obstacle;
+  const cause = detail.cause?.kind ?? detail.gap ?? detail.obstacle;
   return [
     h(
       "div",
@@ -31,6 +31,7 @@ export function detailOf(shader: string, step: StepRef | undefined, detail: Deta
       h("span", { class: "facts" }, facts.filter(Boolean).join(" · ")),
     ),
     h("p", { class: "reason" }, h("b", {}, kindName(detail), cause && ` (${cause})`), `: ${reason}`),
+    ...(detail.remarks ?? []).map((remark) => h("p", {}, remark)),
     declared && declaration(declared),
     counterexample && h("div", { class: "witness" }, witness(counterexample), pictures && pictureStrip(pictures)),
     trouble && h("p", {}, `No diff: ${trouble}`),

@@ -7,7 +7,7 @@ import { loadBlock, loadDetail } from "./load.js";
 import { listSteps, markStep, summariseSteps } from "./steps.js";
 import { kindName, signOf, View } from "./view.js";
 
-const overview = await loadBlock<Overview>("overview");
+const overview = await loadBlock<Overview>("results");
 const views = overview.matrices.map((matrix) => new View(matrix, overview.kinds));
 const nameBox = byId<HTMLInputElement>("name");
 const [sourceBox, stageBox] = ["source", "stage"].map(byId<HTMLSelectElement>);
@@ -80,12 +80,12 @@ function showChosen(): void {
     showChosen();
   };
   grid.reveal();
-  markStep(byId("steps"), current);
   fill(
     byId("charts"),
-    chart("shown", shownTotals, current, choose),
+    chart("all shown", shownTotals, current, choose),
     chosen && chart("this shader", totalsAcross([chosen], matrix.columns.length), current, choose),
   );
+  markStep(byId("steps"), current);
 
   const request = ++latestRequest;
   byId("detail").hidden = !chosen;

@@ -115,13 +115,14 @@ export class View {
     );
   }
 
-  /** Searches step by step, and wraps around. */
+  /** Searches a series commit by commit and a log shader by shader, and wraps around. */
   private seek(direction: 1 | -1, wanted: (row: Row, column: number) => boolean): boolean {
-    const height = this.rows.length;
-    const total = height * this.matrix.columns.length;
+    const [height, width] = [this.rows.length, this.matrix.columns.length];
+    const [total, byRow] = [height * width, this.matrix.kind === "passes"];
+    const start = byRow ? this.row * width + this.column : this.column * height + this.row;
     for (let distance = 1; distance <= total; distance++) {
-      const at = (this.column * height + this.row + direction * distance + total) % total;
-      const [row, column] = [at % height, Math.floor(at / height)];
+      const at = (start + direction * distance + total) % total;
+      const [row, column] = byRow ? [Math.floor(at / width), at % width] : [at % height, Math.floor(at / height)];
       if (!wanted(this.rows[row], column)) continue;
       this.moveTo(row, column);
       return true;
