@@ -26,10 +26,13 @@ export function addCheck(program: Command, deliver: Deliver): void {
 }
 
 async function check(before: string, after: string, options: CheckingOptions & ReportOptions): Promise<Answer> {
-  const reporting = await openReporting(options, meterFor(options, 1));
+  const meter = meterFor(options, 1);
+  const reporting = await openReporting(options, meter);
   const source = { name: `${before} -> ${after}`, kind: "pairs" } as const;
   const pairs = await (asksForCommits(options) ? pairCommits(before, after, options) : pairInputs(before, after));
   const around = reporting.around(source, pairs.length);
-  const results = await withJudge(options, (judge) => checkPairs(pairs, { ...options, judge, around }));
+  const results = await withJudge(options, (judge) => checkPairs(pairs, { ...options, judge, around })).finally(() =>
+    meter?.clear(),
+  );
   return reporting.finish({ command: "check", sources: [source], results }, "there are no shaders to compare");
 }

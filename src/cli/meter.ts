@@ -10,7 +10,7 @@ const PATIENCE_MS = 1500;
 /** How far the checking is, on one line of a terminal: in comparisons or commits, or in sources if there are several. */
 export class Meter {
   private readonly progress: Progress;
-  private readonly start: number;
+  private showFrom: number;
   private opened = 0;
   private sourcesDone = 0;
   private isShown = false;
@@ -21,7 +21,7 @@ export class Meter {
     private readonly shards = 1,
     private readonly now = Date.now,
   ) {
-    this.start = now();
+    this.showFrom = now() + PATIENCE_MS;
     this.progress = progressOn(screen, () => 0, now);
   }
 
@@ -35,7 +35,7 @@ export class Meter {
       this.sourcesDone = Math.max(this.sourcesDone, rank);
       // Commits that are being built have a line of their own.
       const isBuilt = kind !== "passes" && (after?.kind !== "compiled" || after.passes);
-      if (isBuilt || this.now() - this.start < PATIENCE_MS) return result;
+      if (isBuilt || this.now() < this.showFrom) return result;
       this.isShown = true;
       this.progress({
         phase: "checking",
@@ -45,7 +45,9 @@ export class Meter {
     };
   }
 
+  /** Ends the display, even if work goes on, so that what is printed next has the line. */
   clear(): void {
+    this.showFrom = Infinity;
     if (this.isShown) this.screen.write("\r\x1b[K");
   }
 }

@@ -46,10 +46,11 @@ export function addReplay(program: Command, deliver: Deliver): void {
 
 async function replayAll(names: string[], options: Options): Promise<Answer> {
   if (options.snapshots && names.length > 1) throw new InputError("--snapshots serves one source at a time");
-  const reporting = await openReporting(options, meterFor(options, new Set(names).size));
+  const meter = meterFor(options, new Set(names).size);
+  const reporting = await openReporting(options, meter);
   const parts = await withJudge(options, (judge) =>
     pMap(new Set(names), (name) => replaySource(name, options, judge, reporting), { concurrency: options.jobs }),
-  );
+  ).finally(() => meter?.clear());
   const report: Report = {
     command: "replay",
     sources: parts.flatMap(({ sources }) => sources),

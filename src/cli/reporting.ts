@@ -71,7 +71,6 @@ export async function openReporting(
     },
     takesSnapshotsOf: (source) => plan?.takesSnapshotsOf(source) ?? true,
     async finish(report, ifEmpty) {
-      meter?.clear();
       const whole = plan?.whole();
       if ((whole?.results ?? report.results.length) === 0) throw nothingToDo(options, ifEmpty);
       const answer = await publish(report, options);
