@@ -18,19 +18,7 @@ export interface Examination {
   contradiction?: string;
 }
 
-/** Lets the executor try to refute what the prover claims about a pair. Undefined if the pair cannot be lowered. */
-export async function crossExamine(
-  before: Shader,
-  after: Shader,
-  useSolver: boolean,
-): Promise<Examination | undefined> {
-  let pair: Pair;
-  try {
-    pair = lowerPair(before, after);
-  } catch (error) {
-    if (error instanceof Unsupported) return undefined;
-    throw error;
-  }
+async function examine(pair: Pair, useSolver: boolean): Promise<Examination> {
   const analysis = analyse(pair);
   const bySolver = !analysis.proved && useSolver && (await solve(pair, analysis)).kind === "proved";
   if (!analysis.proved && !bySolver) return { proved: false, bySolver };
@@ -48,4 +36,18 @@ export async function crossExamine(
   const contradiction =
     difference && `${difference.observable} was ${difference.before} and is now ${difference.after}`;
   return { proved: true, bySolver, contradiction };
+}
+
+/** Lets the executor try to refute what the prover claims. Undefined if the machine has no meaning for the pair. */
+export async function crossExamine(
+  before: Shader,
+  after: Shader,
+  useSolver: boolean,
+): Promise<Examination | undefined> {
+  try {
+    return await examine(lowerPair(before, after), useSolver);
+  } catch (error) {
+    if (error instanceof Unsupported) return undefined;
+    throw error;
+  }
 }

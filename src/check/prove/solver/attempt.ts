@@ -1,6 +1,6 @@
 import type { Pair } from "../../../machine/lower/index.js";
 import type { Pins } from "../../../machine/world.js";
-import type { Encoding } from "../analyse.js";
+import type { Encoding } from "../encode.js";
 import type { Goal } from "../goals.js";
 import { Interpretation } from "../sampling.js";
 import { isFloatOp } from "../terms/float.js";

@@ -3,21 +3,21 @@ import { GiveUp, type Graph } from "../terms/graph.js";
 import { Arithmetic, FloatChoices, type Side } from "./arithmetic.js";
 import { splitClasses, type Equality } from "./induction.js";
 import type { Trace } from "./trace.js";
-import { Subject, Walk } from "./walk.js";
+import { Subject, Walk, type LoopTreatment } from "./walk.js";
 
 export type Traces = Record<Side, Trace>;
 
 const MAX_ROUNDS = 24;
 
 /** Evaluates both programs into one graph, again and again until the guesses about their loops hold. */
-export function tracePair(g: Graph, pair: Pair, unroll: boolean, equality: Equality): Traces {
+export function tracePair(g: Graph, pair: Pair, treatment: LoopTreatment, equality: Equality): Traces {
   const subjects = { before: new Subject(g, pair.before), after: new Subject(g, pair.after) };
   let classes = 0;
   for (let round = 1; round <= MAX_ROUNDS; round++) {
     const choices = new FloatChoices();
     const [after, before] = (["after", "before"] as const).map((side) => {
       const arithmetic = new Arithmetic(g, side, choices);
-      return new Walk(g, subjects[side], { arithmetic, equality, round, unroll }).trace();
+      return new Walk(g, subjects[side], { arithmetic, equality, round, treatment }).trace();
     });
     let settled = before.settled && after.settled;
     for (let i = 0; i < Math.max(before.loops.length, after.loops.length); i++) {

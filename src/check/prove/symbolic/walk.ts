@@ -11,7 +11,10 @@ import type { Checkpoint, Iteration, State, Trace } from "./trace.js";
 type Loop = Extract<Control, { kind: "loop" }>;
 type Exits = Record<"break" | "continue" | "return" | "end", State[]>;
 
+const noExits = (): Exits => ({ break: [], continue: [], return: [], end: [] });
+
 const MAX_TRIPS = 300;
+const FEW_TRIPS = 4;
 /** The work after which a loop is no longer unrolled. */
 const MAX_UNROLLING = 60_000;
 /** The clocks of one stretch between loop heads stay below this. */
@@ -49,12 +52,18 @@ export class Subject {
   }
 }
 
+/**
+ * - `unroll`: a loop is unrolled if that comes to an end, and otherwise summed up by one arbitrary iteration.
+ * - `sum`: every loop that repeats is summed up.
+ * - `cut`: a loop that cannot be unrolled is followed for a few trips. That can find inputs, and proves nothing.
+ */
+export type LoopTreatment = "unroll" | "sum" | "cut";
+
 export interface WalkOptions {
   arithmetic: Arithmetic;
   equality: Equality;
   round: number;
-  /** False sums up every loop that repeats by one iteration. */
-  unroll: boolean;
+  treatment: LoopTreatment;
 }
 
 /** Follows a program's control flow down every path at once. */
@@ -76,7 +85,7 @@ export class Walk {
 
   trace(): Trace {
     const { g, lane, loops, subject } = this;
-    const exits: Exits = { break: [], continue: [], return: [], end: [] };
+    const exits = noExits();
     const start = lane.start();
     const last = this.run(subject.program.body, start, exits);
     const end = this.join([...exits.end, ...exits.return, last]) ?? { ...start, path: g.false };
@@ -155,7 +164,9 @@ export class Walk {
   }
 
   private loop(loop: Loop, entry: State, outer: Exits): State | undefined {
-    const exits = this.unrolled(loop, entry) ?? this.summed(loop, entry);
+    const exits =
+      this.unrolled(loop, entry) ??
+      (this.options.treatment === "cut" ? this.cutShort(loop, entry) : this.summed(loop, entry));
     outer.return.push(...exits.return);
     outer.end.push(...exits.end);
     return this.join(exits.break);
@@ -165,14 +176,14 @@ export class Walk {
   private unrolled(loop: Loop, entry: State): Exits | undefined {
     const { g, subject } = this;
     if (subject.endless.has(loop)) return undefined;
-    const exits: Exits = { break: [], continue: [], return: [], end: [] };
+    const exits = noExits();
     const [undo, loops, meetings, work] = [this.lane.mark(), this.loops.length, new Map(this.meetings), g.work];
     const outerExits = this.knownExits;
     let state: State | undefined = entry;
     for (let trips = 0; state && trips < MAX_TRIPS && g.work - work < MAX_UNROLLING; trips++) {
       this.knownExits = 0;
       state = this.iterate(loop, state, exits);
-      if (this.knownExits === 0 || !this.options.unroll) break;
+      if (this.knownExits === 0 || this.options.treatment === "sum") break;
     }
     this.knownExits = outerExits;
     if (!state) return exits;
@@ -183,6 +194,15 @@ export class Walk {
     this.meetings.clear();
     for (const [each, count] of meetings) this.meetings.set(each, count);
     return undefined;
+  }
+
+  private cutShort(loop: Loop, entry: State): Exits {
+    const exits = noExits();
+    const outerExits = this.knownExits;
+    let state: State | undefined = entry;
+    for (let trips = 0; state && trips < FEW_TRIPS; trips++) state = this.iterate(loop, state, exits);
+    this.knownExits = outerExits;
+    return exits;
   }
 
   private summed(loop: Loop, entry: State): Exits {
@@ -199,7 +219,7 @@ export class Walk {
     const restart = (state: State): State => lane.withClock(state, g.constant(number * STRETCH, 32));
     const hypothesis = new Hypothesis(g, subject.storage, guess, restart(entry).contents, number);
 
-    const exits: Exits = { break: [], continue: [], return: [], end: [] };
+    const exits = noExits();
     const [outerLoop, outerExits] = [lane.loop, this.knownExits];
     lane.loop = number;
     const bottom = this.iterate(loop, { path: entry.path, contents: hypothesis.top }, exits);
