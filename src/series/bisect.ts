@@ -137,8 +137,11 @@ class Search {
     const middle = midpoint(from, to);
     const goodEnds = Number(await this.isCompiled(from)) + Number(await this.isCompiled(to));
     if (goodEnds < 2) return goodEnds === 1 ? middle : undefined;
+    if (await this.isCompiled(middle)) return middle;
+    // The roundest revision may lie far to one side, and its neighbours have no advantage.
+    const centre = Math.ceil((from + to) / 2);
     for (let distance = 0; distance < to - from; distance++) {
-      for (const index of [middle - distance, middle + distance]) {
+      for (const index of [centre - distance, centre + distance]) {
         if (index > from && index < to && (await this.isCompiled(index))) return index;
       }
     }

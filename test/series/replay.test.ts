@@ -27,7 +27,7 @@ test("hands the seed, the solver switch and the target's assumptions to the chec
   const spy = vi.fn(check);
   const assume = { subgroupSize: 8 };
   await replay(toySeries({ x: [toy("a"), toy("b", { assume })] }), { check: spy, seed: 7, solver: false });
-  expect(spy.mock.calls[0][2]).toEqual({ seed: 7, solver: false, assume });
+  expect(spy.mock.calls[0][2]).toEqual({ seed: 7, solver: false, assume, linked: false });
 });
 
 test("migrates the older side, even when the text did not change", async () => {
