@@ -201,6 +201,7 @@ unpack_32_2x16: 0x20001 = 1 2
 unpack_32_2x16_split_x: 0x20001 = 1
 unpack_32_2x16_split_y: 0x20001 = 2
 pack_{32_4x8,32_4x8_split,uvec4_to_uint}: 1 2 3 4 = 0x04030201
+pack_uvec4_to_uint: 256 0 0 0 = ?
 unpack_32_4x8: 0x04030201 = 1 2 3 4
 pack_uint_2x16: 70000 2 = 0x2ffff
 pack_sint_2x16: -70000 70000 = 0x7fff8000

@@ -47,9 +47,9 @@ export const DISAGREEMENTS: Disagreement[] = [
     applies: ({ width, operands: [a, b] }) => width < 32 && a + b >= 2 ** width,
   },
   {
-    title: "dot product not saturated",
+    title: "accumulator read as signed",
     opcodes: /^udot_.*_sat$/,
-    applies: ({ ours }) => ours[0] === 0xffffffff,
+    applies: ({ operands }) => operands[2] >= 2 ** 31,
   },
   {
     title: "product lost",
@@ -76,6 +76,33 @@ export const DISAGREEMENTS: Disagreement[] = [
     opcodes: /^(ishl|ushr|uro[lr]|ur?hadd|sh[lr][gm]_ir3|udiv_aligned_4|i(add|sub)_sat)$/,
     applies: ({ width }) => width === 1,
   },
+  {
+    title: "64-bit fields cut short",
+    opcodes: /^(bitfield_insert|[ui]bitfield_extract)$/,
+    applies: ({ width, operands, ours, theirs }) =>
+      width === 64 && (operands.at(-1)! + operands.at(-2)! > 32 || (ours[0] >= 2 ** 32 && theirs[0] < 2 ** 32)),
+  },
+  {
+    title: "broken promise",
+    opcodes: /^idiv$/,
+    applies: ({ width, operands: [a], ours, theirs }) => a === 2 ** (width - 1) && ours[0] === a && theirs[0] === 0,
+  },
+  {
+    title: "broken promise",
+    opcodes: /^pack_uvec4_to_uint$/,
+    applies: ({ operands }) => operands.some((a) => a > 255),
+  },
+  {
+    title: "just below the least integer",
+    opcodes: /^f2i(\d+|mp)$/,
+    applies: ({ resultWidth, operands: [a], theirs }) => a < -(2 ** (resultWidth - 1)) && theirs[0] === 0,
+  },
+  {
+    title: "sign of an 8-bit NaN",
+    opcodes: /^f2e4m3fn$/,
+    applies: ({ ours, theirs }) => ours[0] === 0x7f && theirs[0] === 0xff,
+  },
+  { title: "sum wraps", opcodes: /^udot_2x16_uadd_sat$/, applies: ({ ours }) => ours[0] === 0xffffffff },
   { title: "select converts", opcodes: /^b32fcsel_mdg$/, applies: () => true },
   {
     title: "doubles in single precision",
@@ -122,7 +149,7 @@ export const DISAGREEMENTS: Disagreement[] = [
   },
   {
     title: "rounding mode ignored",
-    opcodes: /^(fadd|fsub|ffract|[iu]2f(32|64)|cube_amd|ldexp)$/,
+    opcodes: /^(fadd|fsub|ffract|[iu]2f(32|64)|cube_amd)$/,
     applies: ({ mode, resultWidth, ours, theirs }) =>
       mode === "rtz" && ours.every((value, i) => roundsAway(value, theirs[i], resultWidth)),
   },

@@ -1,4 +1,4 @@
-import { concatenate, fclamp, field, floatLike, fold, greatest, least, range, shift } from "./idioms.js";
+import { below, concatenate, fclamp, field, floatLike, fold, greatest, least, range } from "./idioms.js";
 import {
   each,
   neverExact,
@@ -93,13 +93,11 @@ export const PACK_OPS: AluTable = {
       v.map((a) => s.convert("u2u", a, 16)),
     ),
   ),
-  pack_uvec4_to_uint: whole("u32x4 -> u32x1", (s, v) =>
-    fold(
-      s,
-      "ior",
-      v.map((a, i) => shift(s, "ishl", a, 8 * i)),
-    ),
-  ),
+  // Mesa 25.0 lets a component spill into the next byte, where 26.1 cuts it off.
+  pack_uvec4_to_uint: whole("u32x4 -> u32x1", (s, v) => {
+    const bytes = v.map((a) => s.convert("u2u", a, 8));
+    return s.op("assuming", below(s, fold(s, "ior", v), 256), concatenate(s, bytes));
+  }),
   pack_uint_2x16: whole("u32x2 -> u32x1", (s, v) =>
     concatenate(
       s,

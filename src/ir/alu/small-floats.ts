@@ -1,4 +1,4 @@
-import { floatLike, fold, like, masked, not, plus, range, shift, field } from "./idioms.js";
+import { floatLike, fold, like, masked, plus, range, shift, field } from "./idioms.js";
 import { each, neverExact, VECTOR_SIZES, whole, type AluOp, type AluTable, type Scalar, type Scalars } from "./op.js";
 
 /** A float format that NIR keeps in integers. Codes above `largest` are infinities or NaNs. */
@@ -104,8 +104,8 @@ export const SMALL_FLOAT_OPS: AluTable = {
   f2e4m3fn: each("f32 -> u8", (s, a) => narrow(s, a, E4M3)),
   f2e4m3fn_sat: each("f32 -> u8", (s, a) => narrow(s, a, E4M3, true)),
   f2e4m3fn_satfn: each("f32 -> u8", (s, a) => {
-    const notFinite = not(s, s.op("flt", s.op("fabs", a), floatLike(s, a, Infinity)));
-    return s.op("select", notFinite, s.int(E4M3.nan, 8), narrow(s, a, E4M3, true));
+    const isInfinite = s.op("feq", s.op("fabs", a), floatLike(s, a, Infinity));
+    return s.op("select", isInfinite, s.int(E4M3.nan, 8), narrow(s, a, E4M3, true));
   }),
   e5m2_dot4_fadd: byteDot(fromE5m2, fromE5m2),
   e4m3fn_dot4_fadd: byteDot(fromE4m3, fromE4m3),
