@@ -63,7 +63,7 @@ async function consultSolver({ pair, analysis, isProvable }: Inquiry, tester: Te
   const { reach, solve } = await import("./prove/solver/index.js");
   // Once results have differed, however legally, there is no proof to be had, and any model would only repeat that.
   const solution = tester.inexact ? undefined : await solve(pair, analysis);
-  if (solution?.kind === "proved" && isProvable && !tester.afterUnfinished) return true;
+  if (solution?.kind === "proved" && isProvable && !tester.afterUnfinished && !tester.hazard) return true;
   if (solution?.kind === "candidates") for (const pins of solution.pins) tester.tryPins(pins);
 
   for (const [i, side] of (["before", "after"] as const).entries()) {

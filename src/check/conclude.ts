@@ -26,6 +26,7 @@ function unreachedBlock(tester: Tester, pair: Pair): string | undefined {
 /** What a tester that found no difference is entitled to say. `note` tells how the resources were matched. */
 export function conclude(tester: Tester, pair: Pair, note = ""): Outcome {
   if (tester.afterUnfinished) return unknown("budget-spent", "after did not finish on an input on which before did");
+  if (tester.hazard) return unknown("new-hazard", tester.hazard);
   if (tester.dropped)
     return unknown("interface-changed", `after no longer has ${tester.dropped}; the other outputs agree`);
   if (tester.racyDisagreements && !tester.orderly)

@@ -1,4 +1,5 @@
 import { survey } from "../machine/lower/survey.js";
+import type { Claim, Family } from "../machine/program.js";
 import { differs, unknown } from "./conclude.js";
 import { Inquiry } from "./inquiry.js";
 import type { Outcome } from "./outcome.js";
@@ -19,15 +20,22 @@ function withPackedUniforms({ shaders, options }: Inquiry): Outcome | undefined 
   return undefined;
 }
 
-function agreesButForAlignment({ shaders, options }: Inquiry): boolean {
-  const lenient = new Inquiry(shaders, options, { ignoresAlignment: true });
-  return lenient.test(new Correspondence(lenient.pair, new Set(["constants"]))).agrees;
+/** Whether the shaders agree once these claims may be broken. */
+function agreesButFor(overlooks: Claim[], { shaders, options }: Inquiry, learned?: Family[]): boolean {
+  if (overlooks.length === 0) return false;
+  const lenient = new Inquiry(shaders, options, { overlooks });
+  return lenient.test(learned && new Correspondence(lenient.pair, new Set(learned))).agrees;
 }
 
 /** Two shaders disagreed. That is a difference only once no other reading of their interfaces explains it. */
 export function explainDisagreement(inquiry: Inquiry, tester: Tester): Outcome {
   const packed = tester.agrees ? undefined : withPackedUniforms(inquiry);
   if (packed) return packed;
+  const { promises } = inquiry.pair.after.footprint;
+  const uncheckable = [...promises].filter((claim) => claim !== "buffer alignment");
+  if (tester.witness && agreesButFor(uncheckable, inquiry)) {
+    return unknown("new-hazard", `what after states about ${uncheckable.join(" or ")} does not hold on every input`);
+  }
   if (tester.witness) return differs(tester.witness);
 
   const { doubts } = inquiry.changes;
@@ -44,9 +52,18 @@ export function explainDisagreement(inquiry: Inquiry, tester: Tester): Outcome {
     const outcome = differs(witness);
     return { ...outcome, reason: `after reads ${first} and ${second} from one address: ${outcome.reason}` };
   }
-  if (witness && onlyLayoutIsOpen && agreesButForAlignment(inquiry)) {
+  if (
+    witness &&
+    onlyLayoutIsOpen &&
+    promises.has("buffer alignment") &&
+    !agreesButFor(uncheckable, inquiry, families) &&
+    agreesButFor([...promises], inquiry, families)
+  ) {
     const outcome = differs(witness);
-    return { ...outcome, reason: `after loads from an address that breaks the load's own alignment: ${outcome.reason}` };
+    return {
+      ...outcome,
+      reason: `after loads from an address that breaks the load's own alignment: ${outcome.reason}`,
+    };
   }
   return tester.agrees
     ? inquiry.conclude(tester)

@@ -107,7 +107,9 @@ export function interfaceChanges(
 
   // Linking removes, folds, moves and packs varyings. It leaves vertex attributes and colour outputs alone.
   const [takesVaryings, givesVaryings] = [stage !== "vertex", stage !== "fragment"];
-  compare("inputs", takesVaryings);
+  const attributesStay = before.attributes !== undefined && before.attributes === after.attributes;
+  if (!attributesStay || [before, after].some((side) => liveSpaces(side, "inputs").some(({ byName }) => byName)))
+    compare("inputs", takesVaryings);
   for (const { space, lone } of takesVaryings ? before.spaces.values() : []) {
     const folded = [...lone].find((cell) => !after.spaces.get(space.name)?.live.has(cell));
     doubt("inputs", folded && `only before uses ${describeCell(space, folded)}`);
@@ -125,6 +127,7 @@ export function interfaceChanges(
       side.clipDistances === before.clipDistances &&
       !liveSpaces(side, "outputs").some(({ name, byName }) => byName || name.includes("CULL")),
   );
+  const added = [...after.optionalOutputs].find((output) => !before.optionalOutputs.has(output));
   const [topic, value] = [...before.traits].find(([name, was]) => (after.traits.get(name) ?? was) !== was) ?? [];
   return {
     doubts,
@@ -136,6 +139,8 @@ export function interfaceChanges(
       !(space.byName
         ? after.spaces.has(space.name) || after.declared.has(variableOf(space))
         : has(after.spaces.get(space.name), `@${address}`)),
-    unmodelled: topic && `${topic} changed from ${value} to ${after.traits.get(topic)}`,
+    unmodelled: added
+      ? `only after writes ${added}`
+      : topic && `${topic} changed from ${value} to ${after.traits.get(topic)}`,
   };
 }

@@ -14,6 +14,7 @@ export type Obstacle =
   | "unsupported"
   | "interface-changed"
   | "budget-spent"
+  | "new-hazard"
   | "nothing-defined"
   | "not-reached"
   | "float-latitude"

@@ -50,6 +50,12 @@ export interface Footprint {
   spaces: Map<string, SpaceUse>;
   /** The names of its variables. */
   declared: Set<string>;
+  /** The outputs it writes that also mean something when left unwritten, such as depth. */
+  optionalOutputs: Set<string>;
+  /** The kinds of claim that it makes about values, and that only running it can check. */
+  promises: Set<Claim>;
+  /** A vertex shader's attributes with their locations, unless some take two slots. */
+  attributes?: string;
   /** Whether its varyings are lowered and scalar, which is the form in which linking moves code between stages. */
   scalarVaryings: boolean;
   /** Whether the header says that the next stage is the fragment shader. */
@@ -63,6 +69,9 @@ export interface Footprint {
   /** Where the two sides differ in this, equal addresses in the family may not be the same thing. */
   layouts: Map<Family, string>;
 }
+
+/** A wrong `buffer alignment` is a fault. The others may rest on facts that the text does not show. */
+export type Claim = "buffer alignment" | "alignment" | "range" | "memory size" | "absence of overflow";
 
 export interface SpaceUse {
   space: Space;

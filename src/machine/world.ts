@@ -75,6 +75,15 @@ export class World {
     return cell;
   }
 
+  /** Whether a float that was read is NaN, infinite, or so large that arithmetic on it may be. */
+  hasSpecialFloats(): boolean {
+    return this.cells.some(({ hint, bits, address }) =>
+      hint === "double"
+        ? (address & 4) !== 0 && (bits & 0x7fffffff) >= 0x7f000000
+        : hint === "float" && (bits & 0x7fffffff) >= 0x7e000000,
+    );
+  }
+
   /** A choice about the launch, such as which lanes are active. It is an input like any other. */
   choose(name: string, draw: (random: Random) => number): number {
     const space: Space = { name, kind: "input", family: "fixed", perLane: false, describe: () => name };

@@ -2,7 +2,7 @@ import type { Lane, Value } from "../../machine/execute/lane.js";
 import type { Execution } from "../../machine/execute/machine.js";
 import type { Contents, Stored } from "../../machine/execute/memory.js";
 import { emissions, finalCoverage, observedWords, ownerName } from "../../machine/observables.js";
-import { FIRM, isUndefined, LOOSE, UNDEFINED } from "../../machine/primitives/doubt.js";
+import { FIRM, isUndefined, LOOSE, TINY, UNDEFINED } from "../../machine/primitives/doubt.js";
 import type { Dispatch, Family } from "../../machine/program.js";
 import { hex, showValue } from "../../machine/show.js";
 import { keyOf, type Location, type World } from "../../machine/world.js";
@@ -28,6 +28,8 @@ export interface Difference {
 export interface Setting {
   stage: string;
   dispatch: Dispatch;
+  /** Whether anything in *before* must preserve NaN, infinity or the sign of zero. If not, *after* may disregard them. */
+  preservesSpecials: boolean;
   isDropped(location: Location): boolean;
 }
 
@@ -144,6 +146,11 @@ export class Comparison {
     const isDouble = was.doubt < 0 && halves(before).every(({ doubt }) => doubt === was.doubt);
     const gap = isAbsent ? "wrong" : judgeGap(was, is, isDouble ? [halves(before), halves(after)] : undefined);
     if (gap !== "wrong") return void (this.excused = this.excused === "gross" ? "gross" : gap);
+    if (is.doubt === LOOSE && !this.setting.preservesSpecials && this.world.hasSpecialFloats())
+      return void (this.excused = "gross");
+    const areZeros = (((was.bits as number) | (is.bits as number)) & 0x7fffffff) === 0;
+    if (areZeros && Math.abs(is.doubt) === TINY && !this.setting.preservesSpecials)
+      return void (this.excused ??= "slight");
     const afterIsUndefined = isUndefined(is.doubt) || (was.defined & ~is.defined) !== 0;
     this.differ(() => ({
       observable: space.describe(keys, address) + owner(),

@@ -27,7 +27,7 @@ export class Correspondence {
   private isOpen(space: Space): boolean {
     const isCommon =
       space.byName && [this.pair.before, this.pair.after].every(({ footprint }) => footprint.spaces.has(space.name));
-    return this.families.has(space.family) && !isCommon;
+    return this.families.has(space.family) && !isCommon && space.name !== "output VARYING_SLOT_POS";
   }
 
   /** For a run of *before*. */

@@ -20,9 +20,16 @@ export function judgeGap(before: Value, after: Value, doubles?: [before: Value[]
   if (x === y || (Number.isNaN(x) && Number.isNaN(y))) return "slight";
 
   // Each side is within its own bound of the exact real result, so they are within the sum of each other.
-  const afterBound = Math.abs(after.doubt) < LOOSE && Math.abs(after.doubt) > TINY ? Math.abs(after.doubt) : 0;
+  const ownBound = Math.abs(after.doubt) < LOOSE && Math.abs(after.doubt) > TINY ? Math.abs(after.doubt) : 0;
+  // No rule lets a double be computed as a float, however honest the bound on doing so.
+  const afterBound =
+    width === 64
+      ? Math.min(ownBound, 2 ** 14 * Math.max(-before.doubt, 2 ** -50 * Math.max(Math.abs(x), 1)))
+      : ownBound;
   const distance = Math.abs(x - y);
   if (before.doubt !== LOOSE && !(distance <= Math.abs(before.doubt) + afterBound)) return "wrong";
   const looksLikeFloats = before.doubt !== LOOSE || Math.max(Math.abs(x), Math.abs(y)) >= FORMATS[32].smallestNormal;
-  return looksLikeFloats && distance <= SLIGHT * Math.max(Math.abs(x), 2 ** -4) ? "slight" : "gross";
+  return looksLikeFloats && distance <= SLIGHT * Math.max(Math.abs(x), before.doubt === LOOSE ? 0 : 2 ** -4)
+    ? "slight"
+    : "gross";
 }

@@ -3,6 +3,8 @@ import type { Suggestion } from "../../machine/execute/lane.js";
 import type { Execution } from "../../machine/execute/machine.js";
 import { commonDispatch } from "../../machine/launch.js";
 import type { Pair } from "../../machine/lower/index.js";
+import type { Program } from "../../machine/program.js";
+import { forEachStmt } from "../../machine/statements.js";
 import { mix, Random } from "../../machine/random.js";
 import { poolOf, STYLES, type Pool } from "../../machine/values.js";
 import { World, type Pins } from "../../machine/world.js";
@@ -33,11 +35,23 @@ const STUBBORN_RUNS = 1500;
 const COST = 300_000;
 const STUBBORN_COST = 2_000_000;
 const MIN_RUNS = 30;
+const LONGEST_LOOP = 5000;
 const MAX_FUEL = 4_000_000;
 /** A rewritten shader may take this many times the operations, as when an indirect index becomes a tree of ifs. */
 const AFTER_FUEL_FACTOR = 30;
 /** A traced program has a probe for every instruction, even for those that lower to nothing. */
 const PROBE_FUEL_FACTOR = 50;
+
+function preservesSpecials({ body }: Program): boolean {
+  let found = false;
+  forEachStmt(
+    body,
+    (stmt) =>
+      (found ||=
+        stmt.kind === "alu" && (stmt.rules.preserveNan || stmt.rules.preserveInf || stmt.rules.preserveSignedZero)),
+  );
+  return found;
+}
 
 /** Runs a pair in many worlds and keeps the evidence. */
 export class Tester {
@@ -54,6 +68,8 @@ export class Tester {
   racyDisagreements = 0;
   orderly = 0;
   dropped?: string;
+  /** Something that only *after* does, which makes its behaviour undefined without any value being seen to differ. */
+  hazard?: string;
   /** A difference that stands whatever the interface did. */
   witness?: Witness;
   /** A difference that a change of interface may explain. */
@@ -62,6 +78,7 @@ export class Tester {
   readonly unreached: [Set<number>, Set<number>];
 
   private cost = 0;
+  private longestTried = 16;
   private fuel: number;
   private machines: [Chain, Chain];
   private readonly setting: Setting;
@@ -82,7 +99,12 @@ export class Tester {
     const { before, after } = stages[stages.length - 1];
     const dispatch = commonDispatch([before, after]);
     this.machines = [new Chain(stages, "before"), new Chain(stages, "after")];
-    this.setting = { stage: before.stage, dispatch, isDropped: changes.isDropped };
+    this.setting = {
+      stage: before.stage,
+      dispatch,
+      isDropped: changes.isDropped,
+      preservesSpecials: preservesSpecials(before),
+    };
     this.pool = poolOf(stages.flatMap((pair) => [pair.before, pair.after]));
     this.random = new Random(seed);
     this.unreached = [new Set(changed[0]), new Set(changed[1])];
@@ -145,14 +167,31 @@ export class Tester {
     return this.runs >= (isStuck ? STUBBORN_RUNS : RUNS) || this.cost >= (isStuck ? STUBBORN_COST : COST);
   }
 
+  private runBefore(world: World): Execution {
+    const run = (fuel: number): Execution => {
+      const execution = this.machines[0].run(world, {
+        fuel,
+        role: "before",
+        relocate: this.correspondence?.recorder(),
+      });
+      this.cost += execution.cost;
+      return execution;
+    };
+    const first = run(this.fuel);
+    if (first.finished) return first;
+    // An input near one of the shader's large constants may be a loop's limit, and each new record gets a long run.
+    const largest = world.cells.reduce(
+      (most, { hint, bits }) => (hint === "int" && bits < LONGEST_LOOP ? Math.max(most, bits) : most),
+      0,
+    );
+    if (largest <= this.longestTried) return first;
+    this.longestTried = largest;
+    return run(Math.min(MAX_FUEL, this.machines[0].size * (largest + 1) * first.lanes.length));
+  }
+
   private attempt(world: World, isPlain = false): Trial {
     this.runs++;
-    const before = this.machines[0].run(world, {
-      fuel: this.fuel,
-      role: "before",
-      relocate: this.correspondence?.recorder(),
-    });
-    this.cost += before.cost;
+    const before = this.runBefore(world);
     const trial = { world, suggestions: [before.findings.suggestions, before.findings.suggestions] };
     if (!before.finished) {
       // Its loops may simply be long. Inputs that make them long are no reason to wait, if others do not.
@@ -170,6 +209,9 @@ export class Tester {
       return trial;
     }
     this.correspondence?.lookForOverlap();
+    for (const hazard of before.findings.fragile ? [] : after.findings.hazards) {
+      if (!before.findings.hazards.has(hazard)) this.hazard ??= `after ${hazard}, on an input on which before does not`;
+    }
 
     const comparison = new Comparison(this.setting, world, before, after);
     this.dropped ??= comparison.dropped;

@@ -41,6 +41,7 @@ export const STAGE_INTRINSICS: IntrinsicTable = {
   end_primitive: row("", "geometry", "cut"),
   emit_vertex_with_counter: row("vertices inPrimitive", "geometry", "vertex"),
   end_primitive_with_counter: row("vertices inPrimitive", "geometry", "cut"),
+  set_vertex_and_primitive_count: row("value primitives decomposed", "opaque_effect"),
   barrier: row("", "barrier"),
   nop: row("", "nothing"),
 };

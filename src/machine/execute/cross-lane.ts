@@ -1,4 +1,4 @@
-import { doubtOfBits, FIRM, UNDEFINED } from "../primitives/doubt.js";
+import { doubtOfBits, FIRM, TINY, UNDEFINED } from "../primitives/doubt.js";
 import type { CrossLane, Reg } from "../program.js";
 import { combine, formula, identityOf } from "./formula.js";
 import type { Lane, Surroundings, Value } from "./lane.js";
@@ -40,13 +40,16 @@ export function crossLaneStep(stmt: CrossLane, widths: number[], around: Surroun
       };
     case "scan": {
       const step = formula([width, width], (s, [a, b]) => [combine(s, stmt.op, a, b, b)], around);
-      const identity = { bits: identityOf(stmt.op, width), doubt: FIRM };
+      // A float scan may start from its identity or from its first lane, which shows in the sign of a zero.
+      const least = stmt.op.startsWith("f") ? TINY : FIRM;
+      const identity = { bits: identityOf(stmt.op, width), doubt: least };
       const clusterOf = (lane: Lane): number => (stmt.cluster ? Math.floor(lane.subgroupInvocation / stmt.cluster) : 0);
       return (active) => {
         const totals = new Map<number, Value>();
         for (const lane of active) {
           const sofar = totals.get(clusterOf(lane));
           const total = sofar ? step(sofar, valueOf(lane, value))[0] : valueOf(lane, value);
+          if (total.doubt === FIRM) total.doubt = least;
           totals.set(clusterOf(lane), total);
           assign(lane, dst, stmt.span === "exclusive" ? (sofar ?? identity) : total);
         }

@@ -19,7 +19,7 @@ import type { Surroundings } from "./lane.js";
 const unitError = (format: FloatFormat): number => (format.precision === 11 ? 2 ** -10 : 2 ** (2 - format.precision));
 
 /** Beyond this magnitude or its inverse, reassociating a few operations may overflow or underflow. */
-const extremeMagnitude = (format: FloatFormat): number => ({ 11: 2 ** 14, 24: 2 ** 42 })[format.precision] ?? 2 ** 300;
+const extremeMagnitude = (format: FloatFormat): number => ({ 11: 2 ** 14, 24: 2 ** 70 })[format.precision] ?? 2 ** 300;
 
 function formatOf(width: number): FloatFormat {
   if (!FORMATS[width]) throw new Unsupported(`${width}-bit floats`);

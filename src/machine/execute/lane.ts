@@ -86,6 +86,8 @@ export class Findings {
   racy = false;
   /** It broke a precondition, such as an array's bounds, whether or not that mattered. */
   strayed = false;
+  /** What it did that hardware need not survive, whatever the values came to. Each completes "the shader ...". */
+  readonly hazards = new Set<string>();
   suggestions: Suggestion[] = [];
   /** How many of its tests for equality came out true. */
   equalities = 0;

@@ -61,6 +61,7 @@ const bySubgroupOrder = (a: Lane, b: Lane): number => a.subgroupInvocation - b.s
 export class Machine {
   /** The number of statements. */
   size = 0;
+
   private readonly running = {} as Running;
   private readonly code: Code[];
   private readonly unwritten: Reg[];
@@ -76,6 +77,7 @@ export class Machine {
     const [read, written] = [new Set<Reg>(), new Set<Reg>()];
     forEachStmt(program.body, (stmt) => {
       this.size++;
+
       for (const reg of readsOf(stmt)) read.add(reg);
       if (stmt.kind !== "copy") for (const reg of writesOf(stmt)) written.add(reg);
     });
@@ -101,10 +103,14 @@ export class Machine {
     );
     let waiting = groups.map((lanes) => this.execute(this.code, lanes, { break: [], continue: [], return: [] }));
     while (waiting.length) {
+      running.memory.phase++;
+      const entered = waiting.length;
       waiting = waiting.filter((group) => {
         running.memory.epoch++;
         return !group.next().done;
       });
+      if (waiting.length && waiting.length < entered)
+        running.findings.hazards.add("has a barrier that only some invocations reach");
     }
     const { findings, reached, memory } = running;
     return {
@@ -157,7 +163,13 @@ export class Machine {
         default: {
           const [last, plain] = [code.at(-1), laneStep(stmt, this.program.widths, this.running)];
           const step = this.instrument?.(stmt, plain, this.running) ?? plain;
-          if (last?.kind === "straight") last.steps.push(step);
+          // In lock step, every lane finishes one access to shared memory before any starts the next.
+          const isOrdered =
+            this.common.crossLane !== "none" &&
+            "place" in stmt &&
+            !stmt.place.space.perLane &&
+            stmt.place.space.kind !== "input";
+          if (last?.kind === "straight" && !isOrdered) last.steps.push(step);
           else code.push({ kind: "straight", steps: [step] });
         }
       }

@@ -13,10 +13,13 @@ export interface Stored extends Location, Value {
   toucher?: Lane;
   epoch: number;
   access: Access;
+  /** The last plain store. */
+  writer?: Lane;
+  phase: number;
 }
 
 /** `commutes` is an atomic whose order cannot be seen. */
-export type Access = "read" | "write" | "commutes";
+export type Access = "read" | "write" | "atomic" | "commutes";
 
 /** By the space's name, then by `keyOf`. */
 export type Contents = Map<string, Map<number | string, Stored>>;
@@ -34,6 +37,8 @@ export class Memory {
   readonly shared: Contents = new Map();
   /** Counts barriers and changes of group: accesses in different epochs are ordered. */
   epoch = 0;
+  /** Counts the barriers that all groups have passed. */
+  phase = 0;
   /** For a tracer. */
   onTouch?: (stored: Stored) => void;
 
@@ -95,7 +100,7 @@ export class Memory {
       lane,
       space.scalars ? { space, keys, address } : this.locate(space, keys, address - offset),
       access,
-      value,
+      space.scalars || width === 32 ? value : undefined,
     );
     if (space.scalars || width === 32) {
       stored.bits = value.bits;
@@ -183,6 +188,8 @@ export class Memory {
         defined: 0,
         toucher: undefined,
         epoch: -1,
+        writer: undefined,
+        phase: -1,
         access,
       };
       cells.set(key, stored);
@@ -190,12 +197,18 @@ export class Memory {
     this.onTouch?.(stored);
     if (space.perLane) return stored;
 
+    if (value && access === "write") {
+      if (stored.phase === this.phase && stored.writer !== lane && value.bits !== stored.bits)
+        this.around.findings.hazards.add("has invocations that race to write one location");
+      [stored.phase, stored.writer] = [this.phase, lane];
+    }
     if (stored.epoch !== this.epoch) {
       [stored.epoch, stored.toucher, stored.access] = [this.epoch, lane, access];
     } else if (stored.toucher === lane) {
       if (access !== stored.access) stored.access = "write";
     } else {
-      const harmless = access === stored.access && (access !== "write" || value?.bits === stored.bits);
+      const harmless =
+        access === stored.access && access !== "atomic" && (access !== "write" || value?.bits === stored.bits);
       if (!harmless) this.around.findings.racy = true;
       stored.toucher = undefined;
     }

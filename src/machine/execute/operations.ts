@@ -60,7 +60,7 @@ function atomicStep(stmt: Extract<Operation, { kind: "atomic" }>, width: number,
     (s, [old, operand, expected]) => [combine(s, op, old, operand, expected)],
     run,
   );
-  const access = stmt.resultUsed || /xchg|wrap|^f/.test(op) ? "write" : "commutes";
+  const access = stmt.resultUsed || /xchg|wrap|^f/.test(op) ? "atomic" : "commutes";
   return (lane) => {
     if (lane.helper) return assign(lane, dst, { bits: run.garbage(width), doubt: UNDEFINED });
     run.findings.relyOn(doubtOfPlace(place, lane));
@@ -132,7 +132,10 @@ export function laneStep(stmt: Exclude<Operation, CrossLane>, widths: number[], 
     case "require":
       return ({ bits, doubts }) => {
         run.findings.relyOn(doubts[stmt.condition]);
-        if (!bits[stmt.condition]) run.findings.undefinedBehaviour = true;
+        if (bits[stmt.condition]) return;
+        run.findings.undefinedBehaviour = true;
+        if (doubts[stmt.condition] === FIRM)
+          run.findings.hazards.add("writes out of bounds, or against the alignment that it states");
       };
     case "emit":
       return (lane) =>

@@ -39,7 +39,8 @@ class Lookup {
   private floats(name: SampleOperand): Blurred[] {
     return (this.stmt.operands[name] ?? []).map((reg) => {
       const [value, slack] = [FORMATS[32].decode(this.lane.bits[reg]), doubtOfFloat(this.lane.doubts[reg])];
-      if (Math.abs(value) < 2 ** 20 && slack < LOOSE) return { value, slack };
+      if (Math.abs(value) < 2 ** 20 && (value === 0 || Math.abs(value) > 2 ** -60) && slack < LOOSE)
+        return { value, slack };
       this.doubt += Number.isNaN(slack) ? UNDEFINED : LOOSE;
       return { value: 0, slack: 0 };
     });
@@ -107,6 +108,7 @@ class Lookup {
 
   private inTexels(position: Blurred[], level: Level): Blurred[] {
     const offset = this.integers("offset");
+    if (offset.some((texels) => texels < -32 || texels > 31)) this.doubt = UNDEFINED;
     return position.map(({ value, slack }, axis) => {
       const scale = this.stmt.shape.dim === "Rect" ? 1 : level.size[axis];
       return { value: value * scale + (offset[axis] ?? 0), slack: slack * scale };
@@ -165,6 +167,8 @@ class Lookup {
     const [detail, low, high] = this.detail().map((each) => clamp(each, 0, Math.max(0, levels - 1)));
     const { integer } = this.stmt;
     if (integer && Math.round(low) !== Math.round(high)) this.doubt += LOOSE;
+    // Mesa lowers an offset to one in texels of level 0, which is right only there.
+    if (high > 0 && this.integers("offset").some(Boolean)) this.doubt += LOOSE;
     const first = integer ? Math.round(detail) : Math.floor(detail);
     const blend = integer ? 0 : detail - first;
 

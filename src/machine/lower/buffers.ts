@@ -1,6 +1,7 @@
 import { below, masked, plus, range, times } from "../../ir/alu/idioms.js";
-import { Unsupported, type Place, type Reg, type Space } from "../program.js";
+import { Unsupported, type Claim, type Place, type Reg, type Space } from "../program.js";
 import {
+  claimed,
   hintFor,
   loadScalar,
   noteForm,
@@ -115,17 +116,33 @@ function inRange(context: Context, call: Call, place: Place): Reg {
 }
 
 /**
- * Whether the address is aligned as the instruction promises. Back ends choose instructions by that promise, up to a
- * vec4; beyond that, released passes leave stale figures behind, to no effect.
+ * Whether the access keeps the alignment and the range that it states. Back ends choose instructions by an alignment,
+ * up to a vec4; beyond that, released passes leave stale figures behind, to no effect.
  */
-function isAligned(context: Context, call: Call): Reg {
+function keepsClaims(context: Context, call: Call): Reg {
   const { e } = context;
-  const multiple = call.index("align_mul");
-  const checked = !context.ignoresAlignment && (call.op.subject === "ubo" || call.op.subject === "ssbo");
-  if (multiple === 0 || !checked || !call.has("offset") || call.index("offset_shift")) return e.int(1, 1);
+  const { subject } = call.op;
+  let holds = e.int(1, 1);
+  if (!call.has("offset") || call.has("address") || call.index("offset_shift")) return holds;
+  const claim = (kind: Claim, condition: Reg): void =>
+    void (holds = e.op("iand", holds, claimed(context, kind, condition)));
   const offset = plus(e, e.convert("u2u", call.scalar("offset"), 32), call.index("base"));
-  const mask = Math.min(multiple, 16) - 1;
-  return e.op("ieq", masked(e, offset, mask), e.word(call.index("align_offset") & mask));
+
+  const mask = Math.min(call.index("align_mul"), 16) - 1;
+  if (mask > 0 && subject !== "push_constant") {
+    const isAligned = e.op("ieq", masked(e, offset, mask), e.word(call.index("align_offset") & mask));
+    claim(subject === "ubo" || subject === "ssbo" ? "buffer alignment" : "alignment", isAligned);
+  }
+  const [start, length] = [call.index("range_base"), call.index("range")];
+  if (subject === "ubo" && length > 0 && length < MAX_BUFFER_BYTES)
+    claim("range", below(e, plus(e, offset, -start), length));
+  // Drivers use shared memory of their own in the other stages.
+  const size =
+    subject === "scratch" || (subject === "shared" && context.stage === "compute")
+      ? Number(context.own.shader.info[subject === "shared" ? "shared_size" : "scratch"])
+      : 0;
+  if (size > 0) claim("memory size", below(e, offset, size));
+  return holds;
 }
 
 export function lowerLoad(context: Context, call: Call): Reg[] {
@@ -133,10 +150,10 @@ export function lowerLoad(context: Context, call: Call): Reg[] {
   const { components, bits } = call.def;
   const type = call.instr.indices.dest_type;
   const places = range(components).map((i) => componentPlace(context, call, i, bits === 1 ? 4 : bits / 8));
-  const [fits, aligned] = [inRange(context, call, places[0]), isAligned(context, call)];
+  const [fits, keepsAll] = [inRange(context, call, places[0]), keepsClaims(context, call)];
   return places.map((place) => {
     const value = loadScalar(context, place, bits, type ? hintFor(type, bits) : undefined);
-    return e.op("assuming", fits, e.op("defined_if", aligned, value));
+    return e.op("assuming", fits, e.op("defined_if", keepsAll, value));
   });
 }
 
@@ -144,7 +161,8 @@ export function lowerStore(context: Context, call: Call): Reg[] {
   const { e } = context;
   const values = call.vector("value");
   const bytes = Math.ceil(e.bitsOf(values[0]) / 8);
-  e.require(e.op("iand", inRange(context, call, componentPlace(context, call, 0, bytes)), isAligned(context, call)));
+  e.require(inRange(context, call, componentPlace(context, call, 0, bytes)));
+  e.require(keepsClaims(context, call));
   for (const i of writtenComponents(call, values.length)) {
     storeScalar(context, componentPlace(context, call, i, e.bitsOf(values[i]) === 1 ? 4 : bytes), values[i]);
   }

@@ -1,7 +1,7 @@
 import type { IntrinsicOp } from "../../ir/intrinsics/index.js";
 import type { Def, Intrinsic, Stage } from "../../ir/types.js";
 import type { Assumptions } from "../assumptions.js";
-import type { Dispatch, Family, Footprint, Hint, Place, Reg, Space } from "../program.js";
+import type { Claim, Dispatch, Family, Footprint, Hint, Place, Reg, Space } from "../program.js";
 import type { Emitter } from "./emitter.js";
 import type { Pointer } from "./pointer.js";
 import type { Survey } from "./survey.js";
@@ -11,8 +11,8 @@ export interface Reading {
   assume: Assumptions;
   /** The bytes in one step of a `load_uniform` offset, which is the driver's choice. */
   uniformUnit: 16 | 4 | 1;
-  /** Lets an access break its own alignment, to find out whether that is all that is wrong. */
-  ignoresAlignment?: boolean;
+  /** Claims that the shaders may break, to find out whether that is all that is wrong. */
+  overlooks?: Claim[];
   /** Adds a probe for each instruction. */
   trace?: boolean;
 }
@@ -61,6 +61,13 @@ export function spaceFor(context: Context, name: string, make: () => Omit<Space,
 export function noteForm({ footprint }: Context, family: Family, form: string): void {
   if (!footprint.forms.has(family)) footprint.forms.set(family, new Set());
   footprint.forms.get(family)?.add(form);
+}
+
+/** Whether a claim that an instruction makes is true. Where it is not, the instruction is undefined. */
+export function claimed(context: Context, claim: Claim, holds: Reg): Reg {
+  if (context.overlooks?.includes(claim) || context.e.known(holds) === 1) return context.e.int(1, 1);
+  context.footprint.promises.add(claim);
+  return holds;
 }
 
 export const LETTERS = "xyzw";

@@ -44,7 +44,10 @@ export function lowerBarrier(context: Context, call: Call): Reg[] {
   const { execution_scope: scope = "NONE", ...memory } = call.instr.indices;
   const waits = scope !== "NONE" && scope !== "INVOCATION";
   if (waits) context.dispatch.cooperates = true;
-  context.e.emit({ kind: "barrier", waits, memory: Object.values(memory).join(" ") });
+  // Whether a subgroup is the whole workgroup is for the driver to know.
+  const topic = "the widest scope of a barrier";
+  if (waits && context.footprint.traits.get(topic) !== "WORKGROUP") context.footprint.traits.set(topic, scope);
+  context.e.emit({ kind: "barrier", waits, memory: [scope, ...Object.values(memory)].join(" ") });
   return [];
 }
 

@@ -17,6 +17,8 @@ const RESULT_WIDTHS: Partial<Record<Primitive, number>> = {
   bit_count: 32, ufind_msb: 32, find_lsb: 32, frexp_exp: 32, low32: 32, high32: 32, pack64: 64,
 }; // prettier-ignore
 
+const MIXED_WIDTHS = new Set<Primitive>(["ishl", "ishr", "ushr", "ldexp", "assuming", "defined_if"]);
+
 /** Appends statements to a program. It folds integer constants, so that constant addresses are seen to be constant. */
 export class Emitter implements Scalars {
   readonly widths: number[] = [];
@@ -73,6 +75,10 @@ export class Emitter implements Scalars {
   }
 
   private apply(op: Primitive, args: Reg[], bits: number): Reg {
+    const [first, second = first] = op === "select" ? args.slice(1) : args;
+    if (this.widths[first] !== this.widths[second] && !MIXED_WIDTHS.has(op)) {
+      throw new Unsupported(`a ${this.widths[second]}-bit operand where one of ${this.widths[first]} bits belongs`);
+    }
     const folded = this.fold(op, args, bits);
     if (folded !== undefined) return folded;
     const dst = this.fresh(bits);

@@ -1,3 +1,4 @@
+import { formatType } from "../../ir/glsl-type.js";
 import type { Place, Space, SpaceUse, Stmt } from "../program.js";
 import { forEachStmt } from "../statements.js";
 import type { Context } from "./context.js";
@@ -27,21 +28,6 @@ export function noteAccesses(context: Context, body: Stmt[], set: "present" | "l
       cells.add(cell);
   });
 }
-
-/** Header fields that change what a shader does in ways that the machine does not model. */
-const HEADER_TRAITS = [
-  "early_fragment_tests", "post_depth_coverage", "origin_upper_left", "pixel_center_integer", "depth_layout", "float_controls",
-]; // prettier-ignore
-
-/** These are zero until linking fills them in. */
-const LINKED_TRAITS = [
-  "vertices_out",
-  "invocations",
-  "tcs_vertices_out",
-  "output_primitive",
-  "input_primitive",
-  "primitive_mode",
-];
 
 export function noteDeclarations(context: Context): void {
   const { own, stage, footprint } = context;
@@ -81,14 +67,13 @@ export function noteDeclarations(context: Context): void {
     footprint.layouts.set(`${kind}s`, units.join());
   }
 
-  if (stage === "fragment" && footprint.spaces.get("output FRAG_RESULT_DATA")?.live.size) {
-    footprint.traits.set("the colour's target", own.broadcastsColour ? "every buffer" : "numbered buffers");
-  }
-  if (context.formats.size) footprint.traits.set("the set of image formats", [...context.formats].sort().join(", "));
-  for (const field of own.terseHeader ? [] : HEADER_TRAITS)
-    footprint.traits.set(`the header's ${field}`, info[field] ?? "unset");
-  for (const field of info.vertices_out === "0" ? [] : LINKED_TRAITS) {
-    if (info[field] && !/^(0|UNKNOWN|UNSPECIFIED)$/.test(info[field]))
-      footprint.traits.set(`the header's ${field}`, info[field]);
+  // Attributes move only when one of them is removed, or takes two slots.
+  if (stage === "vertex" && !footprint.layouts.has("inputs")) {
+    const attributes = variables.filter(({ mode, name }) => mode === "shader_in" && !name.startsWith("VERT_ATTRIB"));
+    const hasWide =
+      own.has64BitInputs || attributes.some(({ type }) => /^(d|[iu]64|[iu]?int64|double)/.test(formatType(type)));
+    footprint.attributes = hasWide
+      ? undefined
+      : attributes.map(({ name, location }) => `${baseName(name)}=${location}`).join();
   }
 }

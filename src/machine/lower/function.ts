@@ -5,7 +5,7 @@ import { intrinsicOp } from "../../ir/intrinsics/index.js";
 import { blocksOf, defOf } from "../../ir/traverse.js";
 import type { Alu, Block, Deref, Func, If, Instr, Intrinsic, Node, Tex, ValueId, Variable } from "../../ir/types.js";
 import { Unsupported, type FloatRules, type Reg } from "../program.js";
-import type { Call, Context } from "./context.js";
+import { claimed, type Call, type Context } from "./context.js";
 import { declareRegister, lowerRegisterAccess, LOWERINGS, type Register } from "./intrinsic.js";
 import { refuseCallsPast } from "./limits.js";
 import { calleeOf } from "./overloads.js";
@@ -293,11 +293,16 @@ export class Inlining {
 }
 
 /** `nuw` and `nsw` promise that an operation does not overflow, and passes rely on the promise. */
-function withoutWrapping({ e }: Context, op: string, flags: string[], [a, b]: Reg[], result: Reg): Reg {
+function withoutWrapping(context: Context, op: string, flags: string[], [a, b]: Reg[], result: Reg): Reg {
+  const { e } = context;
   if ((op !== "iadd" && op !== "imul" && op !== "isub") || e.bitsOf(result) > 32) return result;
   return flags.reduce((value, flag) => {
     if (flag !== "nuw" && flag !== "nsw") return value;
     const widen = (narrow: Reg): Reg => e.convert(flag === "nuw" ? "u2u" : "i2i", narrow, 64);
-    return e.op("assuming", e.op("ieq", widen(result), e.op(op, widen(a), widen(b))), value);
+    return e.op(
+      "defined_if",
+      claimed(context, "absence of overflow", e.op("ieq", widen(result), e.op(op, widen(a), widen(b)))),
+      value,
+    );
   }, result);
 }

@@ -11,6 +11,7 @@ import { refuseOversized } from "./limits.js";
 import { prune } from "./prune.js";
 import { survey, type Survey } from "./survey.js";
 import { coveragePlace, workgroupSize } from "./system-values.js";
+import { noteTraits } from "./traits.js";
 import { uniformsMoved } from "./uniforms.js";
 import { initialize } from "./variables.js";
 import { keepCoverage } from "./varyings.js";
@@ -81,7 +82,7 @@ function subgroupSizes({ info }: Shader, { assume }: Reading): number[] {
 function dispatchOf(own: Survey, other: Survey, reading: Reading, caveats: Set<string>): Dispatch {
   const { stage, info } = own.shader;
   const either = (field: string): number => Number(info[field]) || Number(other.shader.info[field]);
-  const sizes: Record<string, number> = {
+  const perPrimitive: Record<string, number> = {
     tess_ctrl: either("tcs_vertices_out") || 3,
     geometry: either("invocations") || 1,
   };
@@ -89,10 +90,15 @@ function dispatchOf(own: Survey, other: Survey, reading: Reading, caveats: Set<s
   // A dead read of the sample's number may vanish from a terse dump while the flag, unprinted, stays.
   const perSample = stage === "fragment" && (runsPerSample(own) || (own.terseHeader && runsPerSample(other)));
   if (stage === "tess_ctrl" && !either("tcs_vertices_out")) caveats.add("the size of the output patch is not printed");
+  const groupSize = hasWorkgroups
+    ? workgroupSize({ own, other, caveats }).reduce((a, b) => a * b)
+    : (perPrimitive[stage] ?? 1);
+  // Drivers drop the barriers of a workgroup that is a single subgroup, and rely on its running in lock step.
+  const isOneSubgroup = hasWorkgroups && groupSize > 1 && Number(info.min_subgroup_size) >= groupSize;
   return {
-    crossLane: "none",
+    crossLane: isOneSubgroup ? "subgroup" : "none",
     cooperates: stage === "tess_ctrl",
-    groupSize: hasWorkgroups ? workgroupSize({ own, other, caveats }).reduce((a, b) => a * b) : (sizes[stage] ?? 1),
+    groupSize,
     subgroupSizes: subgroupSizes(own.shader, reading),
     perSample,
     seesSamples: perSample || own.writesSampleMask,
@@ -120,6 +126,8 @@ function lowerSide(own: Survey, other: Survey, older: Survey, reading: Reading):
     footprint: {
       spaces: new Map(),
       declared: new Set(),
+      optionalOutputs: new Set(),
+      promises: new Set(),
       scalarVaryings: own.varyingWidth === 1,
       feedsRasteriser: shader.info.next_stage === "MESA_SHADER_FRAGMENT",
       clipDistances: `${shader.info.clip_distance_array_size} ${shader.info.cull_distance_array_size}`,
@@ -147,10 +155,17 @@ function lowerSide(own: Survey, other: Survey, older: Survey, reading: Reading):
     }
     new Inlining(unit).lower(entry);
   });
+  if (
+    context.dispatch.crossLane === "subgroup" &&
+    Number(shader.info.api_subgroup_size ?? shader.info.min_subgroup_size) > 64
+  ) {
+    throw new Unsupported("subgroups of more than 64 lanes");
+  }
   noteAccesses(context, whole, "present");
   const body = prune(whole, e.widths.length);
   noteAccesses(context, body, "live");
   noteDeclarations(context);
+  noteTraits(context);
   const { widths, constants } = e;
   inferHints({ body, widths, constants });
   const { dispatch, footprint } = context;

@@ -138,6 +138,7 @@ function interfaceHome(context: Context, variable: Variable): Home {
   const isOutput = variable.mode === "shader_out";
   const twin = namesake(own.shader, variable) && namesake(other.shader, variable);
   const sameType = twin && formatType(withoutVertex(stage, twin)) === formatType(withoutVertex(stage, variable));
+  const mayMove = !(isOutput && stage === "fragment");
   let declaration = isPlaced(own, variable) ? variable : undefined;
 
   if (twin && sameType && !own.numbered.has(variable.mode)) {
@@ -148,8 +149,12 @@ function interfaceHome(context: Context, variable: Variable): Home {
         if (declaration) context.caveats.add(`${baseName(variable.name)} moved to another location`);
         declaration = twin;
       }
-    } else if (!declaration || !twinPlaced || position(twin) !== position(variable)) {
+    } else if (!declaration || !twinPlaced || (mayMove && position(twin) !== position(variable))) {
       if (declaration && twinPlaced) context.caveats.add(`${baseName(variable.name)} moved to another location`);
+      const isFixed =
+        (stage === "vertex" && !isOutput) || slotOf(twin.location)?.run !== slotOf(variable.location)?.run;
+      if (declaration && twinPlaced && isFixed)
+        context.footprint.traits.set(`the location of ${baseName(variable.name)}`, position(variable));
       declaration = undefined;
     }
   }

@@ -22,6 +22,9 @@ export interface Survey {
   /** Whether it writes `gl_FragColor`, which goes to every colour buffer. */
   broadcastsColour: boolean;
   has16BitValues: boolean;
+  has64BitInputs: boolean;
+  /** Which of `coherent`, `volatile` and `non-uniform` its accesses ask for. */
+  guarantees: Set<string>;
   /** The most components that one lowered access to a varying has; 0 without any. */
   varyingWidth: number;
   constants: { bits: number; value: bigint }[];
@@ -53,6 +56,8 @@ function takeSurvey(shader: Shader): Survey {
     writesSampleMask: false,
     broadcastsColour: false,
     has16BitValues: false,
+    has64BitInputs: false,
+    guarantees: new Set(),
     varyingWidth: 0,
     constants: [],
   };
@@ -76,6 +81,7 @@ function note(found: Survey, instr: Instr, derefs: Map<number, Deref>): void {
     noteIntrinsic(found, instr);
   } else if (instr.kind === "tex") {
     found.operations.add(instr.op);
+    if (instr.flags.some((flag) => flag.includes("non-uniform"))) found.guarantees.add("non-uniform");
     if (!instr.srcs.some(({ role }) => /^texture_(deref|handle)/.test(role))) found.numbered.add("texture");
   } else if (instr.kind === "deref") {
     derefs.set(instr.def.id, instr);
@@ -92,6 +98,9 @@ function noteIntrinsic(found: Survey, { name, indices, def }: Intrinsic): void {
   if (indices.io?.includes("VARYING_SLOT"))
     found.varyingWidth = Math.max(found.varyingWidth, def?.components ?? indices.wrmask?.length ?? 1);
   found.operations.add(name);
+  found.has16BitValues ||= def?.bits === 16;
+  found.has64BitInputs ||= name === "load_input" && (def?.bits === 64 || indices.io?.includes("high_dvec2"));
+  for (const word of indices.access?.match(/coherent|volatile|non-uniform/g) ?? []) found.guarantees.add(word);
   const op = intrinsicOp(name);
   if (op?.action === "input") found.numbered.add("shader_in");
   if (op?.action === "store_output" || op?.action === "load_output") found.numbered.add("shader_out");

@@ -47,11 +47,16 @@ function declaredShape(context: Context, tex: Tex, sources: TexSources): Texture
 function shapeFor(context: Context, tex: Tex, sources: TexSources): TextureShape {
   const declared = declaredShape(context, tex, sources);
   if (declared) return tex.dim ? { ...declared, dim: shapeOf(tex.dim).dim } : declared;
-  context.footprint.layouts.set("textures", `guessed for ${context.own === context.older ? "before" : "after"}`);
+
   const count = sources.values.get("coord")?.length ?? 2;
   const multisampled = /_ms|fragment|samples/.test(tex.op);
   const shape = shapeOf(tex.dim ?? (multisampled ? "MS" : `${Math.min(count, 3)}D`));
-  return { ...shape, array: count > axesOf(shape), shadow: sources.values.has("comparator") };
+  const guess = { ...shape, array: count > axesOf(shape), shadow: sources.values.has("comparator") };
+  const known = new Set(context.footprint.layouts.get("textures")?.split(" "))
+    .add("guessed")
+    .add(Object.values(guess).join());
+  context.footprint.layouts.set("textures", [...known].join(" "));
+  return guess;
 }
 
 function handleFor(context: Context, role: "texture" | "sampler", tex: Tex, sources: TexSources): Reg {

@@ -17,7 +17,7 @@ import {
 import { indexed } from "./layout.js";
 import { elementOf, memberOf, resolve, type Pointer } from "./pointer.js";
 import { systemVariable } from "./system-values.js";
-import { readInput, readOutput, samplingOffset, writeOutput } from "./varyings.js";
+import { atMediumPrecision, readInput, readOutput, samplingOffset, writeOutput } from "./varyings.js";
 
 /** Whole-variable copies and initializers are unrolled, up to this many elements an array. */
 const MAX_UNROLLED = 16384;
@@ -27,6 +27,11 @@ type Numeric = Extract<Type, { kind: "numeric" }>;
 function vectorType({ type }: Pointer): Numeric {
   if (type.kind !== "numeric" || type.columns !== 1) throw new Unsupported(`a load or store of ${formatType(type)}`);
   return type;
+}
+
+function atItsPrecision(context: Context, pointer: Pointer, value: Reg): Reg {
+  const isMedium = pointer.variable?.qualifiers.some((qualifier) => qualifier === "mediump" || qualifier === "lowp");
+  return isMedium ? atMediumPrecision(context, value, vectorType(pointer).base) : value;
 }
 
 function loadSystemValue(context: Context, pointer: Pointer, name: string, count: number, bits: number): Reg[] {
@@ -64,7 +69,7 @@ export function load(context: Context, pointer: Pointer, count: number, bits: nu
   };
   if (type.bits !== bits && type.base !== "bool") throw new Unsupported(`a ${bits}-bit load of ${formatType(type)}`);
   return range(count).map((i) => {
-    const value = loadOne(i);
+    const value = atItsPrecision(context, pointer, loadOne(i));
     return e.op("assuming", inBounds, type.base === "bool" ? widenBool(e, value, bits) : value);
   });
 }
@@ -80,8 +85,9 @@ export function store(context: Context, pointer: Pointer, values: Reg[], compone
     if (e.bitsOf(value) !== (type.base === "bool" ? 1 : type.bits))
       throw new Unsupported(`a ${e.bitsOf(value)}-bit store to ${formatType(type)}`);
     const component = offsetBy(context, place, i * stride);
-    const mediump = pointer.variable?.qualifiers.some((qualifier) => /^(medium|low)p$/.test(qualifier)) ?? false;
-    if (place.space.family === "outputs") writeOutput(context, component, type.base, value, mediump);
+
+    if (place.space.family === "outputs")
+      writeOutput(context, component, type.base, atItsPrecision(context, pointer, value));
     else storeScalar(context, component, value);
   }
 }
@@ -186,7 +192,10 @@ export function initialize(context: Context, pointer: Pointer, initializer: Init
 }
 
 export function lowerVariableAccess(context: Context, call: Call): Reg[] {
-  const pointer = call.pointer("deref");
+  const target = call.pointer("deref");
+  // A subroutine's type prints like a struct's, and holds one number.
+  const isSubroutine = target.type.kind === "struct" && /^(load|store)$/.test(call.op.subject);
+  const pointer = isSubroutine ? memberOf(target, "(members)", UNSEEN_MEMBER) : target;
   const { components, bits } = call.def;
   switch (call.op.subject) {
     case "load":

@@ -14,6 +14,7 @@ import {
   type Context,
 } from "./context.js";
 import { interfaceLayout, pathTo, scalarBytes, sizeOf, slotOf, startOf, withoutVertex } from "./layout.js";
+import { noteRouting } from "./traits.js";
 import { baseName } from "./survey.js";
 import { coveragePlace, samplePosition, systemValue } from "./system-values.js";
 
@@ -92,7 +93,9 @@ export function readInput(context: Context, place: Place, type: string, bits: nu
     );
 
   if (context.stage === "fragment") {
-    const mode = !sampling ? "flat" : sampling.mode === "noperspective" ? sampling.mode : "smooth";
+    // A colour without a qualifier follows the API's shade model.
+    const isSmooth = sampling?.mode === "none" && !/SLOT_(COL|BFC)/.test(place.space.name);
+    const mode = isSmooth ? "smooth" : (sampling?.mode ?? "flat");
     const address = e.known(place.address);
     if (address !== undefined && !place.space.byName)
       context.footprint.traits.set(`the interpolation of ${place.space.name}@${address}`, mode);
@@ -127,7 +130,7 @@ export function readOutput(context: Context, place: Place, type: string, bits: n
   return bits === 64 ? loadScalar(context, place, 64) : resize(context, context.e.load(place, 32), type, bits);
 }
 
-export function writeOutput(context: Context, place: Place, type: string, value: Reg, mediump = false): void {
+export function writeOutput(context: Context, place: Place, type: string, value: Reg): void {
   const { e } = context;
   const bits = e.bitsOf(value);
   if (place.space.name === SAMPLE_MASK) {
@@ -138,9 +141,15 @@ export function writeOutput(context: Context, place: Place, type: string, value:
     return e.store(place, covered);
   }
   if (bits === 64) return storeScalar(context, place, value);
-  const word = bits === 1 ? widenBool(e, value, 32) : resize(context, value, type, 32);
-  const mayNarrow = mediump && bits === 32 && type.startsWith("float") && context.eitherNarrows;
-  e.store(place, mayNarrow ? e.op("feither", word, e.convert("f2f", e.convert("f2fmp", word, 16), 32)) : word);
+  e.store(place, bits === 1 ? widenBool(e, value, 32) : resize(context, value, type, 32));
+}
+
+/** A mediump value may be kept in 16 bits. That latitude is granted once either shader has any 16-bit value. */
+export function atMediumPrecision(context: Context, value: Reg, type: string): Reg {
+  const { e } = context;
+  if (!context.eitherNarrows || e.bitsOf(value) !== 32 || type.startsWith("bool")) return value;
+  if (type.startsWith("float")) return e.op("feither", value, e.convert("f2f", e.convert("f2fmp", value, 16), 32));
+  return e.op("assuming", e.op("ieq", value, resize(context, e.convert("u2u", value, 16), type, 32)), value);
 }
 
 /** A shader that writes no sample mask keeps its coverage, which matters when the other shader writes one. */
@@ -200,14 +209,13 @@ function slotPlace(context: Context, call: Call, isOutput: boolean): Place {
   const run =
     slot.run + (semantics.match(/\b(dualsrc|high_16bits|high_dvec2)\b/g) ?? []).map((word) => ` ${word}`).join("");
   const start = slot.index * 16 + call.index("component") * 4;
-  const slots = e.known(call.scalar("offset")) === undefined ? Number(/slots=(\d+)/.exec(semantics)?.[1] ?? 0) : 0;
-  const offset = slots
-    ? e.op("assuming", below(e, call.scalar("offset"), slots), call.scalar("offset"))
-    : call.scalar("offset");
+  const given = e.convert("u2u", call.scalar("offset"), 32);
+  const slots = e.known(given) === undefined ? Number(/slots=(\d+)/.exec(semantics)?.[1] ?? 0) : 0;
+  const offset = slots ? e.op("assuming", below(e, given, slots), given) : given;
   return {
     candidates: slots ? range(Math.min(slots, 128)).map((i) => start + 16 * i) : undefined,
     space: interfaceSpace(context, isOutput, run, call.has("vertex")),
-    keys: call.has("vertex") ? [call.scalar("vertex")] : [],
+    keys: call.has("vertex") ? [e.convert("u2u", call.scalar("vertex"), 32)] : [],
     address: e.op("iadd", e.word(start), times(e, offset, 16)),
   };
 }
@@ -220,9 +228,10 @@ export function lowerInterfaceLoad(context: Context, call: Call): Reg[] {
   const sampling = call.has("barycentric") ? samplingOf(context, call.vector("barycentric")) : undefined;
   return range(components).map((i) => {
     const component = offsetBy(context, place, i * scalarBytes(bits));
-    return isOutput
+    const value = isOutput
       ? readOutput(context, component, type, bits)
       : readInput(context, { ...component, isLone: components === 1 }, type, bits, sampling);
+    return call.instr.indices.io?.includes("mediump") ? atMediumPrecision(context, value, type) : value;
   });
 }
 
@@ -232,7 +241,14 @@ export function lowerOutputStore(context: Context, call: Call): Reg[] {
   const stride = scalarBytes(context.e.bitsOf(values[0]));
   const { src_type: type = "float32", io = "" } = call.instr.indices;
   for (const i of writtenComponents(call, values.length)) {
-    writeOutput(context, offsetBy(context, place, i * stride), type, values[i], /\bmediump\b/.test(io));
+    const component = offsetBy(context, place, i * stride);
+    noteRouting(context, component, call.instr.indices, i);
+    writeOutput(
+      context,
+      component,
+      type,
+      io.includes("mediump") ? atMediumPrecision(context, values[i], type) : values[i],
+    );
   }
   return [];
 }
