@@ -32,6 +32,7 @@ export interface ReplaySide {
 export interface Saved {
   seed: number;
   inputs: NamedInput[];
+  observable?: string;
   replay?: Replay;
 }
 

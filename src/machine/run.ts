@@ -61,7 +61,17 @@ const FUEL = 5_000_000;
 /** Probes take fuel too. */
 const TRACED_FUEL = 4 * FUEL;
 
-function effectsOf(execution: Execution, dispatch: Dispatch, names: Names, stage: string, tracer?: Tracer): Effect[] {
+interface Telling {
+  stage: string;
+  dispatch: Dispatch;
+  names: Names;
+  /** Knows the types of what was stored. */
+  tracer?: Tracer;
+  /** Says of every fragment that it is kept, in a counterexample's words. */
+  alwaysCoverage?: boolean;
+}
+
+function effectsOf(execution: Execution, { stage, dispatch, names, tracer, alwaysCoverage }: Telling): Effect[] {
   const wordEffects = (contents: Contents, owner: string): Effect[] =>
     [...observedWords(contents)].map((word) => {
       const value = (word.defined & word.written) === word.written ? word : { ...word, doubt: UNDEFINED };
@@ -79,9 +89,9 @@ function effectsOf(execution: Execution, dispatch: Dispatch, names: Names, stage
       );
     }
     if (lane.helper) return [{ name: `coverage${owner}`, value: "discarded" }];
-    const coverage = dispatch.seesSamples
-      ? [{ name: `coverage${owner}`, value: hex(finalCoverage(lane).mask, 8) }]
-      : [];
+    const mask = hex(finalCoverage(lane).mask, 8);
+    const value = alwaysCoverage ? `kept, with samples ${mask}` : mask;
+    const coverage = alwaysCoverage || dispatch.seesSamples ? [{ name: `coverage${owner}`, value }] : [];
     return [...coverage, ...wordEffects(lane.own, owner)];
   });
   return [...perLane, ...wordEffects(execution.shared, "")];
@@ -138,7 +148,7 @@ function findSeed(program: Program, start: number, worldFor: (seed: number) => G
     const execution = machine.run(world, { fuel: FUEL, role: "before" });
     budget -= execution.cost;
     if (!execution.finished || execution.findings.undefinedBehaviour) continue;
-    const effects = effectsOf(execution, program.dispatch, new Names(world, [program.source.shader]), program.stage);
+    const effects = effectsOf(execution, { ...program, names: new Names(world, [program.source.shader]) });
     if (!execution.findings.strayed && effects.some(({ value }) => value !== "discarded" && value !== "undefined"))
       return world.seed;
     best ??= world.seed;
@@ -184,7 +194,8 @@ function execute(shader: Shader, { seed = 0, assume, input, set = {}, trace }: R
   // What after does once it has branched on something undefined is still what the counterexample shows.
   const isUndefined = execution.findings.undefinedBehaviour && side !== "after";
   if (execution.finished && !isUndefined) {
-    const effects = effectsOf(execution, dispatch, names, shader.stage, tracer);
+    const alwaysCoverage = input?.observable?.startsWith("coverage");
+    const effects = effectsOf(execution, { stage: shader.stage, dispatch, names, tracer, alwaysCoverage });
     return {
       status: "ran",
       ...report,

@@ -1,105 +1,22 @@
-import { aluOp } from "../../ir/alu/index.js";
 import { intrinsicOp } from "../../ir/intrinsics/index.js";
 import type { Instr } from "../../ir/types.js";
-import { isUndefined } from "../../machine/primitives/doubt.js";
-import { pathOf } from "../../machine/trace-steps.js";
-import { storedOperand, type Event, type LaneTrace, type Ref } from "../../machine/trace.js";
-import { operationOf, outlineOf, type Alignment, type Item } from "../../text/align.js";
-
-/** What each side has in one place of the two runs. */
-export type Meeting = [before: Ref | undefined, after: Ref | undefined];
+import type { Event, LaneTrace, Ref } from "../../machine/trace.js";
+import { outlineOf, type Alignment, type Item } from "../../text/align.js";
+import {
+  agree,
+  chosenBy,
+  contentOf,
+  differingOperands,
+  firstUnmatched,
+  handedOnFrom,
+  haveLikeSources,
+  operation,
+  sliceOf,
+  sourceOf,
+  type Meeting,
+} from "./data-flow.js";
 
 const MAX_BRANCHES = 8;
-const MAX_SLICE = 20_000;
-
-/** What a component of a result is, or what a store wrote, or where a deref points. */
-function contentOf({ event, component }: Ref): string {
-  if (event.item.kind === "deref") return pathOf(event).replace(/[@#]\d+/, "");
-  const value = (event.values.length > 0 ? event : storedOperand(event))?.values[component];
-  return !value ? "" : isUndefined(value.doubt) ? "undefined" : String(value.bits);
-}
-
-const agree = ([was, is]: Meeting): boolean => (was && contentOf(was)) === (is && contentOf(is));
-
-const operation = ({ event: { item } }: Ref): string => (item.kind === "if" ? "if" : operationOf(item));
-
-/** The components of each operand that one component of the result comes from. */
-function operandsOf({ event: { item, operands, values }, component }: Ref): Ref[][] {
-  return operands.map((event, i) => {
-    if (!event) return [];
-    if (item.kind !== "alu")
-      return (event.values.length > 0 ? event.values : [0]).map((_, at) => ({ event, component: at }));
-    const { swizzle } = item.srcs[i];
-    const isPerComponent = !aluOp(item.op)?.srcs[i]?.components && swizzle.length === values.length;
-    return (isPerComponent ? [swizzle[component]] : swizzle).map((at) => ({ event, component: at }));
-  });
-}
-
-/** Where a value was before this event handed it on unchanged, through a move, a phi or memory. */
-function handedOnFrom(ref: Ref): Ref | undefined {
-  const { event, component } = ref;
-  const { item, operands, reads, values } = event;
-  const stored = storedOperand(event);
-  let from: Ref | undefined;
-  if (item.kind === "phi" || item.kind === "if") from = operands[0] && { event: operands[0], component };
-  else if (item.kind === "alu" && /^vec\d+$/.test(item.op)) from = operandsOf(ref)[component]?.[0];
-  else if (item.kind === "alu" && item.op === "mov") from = operandsOf(ref)[0][0];
-  else if (stored && values.length === 0) from = { event: stored, component };
-  else if (item.kind === "intrinsic" && item.name === "copy_deref") return reads[component];
-  else if (item.kind === "intrinsic") {
-    const sources = reads.filter((read) => read && [contentOf(ref), ""].includes(contentOf(read)));
-    return sources.find((read) => read?.component === component) ?? sources[0];
-  }
-  return from && contentOf(from) === contentOf(ref) ? from : undefined;
-}
-
-function chosenBy(ref: Ref): Ref | undefined {
-  if (!operation(ref).endsWith("csel")) return undefined;
-  const [[condition], ...arms] = operandsOf(ref);
-  return condition && arms[contentOf(condition) === "0" ? 1 : 0]?.[0];
-}
-
-function sourceOf(ref: Ref): Ref {
-  for (let from: Ref | undefined = ref; from; from = handedOnFrom(from)) ref = from;
-  return ref;
-}
-
-/** The operands of two like operations that differ. Two that have merely changed places do not. */
-function differingOperands(was: Ref, is: Ref): [Ref, Ref][] {
-  const [older, newer] = [operandsOf(was), operandsOf(is)];
-  const against = (others: Ref[][]): [Ref, Ref][] =>
-    older
-      .flatMap((refs, i) => refs.flatMap((ref, c): [Ref, Ref][] => (others[i]?.[c] ? [[ref, others[i][c]]] : [])))
-      .filter((pair) => !agree(pair));
-  const straight = against(newer);
-  const swapped =
-    is.event.item.kind === "alu" && newer.length > 1 ? against([newer[1], newer[0], ...newer.slice(2)]) : straight;
-  return swapped.length < straight.length ? swapped : straight;
-}
-
-/** Everything that a value was computed from, in the order of execution. */
-function sliceOf({ event }: Ref): Event[] {
-  const found = new Set([event]);
-  for (const { operands, reads } of found) {
-    if (found.size > MAX_SLICE) break;
-    for (const source of [...operands, ...reads.map((read) => read?.event)]) if (source) found.add(source);
-  }
-  return [...found].sort((a, b) => a.time - b.time);
-}
-
-/** For each side, the first value that it computes on the way to its result and the other side never has. */
-function firstUnmatched(...results: [Ref, Ref]): Meeting {
-  const [older, newer] = results.map((result) =>
-    sliceOf(result).flatMap((event) =>
-      event.values.flatMap((value, component) => (value ? [{ event, component }] : [])),
-    ),
-  );
-  const lacking = (own: Ref[], other: Ref[]): Ref | undefined => {
-    const theirs = new Set(other.map(contentOf));
-    return own.find((ref) => ref.event.item.kind === "alu" && !handedOnFrom(ref) && !theirs.has(contentOf(ref)));
-  };
-  return [lacking(older, newer), lacking(newer, older)];
-}
 
 /**
  * Follows a differing value back through both runs at once, for as long as they do the same thing to different
@@ -176,8 +93,7 @@ export class PartingSearch {
       const read = was.event.reads.findIndex((each, i) => !agree([each, is.event.reads[i]]));
       return read < 0 ? undefined : [was.event.reads[read], is.event.reads[read]];
     }
-    const sources = (pair: [Ref, Ref]): string[] => pair.map((ref) => operation(sourceOf(ref)));
-    const promising = operands.length === 1 ? operands[0] : operands.find((pair) => new Set(sources(pair)).size === 1);
+    const promising = operands.length === 1 ? operands[0] : operands.find(haveLikeSources);
     if (!promising) return this.earlierTwins(was, is);
     // The text of an instruction shows its constants.
     return promising.every(({ event }) => event.item.kind === "const") ? undefined : promising;

@@ -82,5 +82,6 @@ export function simplerChoices({ space: { name }, bits }: Cell, dispatch: Dispat
   if (name !== CHOICES.activeLanes && !name.startsWith(CHOICES.coverage(0).slice(0, -1))) return [];
   const set = bitsIn(bits).map((bit) => 2 ** bit);
   const fewer = set.length > 1 ? [...set.slice(0, 8), 3, ...set.toReversed().map((bit) => bits - bit)] : [];
-  return ahead([1, ...fewer], bits);
+  const lower = set.length === 1 ? [2, 4, 8, 16].filter((bit) => bit < bits) : [];
+  return ahead([1, ...lower, ...fewer], bits);
 }

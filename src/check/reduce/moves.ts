@@ -80,6 +80,18 @@ export class Moves {
     return new Set([...found].flatMap((item) => [item, this.twinOf.get(item) ?? item]).map(tagOf));
   }
 
+  /** For each of these stores, the next to the same variable: the one that a pass took to overwrite it. */
+  overwriting(tags: Tag[]): Tag[] {
+    return this.shaders.flatMap((shader) => {
+      const stores = itemsOf(shader).filter((item) => item.kind === "intrinsic" && !item.def && this.rootOf(item));
+      return stores.flatMap((store, i) => {
+        const isAlike = (other: Item): boolean => this.rootOf(other)?.name === this.rootOf(store)?.name;
+        const next = tags.includes(tagOf(store)) && stores.slice(i + 1).find(isAlike);
+        return next ? [tagOf(next)] : [];
+      });
+    });
+  }
+
   /** Drops a store, a kill, a call or a loop that both sides have. */
   sharedEffects(): Move[] {
     return this.twins
@@ -179,11 +191,15 @@ export class Moves {
   private outputOf(instr: Extract<Instr, { kind: "intrinsic" }>): string | undefined {
     const { io, component = 0, wrmask } = instr.indices;
     if (intrinsicOp(instr.name)?.action === "store_output") return `${io} ${component} ${wrmask}`;
-    let root = this.operands.get(instr)?.[0];
-    while (root?.kind === "deref" && root.step.kind !== "var") root = this.operands.get(root)?.[0];
-    return root?.kind === "deref" && root.mode === "shader_out" && root.step.kind === "var"
-      ? root.step.name
-      : undefined;
+    const root = this.rootOf(instr);
+    return root?.mode === "shader_out" ? root.name : undefined;
+  }
+
+  /** The variable that an access is to. */
+  private rootOf(item: Item): { name: string; mode: string } | undefined {
+    const pointer = this.operands.get(item)?.[0];
+    if (pointer?.kind !== "deref") return undefined;
+    return pointer.step.kind === "var" ? { name: pointer.step.name, mode: pointer.mode } : this.rootOf(pointer);
   }
 
   private runsOf(item: Item): Event[] {

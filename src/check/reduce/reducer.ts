@@ -61,7 +61,8 @@ export class Reducer {
   ) {
     this.history = [current.shaders];
     this.pool = poolOf([current.programs.before, current.programs.after]);
-    this.kept = new Moves(current.shaders, []).around(cause, PATTERN_DEPTH);
+    const moves = new Moves(current.shaders, []);
+    this.kept = new Set([...moves.around(cause, PATTERN_DEPTH), ...moves.around(moves.overwriting(cause), 0)]);
   }
 
   get isExhausted(): boolean {
