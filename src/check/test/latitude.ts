@@ -27,6 +27,8 @@ export function judgeGap(before: Value, after: Value, doubles?: [before: Value[]
       ? Math.min(ownBound, 2 ** 14 * Math.max(-before.doubt, 2 ** -50 * Math.max(Math.abs(x), 1)))
       : ownBound;
   const distance = Math.abs(x - y);
+  // A legal regrouping can lose so much that after has no bound at all, on inputs where before has one.
+  if (after.doubt === LOOSE && before.doubt > TINY && Number.isFinite(y)) return "gross";
   if (before.doubt !== LOOSE && !(distance <= Math.abs(before.doubt) + afterBound)) return "wrong";
   const looksLikeFloats = before.doubt !== LOOSE || Math.max(Math.abs(x), Math.abs(y)) >= FORMATS[32].smallestNormal;
   return looksLikeFloats && distance <= SLIGHT * Math.max(Math.abs(x), before.doubt === LOOSE ? 0 : 2 ** -4)

@@ -81,8 +81,7 @@ function integerStep({ dst, op, args }: Arithmetic, widths: number[]): Step {
   const [a, b = a] = args;
   const width = widths[a];
   const apply = integerFunction(op, width, widths[dst]);
-  const absorbing =
-    op === "iand" || op === "imul" ? wrapBits(0, width) : op === "ior" ? wrapBits(-1, width) : undefined;
+  const absorbing = op === "iand" ? wrapBits(0, width) : op === "ior" ? wrapBits(-1, width) : undefined;
   return ({ bits, doubts }) => {
     const x = bits[a], y = bits[b], dx = doubts[a], dy = doubts[b]; // prettier-ignore
     bits[dst] = apply(x, y);
