@@ -1,5 +1,5 @@
 // The two recipes of the guide, as the guide has them.
-import { spawnSync } from "node:child_process";
+import { execFile } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { quote } from "shell-quote";
 import { expect, test } from "vitest";
@@ -15,28 +15,30 @@ function follow(repo, words: string, ...more: string[]) {
   writeFileSync(repo.at("bin/nirvet"), wrapper, { mode: 0o755 });
   repo.git("update-ref", "refs/remotes/origin/main", "base");
   const env = { ...GIT_ENV, PATH: `${repo.at("bin")}:${process.env.PATH}` };
-  return spawnSync("sh", ["-c", script], { cwd: repo.folder, env, encoding: "utf8" });
+  return new Promise<{ failed: boolean; stdout: string }>((resolve) =>
+    execFile("sh", ["-c", script], { cwd: repo.folder, env }, (error, stdout) => resolve({ failed: !!error, stdout })),
+  );
 }
 
-test("git bisect run skips a commit that does not build, and finds the bad one", () => {
+test("git bisect run skips a commit that does not build, and finds the bad one", async () => {
   const repo = makeRepo();
   repo.commit("typo", { broken: "" });
   repo.commit("another typo", { broken: "still" });
   repo.commit("mend", { broken: null });
   const bad = repo.change("break", times3);
   repo.commit("comment");
-  expect(follow(repo, "git bisect run").stdout).toContain(`${bad} is the first bad commit`);
+  expect((await follow(repo, "git bisect run")).stdout).toContain(`${bad} is the first bad commit`);
   expect(repo.git("bisect", "log")).toContain("git bisect skip");
 });
 
-test("a mistake in calling nirvet stops git bisect run, and marks no commit", () => {
+test("a mistake in calling nirvet stops git bisect run, and marks no commit", async () => {
   const repo = makeRepo();
   for (const subject of ["one", "two", "three"]) repo.commit(subject);
-  expect(follow(repo, "git bisect run", "--corpus", "nowhere").status).not.toBe(0);
+  expect((await follow(repo, "git bisect run", "--corpus", "nowhere")).failed).toBe(true);
   expect(repo.git("bisect", "log")).not.toMatch(/^git bisect (bad|good)/m);
 });
 
-test("git rebase --exec stops at the bad commit", () => {
+test("git rebase --exec stops at the bad commit", async () => {
   const repo = makeRepo();
   repo.change("refactor", times1);
   // Under rebase the environment may name the user's repository, and a build must not inherit that.
@@ -45,7 +47,7 @@ test("git rebase --exec stops at the bad commit", () => {
   repo.commit("comment");
   repo.git("worktree", "add", "--quiet", repo.at("linked"));
   const linked = { ...repo, folder: repo.at("linked") };
-  expect(follow(linked, "git rebase").stdout).toContain("Behaviour changed");
+  expect((await follow(linked, "git rebase")).stdout).toContain("Behaviour changed");
   expect(repo.git("-C", linked.folder, "rev-parse", "HEAD")).toBe(bad);
   expect(repo.git("-C", linked.folder, "status", "--porcelain")).toBe("");
   expect(readFileSync(repo.at("seen"), "utf8")).toContain("/cache/");

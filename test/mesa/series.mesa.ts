@@ -1,10 +1,12 @@
 // MESA_SOURCE=/path/to/mesa-25.0.7 npm run test:mesa
-import { execFileSync, spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { cp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { text } from "node:stream/consumers";
+import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { BROKEN, COMMITS, MISCOMPILE, VALID } from "./commits.js";
 
@@ -13,10 +15,11 @@ const repo = path.join(folder, "mesa");
 const range = `HEAD~${COMMITS.length}..HEAD`;
 const spent = { total: 0, commands: 0 };
 
-function git(...args: string[]) {
+// Nothing slow is synchronous here: vitest gives up on a worker that does not answer for a minute.
+async function git(...args: string[]) {
   const identity = ["-c", "user.name=nirvet", "-c", "user.email=nirvet@localhost", "-c", "gc.auto=0"];
   const env = { PATH: process.env.PATH };
-  return execFileSync("git", [...identity, ...args], { cwd: repo, env, encoding: "utf8", stdio: "pipe" }).trim();
+  return (await promisify(execFile)("git", [...identity, ...args], { cwd: repo, env })).stdout.trim();
 }
 
 async function nirvet(command: string) {
@@ -37,31 +40,31 @@ async function nirvet(command: string) {
   return { status, builds: builds.length, ...JSON.parse(stdout) };
 }
 
-beforeAll(() => {
+beforeAll(async () => {
   const source = process.env.MESA_SOURCE;
   if (!source) throw new Error("set MESA_SOURCE to a Mesa 25.0 source tree, which is only read");
   expect(readFileSync(path.join(source, "VERSION"), "utf8")).toMatch(/^25\.0\./);
   const filter = (file: string) => !["build", ".git"].includes(path.relative(source, file));
-  cpSync(source, repo, { recursive: true, verbatimSymlinks: true, filter });
-  git("init", "--quiet");
-  git("add", "--all", "--force");
-  git("commit", "--quiet", "--message", "Mesa 25.0");
+  await cp(source, repo, { recursive: true, verbatimSymlinks: true, filter });
+  await git("init", "--quiet");
+  await git("add", "--all", "--force");
+  await git("commit", "--quiet", "--message", "Mesa 25.0");
 
   for (const { subject, file, edit } of COMMITS) {
     writeFileSync(path.join(repo, file), edit(readFileSync(path.join(repo, file), "utf8")));
-    git("commit", "--quiet", "--message", subject, "--", file);
+    await git("commit", "--quiet", "--message", subject, "--", file);
   }
 });
 
-afterAll(() => {
+afterAll(async () => {
   const share = (100 * (spent.total - spent.commands)) / spent.total;
   console.log(`${spent.total.toFixed(0)} s in all, ${share.toFixed(1)}% of it outside builds and captures`);
-  rmSync(folder, { recursive: true, force: true });
+  await rm(folder, { recursive: true, force: true });
 });
 
 test("bisect names the bad commit and its pass", async () => {
   const { status, results, undecided, builds } = await nirvet("bisect");
-  const hash = git("rev-parse", `:/${MISCOMPILE}`);
+  const hash = await git("rev-parse", `:/${MISCOMPILE}`);
   expect(results).toMatchObject([
     {
       shader: "average.shader_test/shader.frag",
@@ -96,5 +99,5 @@ test("replay clears the good commits, and reports the broken one as broken", asy
 
 test("a second run builds nothing, and the checkout is as it was", async () => {
   expect((await nirvet("replay")).builds).toBe(0);
-  expect(git("status", "--porcelain", "--ignored")).toBe("");
+  expect(await git("status", "--porcelain", "--ignored")).toBe("");
 });
