@@ -1,5 +1,5 @@
 /** A file's or a pipe's content as UTF-8, whatever it is packed in. Its first bytes decide, never its name. */
-import { createReadStream, readFileSync, statSync, type Stats } from "node:fs";
+import { closeSync, createReadStream, openSync, readFileSync, readSync, statSync, type Stats } from "node:fs";
 import { InputError } from "../ir/input-error.js";
 import { messageOf } from "../series/judge.js";
 import { inMiB } from "../text/limits.js";
@@ -56,23 +56,34 @@ function wrappingOf(head: Buffer): keyof typeof unpackers | undefined {
   return WRAPPINGS.find(([magic]) => head[0] === magic[0] && magic.equals(head.subarray(0, magic.length)))?.[1];
 }
 
-/** The whole of a small file that needs no unpacking, and otherwise nothing. */
-export function plainBytes(file: string): Buffer | undefined {
-  if (file === STDIN) return undefined;
-  try {
-    const stats = statSync(file);
-    const bytes = stats.isFile() && stats.size < STREAM_FROM ? readFileSync(file) : undefined;
-    return bytes && !wrappingOf(bytes) ? bytes : undefined;
-  } catch (error) {
-    throw unreadable(error, file);
+/** Reads many small regular files through one buffer, with half the system calls of `readFileSync`. */
+export class SmallFileReader {
+  private readonly buffer = Buffer.allocUnsafe(STREAM_FROM);
+
+  /** The file's bytes, which last until the next call; nothing if it is large or needs unpacking. */
+  read(file: string): Buffer | undefined {
+    let length = 0;
+    try {
+      const descriptor = openSync(file, "r");
+      try {
+        for (let got; (got = readSync(descriptor, this.buffer, length, STREAM_FROM - length, null)) > 0;) length += got;
+      } finally {
+        closeSync(descriptor);
+      }
+    } catch (error) {
+      throw unreadable(error, file);
+    }
+    const bytes = this.buffer.subarray(0, length);
+    return length < STREAM_FROM && !wrappingOf(bytes) ? bytes : undefined;
   }
 }
 
 /** Throws `CutShort` or an InputError. */
 export async function* chunksOf(file: string): Chunks {
   try {
-    const whole = plainBytes(file);
-    if (whole) yield whole;
+    const stats = file === STDIN ? undefined : statSync(file);
+    const whole = stats?.isFile() && stats.size < STREAM_FROM ? readFileSync(file) : undefined;
+    if (whole && !wrappingOf(whole)) yield whole;
     else yield* unwrapped(file === STDIN ? process.stdin : createReadStream(file, { highWaterMark: CHUNK }), 0);
   } catch (error) {
     throw error instanceof CutShort ? error : unreadable(error, file);

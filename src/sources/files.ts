@@ -8,7 +8,7 @@ import { inMiB, MAX_DUMP } from "../text/limits.js";
 import { splitLog, type Dump } from "../text/log.js";
 import { pairShaders, programsOf } from "../text/pair.js";
 import { parseShader } from "../text/parse.js";
-import { plainBytes, stat, STDIN, unreadable } from "./bytes.js";
+import { SmallFileReader, stat, STDIN, unreadable } from "./bytes.js";
 import { NoNir, streamDumps } from "./dumps.js";
 
 export { readDumps } from "./dumps.js";
@@ -38,7 +38,8 @@ async function readLog(file: string): Promise<{ shaders: LoggedShader[]; dumps: 
   return { shaders: last.shaders(), dumps: count };
 }
 
-function compiledFrom({ stage, text, file = "", line }: Dump): Compiled {
+function compiledFrom(dump: Dump, file = dump.file ?? ""): Compiled {
+  const { stage, text, line } = dump;
   const origin = { file, line };
   return { kind: "compiled", stage, text, origin, shader: () => parseShader(text, origin) };
 }
@@ -80,30 +81,40 @@ function counterparts(older: LoggedShader[], newer: LoggedShader[]): Counterpart
 }
 
 async function pairFolders(before: string, after: string): Promise<Counterparts[]> {
-  const [older, newer] = [new Set(filesUnder(before)), new Set(filesUnder(after))];
-  const found: Counterparts[][] = [];
-  for (const name of [...new Set([...older, ...newer])].sort()) {
-    const pairs = await pairFiles(
-      older.has(name) ? path.join(before, name) : undefined,
-      newer.has(name) ? path.join(after, name) : undefined,
-    );
-    found.push(pairs.map((pair) => ({ ...pair, id: pairs.length === 1 ? name : `${name}/${pair.id}` })));
+  const [older, newer] = [before, after].map((folder) => {
+    const [root, names, reader] = [path.join(folder, "/"), new Set(filesUnder(folder)), new SmallFileReader()];
+    return {
+      names,
+      open: (name: string) => (names.has(name) ? { file: root + name, bytes: reader.read(root + name) } : undefined),
+    };
+  });
+  const found: Counterparts[] = [];
+  for (const name of [...new Set([...older.names, ...newer.names])].sort()) {
+    const [old, now] = [older.open(name), newer.open(name)];
+    const pairs = unchanged(old, now) ?? counterparts(await shadersIn(old), await shadersIn(now));
+    for (const pair of pairs) found.push(Object.assign(pair, { id: pairs.length === 1 ? name : `${name}/${pair.id}` }));
   }
-  const pairs = found.flat();
-  if (pairs.length === 0) throw new InputError(`no NIR found in the files under ${before} or ${after}`);
-  return pairs;
+  if (found.length === 0) throw new InputError(`no NIR found in the files under ${before} or ${after}`);
+  return found;
 }
 
-/** Most files of two folders are small, hold one dump and are equal, so that case takes the shortest way. */
-async function pairFiles(before: string | undefined, after: string | undefined): Promise<Counterparts[]> {
-  const [old, now] = [before, after].map((file) => (file === undefined ? undefined : plainBytes(file)));
-  const dumps = old && now?.equals(old) ? splitLog(now.toString(), after) : undefined;
-  if (dumps?.length !== 1) return counterparts(await shadersIn(before, old), await shadersIn(after, now));
-  return [{ id: "", before: entryFor({ ...dumps[0], file: before }), after: entryFor(dumps[0]) }];
+interface Member {
+  file: string;
+  /** Absent if it must be streamed. */
+  bytes?: Buffer;
 }
 
-async function shadersIn(file: string | undefined, bytes: Buffer | undefined): Promise<LoggedShader[]> {
-  if (file === undefined) return [];
+/** Most files of two folders hold one dump and are equal, so that case takes the shortest way. */
+function unchanged(before?: Member, after?: Member): Counterparts[] | undefined {
+  if (!before?.bytes || !after?.bytes?.equals(before.bytes)) return undefined;
+  const [dump, ...others] = splitLog(after.bytes.toString(), after.file);
+  if (!dump || dump.damage || others.length > 0) return undefined;
+  return [{ id: "", before: compiledFrom(dump, before.file), after: compiledFrom(dump) }];
+}
+
+async function shadersIn(member?: Member): Promise<LoggedShader[]> {
+  if (!member) return [];
+  const { file, bytes } = member;
   if (bytes) return lastDumps(splitLog(bytes.toString(), file));
   return readShaders(file).catch((error) => (error instanceof NoNir ? [] : Promise.reject(error)));
 }
@@ -113,7 +124,7 @@ function filesUnder(root: string, folder = ""): string[] {
   const absolute = path.join(root, folder);
   try {
     return readdirSync(absolute, { withFileTypes: true }).flatMap((entry) => {
-      const name = path.posix.join(folder, entry.name);
+      const name = folder ? `${folder}/${entry.name}` : entry.name;
       if (entry.name.startsWith(".")) return [];
       if (entry.isDirectory()) return filesUnder(root, name);
       return entry.isFile() || stat(path.join(root, name)).isFile() ? name : [];

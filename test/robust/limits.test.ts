@@ -1,0 +1,112 @@
+import { spawnSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { check } from "../../src/check/check.js";
+import { openPool } from "../../src/series/pool.js";
+import { entryFor } from "../../src/sources/files.js";
+import { MAX_DUMP, MAX_INSTRUCTIONS, MAX_LINE } from "../../src/text/limits.js";
+import { LogSplitter, splitLog } from "../../src/text/log.js";
+import { parseShader } from "../../src/text/parse.js";
+import { json, nir, nirvet, scratch } from "../cli/nir.js";
+import { dump } from "../text/nir.js";
+import { PAST_LIMITS, WITHIN_LIMITS } from "./extremes.js";
+
+const outcomeOf = (shader) => check(parseShader(shader(1)), parseShader(shader(2)), { solver: false });
+
+test.each(Object.entries(PAST_LIMITS))("%s is unknown", async (_, shader) => {
+  const reason = expect.stringMatching(/more than \d+|recursion|did not finish/);
+  expect(await outcomeOf(shader)).toMatchObject({ verdict: "unknown", reason });
+});
+
+test.each(Object.entries(WITHIN_LIMITS))("%s is checked", async (_, shader) => {
+  expect((await outcomeOf(shader)).verdict).toBe("differs");
+});
+
+describe("text", () => {
+  test("an endless line is refused before its end", () => {
+    const splitter = new LogSplitter("a.log");
+    splitter.push(`one\n${"x".repeat(MAX_LINE)}`);
+    expect(() => splitter.push("x")).toThrow("a.log:2: this line is longer than the limit of 8 MiB");
+  });
+
+  test("an endless dump is dropped, and the log goes on", () => {
+    const filler = `${"x".repeat(1023)}\n`.repeat(MAX_DUMP / 1024);
+    const [first, second] = splitLog(`shader: MESA_SHADER_VERTEX\nimpl main {\n${filler}${nir("iadd", 0)}`);
+    expect(entryFor(first)).toMatchObject({ kind: "failed", reason: expect.stringContaining("limit of 32 MiB") });
+    expect([first.text, entryFor(second).kind]).toEqual(["", "compiled"]);
+  });
+
+  test("too many instructions are refused", () => {
+    expect(() => parseShader(dump("@nop\n".repeat(MAX_INSTRUCTIONS)))).toThrow(/more than \d+ instructions/);
+  });
+});
+
+describe("series.yaml", () => {
+  const laughs = Array.from({ length: 9 }, (_, i) => `a${i + 1}: &a${i + 1} [${`*a${i},`.repeat(9)}]`).join("\n");
+  const rule = `(${"('ineg', ".repeat(5000)}a${")".repeat(5000)}, a)`;
+  const withRule = `format: 1\ncommits: []\ntargets: {t: {shaders: ["*"], pipeline: [s]}}\nstages: {s: {rules: ["${rule}"]}}`;
+  test.each([
+    [`a0: &a0 [x]\n${laughs}`, ":1: its aliases expand past the limit of 1000"],
+    ["format: 1\na: &a [*a]", ":2: the alias *a is inside what it stands for"],
+    [`format: 1\na: ${"[".repeat(100_000)}`, ":2: it nests deeper than the limit of 32"],
+    ["format: 1\n---\nformat: 1", ":2: a series is one YAML document"],
+    ["\x7fELF\0", ": this is a binary file"],
+    [withRule, ":4: a rule is longer than the limit of 2000"],
+  ])("is refused: %#", async (yaml, message) => {
+    const at = scratch({ "series.yaml": yaml, "shaders/a.nir": nir("iadd", 0) });
+    expect(await nirvet(["replay", at("")])).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
+  });
+});
+
+test("a worker that dies costs one result", async () => {
+  // Each worker loads this first, and dies as soon as it is sent the marked pair.
+  const at = scratch({
+    "fault.cjs": `const v8 = require("node:v8"), { deserialize } = v8;
+      v8.deserialize = (bytes) => bytes.includes("poison") ? process.kill(process.pid, "SIGKILL") : deserialize(bytes);
+      require("node:module").syncBuiltinESMExports();`,
+  });
+  const { NODE_OPTIONS = "" } = process.env;
+  process.env.NODE_OPTIONS = `${NODE_OPTIONS} --import tsx --require ${JSON.stringify(at("fault.cjs"))}`;
+  const pool = openPool({ jobs: 2, patience: 0, solver: false });
+  try {
+    const side = (constant, file) => entryFor(splitLog(nir("iadd", constant), file)[0]);
+    const findings = await Promise.all(
+      ["a", "b", "poison", "c", "d", "e"].map((file) => pool.judge({ before: side(0, file), after: side(1, file) })),
+    );
+    expect(findings.map(({ gap, verdict }) => gap ?? verdict).join()).toBe(
+      "differs,differs,crashed,differs,differs,differs",
+    );
+  } finally {
+    process.env.NODE_OPTIONS = NODE_OPTIONS;
+    await pool.close();
+  }
+});
+
+describe("snapshots", () => {
+  const contents = (folder) =>
+    readdirSync(folder, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .map(({ path, name }) => [name, readFileSync(`${path}/${name}`, "utf8")]);
+
+  test("stay as they were when the disk fills during an update", async () => {
+    const large = nir("iadd", 3).replace("impl main {", `impl main {\n${"// padding\n".repeat(20_000)}`);
+    const at = scratch({ old: `${nir("iadd", 0)}p\n${nir("iadd", 1)}`, new: `${nir("iadd", 2)}p\n${large}` });
+    await json("replay", at("old"), "--update", "--snapshots", at("s"));
+    const before = contents(at("s"));
+    // Past this limit on a file's size, a write fails half way, as it does on a full disk.
+    const command = 'ulimit -f 200; exec "$0" --import tsx src/cli/main.ts replay "$1" --update --snapshots "$2"';
+    const { status, stderr } = spawnSync("sh", ["-c", command, process.execPath, at("new"), at("s")], {
+      encoding: "utf8",
+      env: { ...process.env, TSX_DISABLE_CACHE: "1" },
+    });
+    expect([status, stderr]).toEqual([2, expect.stringContaining("cannot write the snapshot")]);
+    expect([before.length, contents(at("s"))]).toEqual([2, before]);
+  });
+
+  test("stay inside their folder, whatever a log calls its shaders", async () => {
+    const log = ["../../x", "/x", ".."].map((name) => `p\n${nir("iadd", 0).replace("GLSL1", name)}`.repeat(2)).join("");
+    const at = scratch({ log });
+    await json("replay", at("log"), "--update", "--snapshots", at("a/b/c"));
+    expect([contents(at("a/b/c")).length, contents(at("")).length]).toEqual([3, 4]);
+  });
+});
