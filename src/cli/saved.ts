@@ -31,7 +31,11 @@ function fileNames(results: Saveable[]): string[] {
 /** Writes an answer's counterexamples, and has the answer say so. A failure to write does not lose the answer. */
 export function withSaving(answer: Answer, folder: string | undefined): Answer {
   if (folder === undefined) return answer;
-  const results = (answer.json.results as Saveable[]).filter(({ counterexample }) => counterexample);
+  const results = (answer.json.results as Result[]).flatMap(({ declared, ...result }) => {
+    // A fix need not differ from the step before it. Its evidence is then against the source.
+    const counterexample = [result, declared?.after, declared?.before].find((it) => it?.counterexample)?.counterexample;
+    return counterexample ? [{ ...result, counterexample }] : [];
+  });
   const files = fileNames(results).map((name) => path.join(folder, name));
   try {
     if (files.length > 0) mkdirSync(folder, { recursive: true });
