@@ -11,7 +11,7 @@ variables:
   NIRVET: nirvet
   # The check or replay to run. The shell splits it into words and expands its wildcards.
   NIRVET_RUN: replay series
-  # More for `nirvet merge`, such as --baseline FILE.
+  # More for `nirvet merge`, such as --baseline FILE or --allow-unknown.
   NIRVET_MERGE: ""
 
 nirvet-shard:
@@ -33,9 +33,6 @@ nirvet-report:
     - >-
       $NIRVET merge nirvet-shards/*.json $NIRVET_MERGE
       --html nirvet-report/index.html --junit nirvet-report/junit.xml --markdown nirvet-report/summary.md
-  # Something is unknown: a warning. Remove this to make it a failure.
-  allow_failure:
-    exit_codes: [125]
   artifacts:
     when: always
     expose_as: nirvet report

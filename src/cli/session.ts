@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { InputError } from "../ir/input-error.js";
-import { jsonReport } from "../report/json.js";
+import { jsonPieces } from "../report/json.js";
 import { plain, styleOf, type Style } from "../report/style.js";
 import type { Judge } from "../series/judge.js";
 import { openPool } from "../series/pool.js";
@@ -35,7 +35,8 @@ export type Deliver = (command: string, options: CommonOptions, answer: Answer) 
 /** Prints the answer, and returns the exit status. */
 export function present(io: Io, command: string, options: CommonOptions, answer: Answer): number {
   const colour = io.isTerminal && !io.env.NO_COLOR && io.env.TERM !== "dumb";
-  io.stdout(options.json ? jsonReport(command, answer.json) : answer.text(styleOf({ colour, all: options.all })));
+  if (options.json) for (const piece of jsonPieces(command, answer.json)) io.stdout(piece);
+  else io.stdout(answer.text(styleOf({ colour, all: options.all })));
 
   const reasons = (gap: Finding["gap"]): string[] => [
     ...new Set(answer.undecided.filter((finding) => finding.gap === gap).map(({ reason }) => reason!)),

@@ -158,8 +158,8 @@ function paint(pixels: Fragment[][]): Omit<Pictures, "size" | "across" | "down">
   };
   const sides = [0, 1].map((side) => pixels.map((pair) => channelsOf(pair[side])));
 
-  // Outliers would leave the rest of the picture black.
-  const values = Float64Array.from(sides.flat(2).filter(Number.isFinite) as number[]).sort();
+  // Outliers, or a wildly wrong after, would leave the rest black.
+  const values = Float64Array.from(sides[0].flat().filter(Number.isFinite) as number[]).sort();
   const quantile = (share: number): number => values[Math.floor(share * (values.length - 1))] ?? 0;
   const [low, high] = [Math.min(0, quantile(0.05)), Math.max(1, quantile(0.95))];
   const image = (rows: (number[] | undefined)[]): Uint8Array =>

@@ -41,7 +41,11 @@ function sectionParagraphs(section: Section, style: Style): string[][] {
   return [
     [`Verdicts for ${code(name)}, ${count(byShader(results).length, "shader")}: ${tally(results, style)}`],
     kind === "pairs" ? [] : byStep(section).map(item),
-    [kind === "pairs" ? "NIR instructions:" : "NIR instructions, from the first step to the last:"],
+    [
+      results.every(({ step }) => step?.index === results[0].step?.index)
+        ? "NIR instructions:"
+        : "NIR instructions, from the first step to the last:",
+    ],
     codeBlock(shaderDbLines(endToEnd(results))),
   ];
 }

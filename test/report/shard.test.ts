@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { shardOf } from "../../src/report/shard.js";
 import { json, nir, nirvet, scratch } from "../cli/nir.js";
+import { makeRepo, plus0, times3 } from "../git/repo.js";
 import { passLog, QUICK, seriesFiles } from "./fixture.js";
 
 async function shards(at, args: string[], count: number, prefix = "shard") {
@@ -48,6 +49,17 @@ test.each([
   const files = await shards(at, args, count);
   expect(await outputs(["merge", ...files.toReversed()])).toEqual(whole);
   expect(whole[0].status).toBe(1);
+});
+
+test("shards of real commits merge, across a commit that does not build", async () => {
+  const repo = makeRepo({ a: plus0, b: plus0, c: plus0, d: plus0 });
+  repo.commit("break the build", { broken: "yes" });
+  repo.commit("mend it", { broken: null });
+  repo.change("miscompile", times3, "c");
+  const files = await shards(repo.at, ["replay", "base..HEAD", ...repo.flags], 2);
+  const merged = await json("merge", ...files);
+  expect(merged).toEqual(await repo.run("replay", "base..HEAD"));
+  expect(new Set(merged.results.map(({ verdict }) => verdict))).toEqual(new Set(["unknown", "identical", "differs"]));
 });
 
 test("a baseline applies to the merge", async () => {

@@ -40,10 +40,10 @@ export class Grid {
     const { rows, matrix } = this.view();
     const longest = matrix.rows.reduce((most, { name }) => Math.max(most, name.length), 8);
     const room = this.element.clientWidth;
-    const most = Math.max(0.4 * room, room - matrix.columns.length * CELL);
+    const most = Math.max(0.4 * room, room - (matrix.columns.length + 0.5) * CELL);
     this.nameWidth = Math.floor(Math.min(most, 7.3 * longest + 24));
     this.element.style.setProperty("--name", `${this.nameWidth}px`);
-    this.sheet.style.width = `${this.nameWidth + matrix.columns.length * CELL}px`;
+    this.sheet.style.width = `${this.nameWidth + (matrix.columns.length + 0.25) * CELL}px`;
     this.sheet.style.height = `${(rows.length + 1) * CELL}px`;
     this.element.setAttribute("aria-rowcount", String(rows.length + 1));
     this.element.setAttribute("aria-colcount", String(matrix.columns.length + 1));
