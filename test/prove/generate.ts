@@ -31,9 +31,9 @@ class Writer {
     for (const name of VARIABLES) if (!this.random.oneIn(5)) this.store(this.variable(name));
     for (let i = 0; i < 4; i++) if (!this.random.oneIn(8)) this.store(this.element(`#${i}`));
     this.statements(0, false);
-    this.keep(`@load_deref (${this.variable()}) (access=none)`);
-    this.output(this.values.at(-1));
     this.output(this.value());
+    for (const [i, name] of VARIABLES.entries())
+      this.output(this.define(`@load_deref (${this.variable(name)}) (access=none)`), i);
     if (this.stage === "GEOMETRY") this.lines.push("@emit_vertex (stream_id=0)");
   }
 
@@ -79,11 +79,11 @@ class Writer {
     return `#${this.random.below(2)}, ${this.define(`ishl ${this.index()}, #2`)}`;
   }
 
-  private output(value) {
+  private output(value, component = this.random.below(4)) {
     if (this.stage === "COMPUTE")
       return this.lines.push(`@store_ssbo (${value}, ${this.buffer()}) (wrmask=x, ${ALIGNED})`);
     const location = this.stage === "FRAGMENT" ? "FRAG_RESULT_DATA0" : "VARYING_SLOT_VAR0";
-    const indices = `base=0, wrmask=x, component=${this.random.below(3)}, src_type=uint32`;
+    const indices = `base=0, wrmask=x, component=${component}, src_type=uint32`;
     return this.lines.push(`@store_output (${value}, #0) (${indices}, io location=${location} slots=1)`);
   }
 
@@ -112,8 +112,15 @@ class Writer {
       this.lines.push(`if ${this.define(`uge ${this.values.at(-1)}, ${limit}`, 1)} {`, "break", "} else {", "}");
       this.store(this.variable(`i${depth}`), this.define(`iadd ${this.values.at(-1)}, #1`));
       this.statements(depth + 1, true);
+      this.accumulate();
     });
     this.lines.push("}");
+  }
+
+  private accumulate() {
+    const pointer = this.variable();
+    const old = this.define(`@load_deref (${pointer}) (access=none)`);
+    this.store(pointer, this.define(`${this.random.pick(["iadd", "isub", "ixor", "fadd"])} ${old}, ${this.value()}`));
   }
 
   private special() {

@@ -130,6 +130,12 @@ describe("a difference on one input in four billion is found behind", () => {
   });
 });
 
+test("a loop that stops early, after hundreds of trips, is found", async () => {
+  const counting = (...body) => shader(result(repeat("%x", body), get("%r", "%i")));
+  const stop = ["32 %h = imul %n, #7", "1 %late = ieq %h, #4200", when("%late", "break")];
+  expect((await check(counting(), counting(stop))).verdict).toBe("differs");
+});
+
 describe("blocks", () => {
   const guarded = (...test) => [out("%x"), test, when("%hit", out("%y"))];
   const thenBlock = (pair) => pair.after.blocks.findIndex(({ id }) => id === 1);

@@ -60,6 +60,12 @@ test("a value packed beside an undefined one is not undefined", async () => {
   expect(await provedBy(pairOf(before, out("%y")))).toBe("nothing");
 });
 
+test("a clamp of an undefined value stays in its range", async () => {
+  const before = result(UNDEF, "32 %r = fsat %u");
+  expect(await provedBy(pairOf(before, out("#0.0")))).toBe("normaliser");
+  expect(await provedBy(pairOf(before, out("#7.0")))).toBe("nothing");
+});
+
 describe("neither direction is proved for", () => {
   test.each([
     [

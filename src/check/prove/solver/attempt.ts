@@ -5,16 +5,17 @@ import type { Goal } from "../goals.js";
 import { Interpretation } from "../sampling.js";
 import { isFloatOp } from "../terms/float.js";
 import { cone, isConstant, type Term } from "../terms/graph.js";
-import { and } from "../terms/logic.js";
+import { all, and } from "../terms/logic.js";
 import { apply } from "../terms/simplify.js";
 import { pinsOf } from "./pins.js";
 import { ask, termsOf, type Query } from "./query.js";
 
-/** In Z3's units. */
-const LIMITS = { query: 3_000_000, floatQuery: 1_500_000, attempt: 6_000_000, leastCharge: 30_000 };
+/** In Z3's units, of which a million take most of a second. No query starts once an attempt has used its share. */
+const LIMITS = { query: 2_000_000, floatQuery: 1_000_000, attempt: 2_000_000, leastCharge: 20_000 };
 const SAMPLES = { real: 40, opaque: 8 };
 /** A goal with fewer terms is sent whole. */
 const SMALL_GOAL = 150;
+const SMALL_INPUT = 2048;
 const MAX_TERMS = 6000;
 const MAX_IEEE_OPERATIONS = 10;
 
@@ -81,6 +82,17 @@ export class Attempt {
       found.unshift(this.pins(termsOf(query), (term) => result.get(term)));
     }
     return found;
+  }
+
+  /** Inputs that break the goal and are small, so that the loops they bound end soon enough to be run. */
+  async smallInputs(goal: Goal): Promise<Pins[]> {
+    const { graph: g, traces } = this.encoding;
+    const limit = g.constant(SMALL_INPUT, 32);
+    const bounds = termsOf({ goal, cut: new Set() })
+      .filter((term) => term.width === 32 && traces.before.loads.has(term.name))
+      .map((load) => apply(g, { op: "ult", width: 1 }, [load, limit]));
+    const finding = bounds.length ? await this.decide({ ...goal, given: all(g, [goal.given, ...bounds]) }) : [];
+    return finding === "holds" ? [] : finding;
   }
 
   private queries(goal: Goal): Query[] {

@@ -52,12 +52,18 @@ async function decideGoals(pair: Pair, encoding: Encoding | undefined): Promise<
   return shown === open.length ? "holds" : [...found, ...guessed.slice(0, MAX_GUESSES)];
 }
 
+/** Suggests inputs for a difference in the first trips of a loop, or in a later trip that a small input leads to. */
+async function throughLoops(pair: Pair, encoding: Encoding): Promise<Pins[]> {
+  const early = await decideGoals(pair, withLoopsCut(pair));
+  const late = encoding.open?.length ? await new Attempt(pair, encoding).smallInputs(encoding.open[0]) : [];
+  return early === "holds" ? late : [...early, ...late];
+}
+
 /** Takes up the goals that `analyse` left open. */
 export async function solve(pair: Pair, { encoding }: Analysis): Promise<Solution> {
   const finding = await decideGoals(pair, encoding);
   if (finding === "holds") return { kind: "proved" };
-  const early = encoding && hasLoops(encoding) ? await decideGoals(pair, withLoopsCut(pair)) : [];
-  const pins = early === "holds" ? finding : [...early, ...finding];
+  const pins = encoding && hasLoops(encoding) ? [...(await throughLoops(pair, encoding)), ...finding] : finding;
   return pins.length ? { kind: "candidates", pins } : { kind: "undecided" };
 }
 

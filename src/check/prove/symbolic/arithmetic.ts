@@ -18,7 +18,11 @@ export class FloatChoices {
   readonly results = new Set<Term>();
 }
 
-const JOINS_BITS = new Set<Primitive>(["iand", "ior", "pack64"]);
+/** Given an operand that may be anything, these may give anything. */
+const STAYS_ARBITRARY = new Set<Primitive>([
+  "iadd", "isub", "ixor", "inot", "low32", "high32", "defined_if", "assuming",
+  "fadd", "fmul", "ffma", "fdiv", "fneg", "f2f", "feither", "f2i", "f2u", "ieq", "ilt", "ult", "feq", "flt", "fge",
+]); // prettier-ignore
 
 /** The primitives, on values that may be undefined. The rules for that are the executor's. */
 export class Arithmetic {
@@ -30,7 +34,7 @@ export class Arithmetic {
 
   apply(op: Primitive, sources: Value[], width: number, rules: FloatRules): Value {
     const { g } = this;
-    const args = this.side === "before" && width > 1 && JOINS_BITS.has(op) ? this.withoutHoles(sources) : sources;
+    const args = this.side === "before" && width > 1 ? this.withoutHoles(op, sources) : sources;
     const [a, b] = args;
     if (op === "select") return this.select(a, b, args[2]);
     // The executor lets *after* assume what it likes. A proof shows that each assumption holds where it matters.
@@ -49,11 +53,15 @@ export class Arithmetic {
     return partial(g, bits, defined);
   }
 
-  /** Packing a value beside an undefined one leaves its own bits defined, so *before* must not be let off whole. */
-  private withoutHoles(args: Value[]): Value[] {
+  /**
+   * A clamp of an undefined value lies in its range, and a value packed beside one keeps its bits. So that *before* is
+   * not let off whole, such an operand is taken to be zero.
+   */
+  private withoutHoles(op: Primitive, args: Value[]): Value[] {
     const { g } = this;
-    if (args.every((arg) => arg.defined === g.false)) return args;
-    return args.map((arg) => (arg.defined === g.false ? definite(g, arg.bits) : arg));
+    const isHole = (arg: Value, i: number): boolean => arg.defined === g.false && (op !== "select" || i === 0);
+    if (STAYS_ARBITRARY.has(op) || (op === "pack64" && args.every(isHole))) return args;
+    return args.map((arg, i) => (isHole(arg, i) ? definite(g, arg.bits) : arg));
   }
 
   private select(condition: Value, a: Value, b: Value): Value {
