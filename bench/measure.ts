@@ -22,21 +22,22 @@ export interface Run {
 }
 
 const MAIN = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
-const SAMPLE_EVERY_MS = 250;
+const SAMPLE_EVERY_MS = 100;
 
 /** A verdict of any kind is work done; bad input is not. */
 export function nirvet(...args: string[]): Run {
   return { command: [process.execPath, MAIN, ...args, "--json"], statuses: [0, 1, 125] };
 }
 
-/** The peak of each process in a tree, in kilobytes. GNU time gives only the largest. */
-function notePeaks(pid: number, peaks: Map<number, number>): void {
+/** Kilobytes resident in a process and its descendants. GNU time gives only the peak of the largest. */
+function resident(pid: string | number): number {
   try {
-    peaks.set(pid, Number(/^VmHWM:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))![1]));
-    const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g) ?? [];
-    for (const child of children) notePeaks(Number(child), peaks);
+    const own = Number(/^VmRSS:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))![1]);
+    const children: string[] = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g) ?? [];
+    return children.reduce((sum, child) => sum + resident(child), own);
   } catch {
     // It has just ended.
+    return 0;
   }
 }
 
@@ -49,8 +50,8 @@ export async function measure({ command, statuses = [0], input }: Run, scratch: 
   let errors = "";
   child.stdout!.resume();
   child.stderr!.on("data", (text) => (errors += text));
-  const peaks = new Map<number, number>();
-  const sampler = setInterval(() => notePeaks(child.pid!, peaks), SAMPLE_EVERY_MS);
+  let peak = 0;
+  const sampler = setInterval(() => (peak = Math.max(peak, resident(child.pid!))), SAMPLE_EVERY_MS);
   // If the reader dies, its status says so.
   if (input) pipeline(Readable.from(input), child.stdin!).catch(() => {});
   const [status] = await once(child, "close").finally(() => clearInterval(sampler));
@@ -59,8 +60,7 @@ export async function measure({ command, statuses = [0], input }: Run, scratch: 
     throw new Error(`${command.slice(0, 4).join(" ")} ... exited ${status}: ${errors.slice(0, 500)}`);
   }
   const [user, system, largest] = readFileSync(report, "utf8").trim().split(" ").map(Number);
-  const others = [...peaks.values()].sort((a, b) => b - a).slice(1);
-  return { wall, cpu: user + system, memory: (others.reduce((sum, peak) => sum + peak, largest) * 1024) / 1e6 };
+  return { wall, cpu: user + system, memory: (Math.max(peak, largest) * 1024) / 1e6 };
 }
 
 /** Runs them in turn, so that a busy spell hits all alike, and gives each one's run of median wall time. */

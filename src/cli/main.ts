@@ -13,6 +13,9 @@ process.on("beforeExit", () => crash("the work stopped before it was done"));
 // A reader that stops early, as `head` does, leaves the answer as it is.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => error.code === "EPIPE" || crash(error));
 
+// Left alone, V8 lets a heap grow to four times what it holds. That suits a short run, but not a huge log.
+setTimeout(async () => (await import("node:v8")).setFlagsFromString("--heap-growing-percent=50"), 10_000).unref();
+
 const { main } = await import("./program.js");
 const status = await main(process.argv.slice(2), {
   stdout: (text) => process.stdout.write(text),

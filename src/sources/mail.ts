@@ -2,7 +2,7 @@ import PostalMime from "postal-mime";
 import { InputError } from "../ir/input-error.js";
 
 /** The line that starts a message in an mbox. List archives write `name at host`. */
-export const MBOX_SEPARATOR = /From \S+(?: at \S+)? +\w{3} \w{3} +\d+ [\d:]+ .*\d{4}$/;
+export const MBOX_SEPARATOR = /From \S+(?: at \S+)? +\w{3} \w{3} +\d+ [\d:]+ .*\d{4} *$/;
 
 export interface Mail {
   /** Decoded, with its tags. */
@@ -13,7 +13,7 @@ export interface Mail {
 }
 
 export function isMail(text: string): boolean {
-  const [head] = text.split(/\r?\n\r?\n/, 1);
+  const [head] = text.split(/\r?\n *\r?\n/, 1);
   return /^[\w-]+: /.test(head) && /^Subject: /im.test(head);
 }
 

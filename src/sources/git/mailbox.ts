@@ -5,6 +5,7 @@ import { InputError } from "../../ir/input-error.js";
 import { readBytes } from "../bytes.js";
 import { isMail, MBOX_SEPARATOR, readMail, splitSubject } from "../mail.js";
 import { diffStart } from "../modelled/import/patch.js";
+import { unpasted } from "../pasted.js";
 
 export interface MailedPatch {
   file: string;
@@ -39,7 +40,7 @@ export async function readMailbox(source: string): Promise<Mailbox> {
     const bytes = await readBytes(file);
     let line = 1;
     // Latin-1 maps bytes to characters one to one, so that splitting loses nothing.
-    for (const piece of bytes.toString("latin1").replace(BYTE_ORDER_MARK, "").split(SEPARATOR)) {
+    for (const piece of unpasted(bytes.toString("latin1").replace(BYTE_ORDER_MARK, "")).split(SEPARATOR)) {
       const { patch, text, isReply } = await readPiece(piece, file, line);
       line += piece.split("\n").length - 1;
       if (isReply) continue;

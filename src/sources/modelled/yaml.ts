@@ -1,5 +1,6 @@
 import { Composer, isNode, Lexer, LineCounter, Parser, visit, type CST, type Document } from "yaml";
 import { InputError } from "../../ir/input-error.js";
+import { unpasted } from "../pasted.js";
 
 /** Uses of an anchor, times the aliases inside it. */
 export const MAX_ALIASES = 1000;
@@ -7,7 +8,9 @@ const MAX_DEPTH = 32;
 const MAX_LENGTH = 4 << 20;
 
 /** One YAML document, or an InputError at the line of its first fault. */
-export function parseYaml(text: string, file: string, lines = new LineCounter()): Document {
+export function parseYaml(source: string, file: string, lines = new LineCounter()): Document {
+  // A browser copies indentation as no-break spaces.
+  const text = unpasted(source).replace(/^[ \u00a0-]+|:\u00a0/gm, (gap) => gap.replaceAll("\u00a0", " "));
   const fault = (problem: string, offset: number): Error => new InputError(problem, file, lines.linePos(offset).line);
   if (text.length > MAX_LENGTH) throw new InputError(`it is larger than the limit of ${MAX_LENGTH >> 20} MiB`, file);
   if (text.includes("\0")) throw new InputError("this is a binary file, not a series; nirvet init writes one", file);

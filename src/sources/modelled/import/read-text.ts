@@ -1,4 +1,5 @@
 import { isMail, MBOX_SEPARATOR, readMail, splitSubject } from "../../mail.js";
+import { unpasted } from "../../pasted.js";
 import { changesIn, diffStart, type Patch } from "./patch.js";
 
 /** What starts a message in an mbox, or a commit in the output of `git log`. */
@@ -6,7 +7,7 @@ const BOUNDARY = new RegExp(String.raw`^(?=${MBOX_SEPARATOR.source}|commit [\da-
 
 /** Reads an mbox, a mail, the output of `git log -p`, or a commit copied from a web page. Each may lack a diff. */
 export async function patchesIn(text: string, file?: string): Promise<Patch[]> {
-  const pieces = text.replaceAll("\r\n", "\n").split(BOUNDARY);
+  const pieces = unpasted(text).replaceAll("\r\n", "\n").split(BOUNDARY);
   return Promise.all(pieces.filter((piece) => piece.trim() !== "").map((piece) => readPiece(piece, file)));
 }
 
