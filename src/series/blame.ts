@@ -1,4 +1,3 @@
-import { diffArrays } from "diff";
 import { isAlarm } from "../check/outcome.js";
 import { compare, type Entry } from "./compare.js";
 import type { Judge } from "./judge.js";
@@ -32,7 +31,7 @@ async function divergingPass(judge: Judge, series: Series, span: Span): Promise<
   const [older, newer] = [await before.passes?.(), await after.passes?.()];
   if (!older || !newer || older.steps.length + newer.steps.length === 0) return undefined;
 
-  const moments = align(older, newer);
+  const moments = await align(older, newer);
   const dump = async (log: Series, index: number): Promise<Entry> => {
     const [entry] = (await log.revision(index)).shaders.values();
     return entry.kind === "compiled" ? { ...entry, assume: after.assume } : entry;
@@ -79,7 +78,8 @@ async function decidedBetween(
 }
 
 /** Matches the logs by the names of their passes. One that printed a dump on one side only moves that side alone. */
-function align(older: Series, newer: Series): Moment[] {
+async function align(older: Series, newer: Series): Promise<Moment[]> {
+  const { diffArrays } = await import("diff");
   const names = ({ steps }: Series): string[] => steps.map(({ name }) => name);
   const moments: Moment[] = [{ older: 0, newer: 0 }];
   for (const { value, added, removed } of diffArrays(names(older), names(newer))) {
