@@ -102,6 +102,16 @@ export function interfaceChanges(
 
   for (const family of ["constants", "buffers", "textures", "images"] as const)
     doubt(family, resourceDoubt(before, after, family));
+  // The other side may have folded such a uniform's values, or never have made it a uniform.
+  for (const [own, other] of [
+    [before, after],
+    [after, before],
+  ]) {
+    const constant = liveSpaces(own, "constants").length
+      ? [...own.initialized].find((name) => !other.declared.has(name))
+      : undefined;
+    doubt("constants", constant && `only ${own === before ? "before" : "after"} keeps ${constant} in a uniform`);
+  }
   const newState = liveSpaces(after, "driver").find(({ name }) => !before.spaces.get(name)?.live.size);
   doubt("driver", newState && `only after uses ${newState.name}`);
 

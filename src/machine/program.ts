@@ -56,6 +56,8 @@ export interface Footprint {
   promises: Set<Claim>;
   /** A vertex shader's attributes with their locations, unless some take two slots. */
   attributes?: string;
+  /** Its uniforms that have an initializer, as the constant arrays that Mesa turns into uniforms do. */
+  initialized: Set<string>;
   /** Whether its varyings are lowered and scalar, which is the form in which linking moves code between stages. */
   scalarVaryings: boolean;
   /** Whether the header says that the next stage is the fragment shader. */

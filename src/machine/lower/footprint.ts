@@ -36,6 +36,8 @@ export function noteDeclarations(context: Context): void {
     const claim =
       variable.mode === "shader_in" || variable.mode === "shader_out" ? claimedWords(stage, variable) : undefined;
     footprint.declared.add(baseName(variable.name));
+    if (variable.mode === "uniform" && variable.initializer !== undefined)
+      footprint.initialized.add(baseName(variable.name));
     // Declarations outlive the lowering of I/O, and linking then leaves them stale.
     if (!claim || own.numbered.has(variable.mode) || (info.io_lowered === "true" && !own.used.has(variable.name)))
       continue;

@@ -126,6 +126,7 @@ function lowerSide(own: Survey, other: Survey, older: Survey, reading: Reading):
     footprint: {
       spaces: new Map(),
       declared: new Set(),
+      initialized: new Set(),
       optionalOutputs: new Set(),
       promises: new Set(),
       scalarVaryings: own.varyingWidth === 1,
