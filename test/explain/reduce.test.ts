@@ -109,6 +109,20 @@ block b5:`);
   SLOW,
 );
 
+test("follows an observable that loses its name with the dead code", async () => {
+  const lowered = (op: string) =>
+    text(
+      "VERTEX",
+      `${uniform("int", "a")}shader_out INTERP_MODE_FLAT none int shade (VARYING_SLOT_VAR0.x, 0, 0)`,
+      `${load(1, "int", "a")}32 %2 = ${op} %1
+32 %3 = deref_var &shade (shader_out int)
+32 %4 = load_const (0x00000000)
+@store_output (%2, %4) (base=0, wrmask=x, component=0, src_type=int32, io location=VARYING_SLOT_VAR0 slots=1)`,
+    );
+  const { before, outcome, complete } = await reduced(lowered("iabs"), lowered("ineg"));
+  expect([instrsOf(before).length, outcome.verdict, complete]).toEqual([5, "differs", true]);
+});
+
 test("leaves a pair that does not differ as it is", async () => {
   const { before, outcome } = await reduced(halving("idiv"), halving("idiv"));
   expect([outcome.verdict, operations(before)]).toEqual(["identical", ["idiv", "ixor", "iadd"]]);

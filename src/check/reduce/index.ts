@@ -17,7 +17,7 @@ export interface Reduction {
   after: Shader;
   /** The check of the reduced pair. Unless it is `differs`, the pair is the original. */
   outcome: Outcome;
-  /** False if the budget ran out while moves were left to try. */
+  /** False if the budget ran out, or if a check did not find the difference again in a smaller pair. */
   complete: boolean;
 }
 
@@ -43,8 +43,6 @@ function asPrinted([before, after]: Shaders): Shaders {
   return [parseShader(printShader(older)), parseShader(printShader(numberedLike(older, after)))];
 }
 
-const withoutLane = (observable = ""): string => observable.replace(/ of (pixel|invocation) .*/, "");
-
 /** Cuts a differing pair down to a small valid pair that `check` finds to differ in the same observable. */
 export async function reduce(before: Shader, after: Shader, settings: CheckOptions = {}): Promise<Reduction> {
   // The other stages of a program stay behind, so the pair must differ without them.
@@ -54,11 +52,11 @@ export async function reduce(before: Shader, after: Shader, settings: CheckOptio
   const reducer = counterexample && reducerFor(original, counterexample, options)?.reduce();
 
   // The reducer knows the witness and a later check does not, so the smallest pair on which it finds one again wins.
-  for (const shaders of reducer?.history.toReversed() ?? []) {
-    const [older, newer] = asPrinted(shaders);
-    const outcome = await check(older, newer, options);
-    if (withoutLane(outcome.counterexample?.observable) === withoutLane(counterexample?.observable))
-      return { before: older, after: newer, outcome, complete: !reducer?.isExhausted };
+  for (const [i, shaders] of reducer?.history.toReversed().entries() ?? []) {
+    const pair = asPrinted(shaders);
+    const outcome = await check(...pair, options);
+    if (outcome.counterexample && reducer?.isKeptBy(pair, outcome.counterexample))
+      return { before: pair[0], after: pair[1], outcome, complete: i === 0 && !reducer.isExhausted };
   }
   const [older, newer] = asPrinted([before, after]);
   return { before: older, after: newer, outcome: await check(older, newer, options), complete: false };

@@ -1,5 +1,6 @@
 import { implsOf } from "../../ir/rewrite.js";
 import type { Shader } from "../../ir/types.js";
+import { savedPins, type Saved } from "../../machine/given.js";
 import { poolOf, type Pool } from "../../machine/values.js";
 import { World } from "../../machine/world.js";
 import { offerInHalves } from "../explain/in-halves.js";
@@ -38,7 +39,9 @@ function weightOf(shader: Shader): number {
 
 /** The word's name changes when a declaration goes, and its address does not. */
 function placeOf({ word, observable }: Difference): string {
-  return word ? `${word.location.space.name} ${word.location.keys} ${word.location.address}` : observable;
+  return word
+    ? `${word.location.space.name} ${word.location.keys} ${word.location.address}`
+    : observable.replace(/ of .*/, "");
 }
 
 /**
@@ -85,6 +88,12 @@ export class Reducer {
     }
     this.dropDeclarations();
     return this;
+  }
+
+  /** Whether another counterexample, of a reduced pair, is in the observable that was to be kept. */
+  isKeptBy(shaders: Shaders, saved: Saved): boolean {
+    const found = Candidate.of(shaders, { ...this.setup, seed: saved.seed, pins: savedPins(saved) })?.onWitness();
+    return found !== undefined && placeOf(found) === placeOf(this.difference);
   }
 
   private pass(propose: (moves: Moves) => Move[], demands: Demands): void {
