@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { globSync } from "tinyglobby";
 import { expect, test, vi } from "vitest";
+import { openGitSeries } from "../../src/sources/git/index.js";
 import { json, nirvet } from "../cli/nir.js";
 import { brief, makeRepo, plus0, prints, times1, times3 } from "./repo.js";
 
@@ -100,6 +101,18 @@ test("two runs at once take turns, and share their work", async () => {
   const whole = ["1 a preserved", "2 a differs"];
   expect(runs.map(({ results }) => results.map(brief))).toEqual([whole, ["1 a differs"], whole]);
   expect(repo.builds()).toHaveLength(3);
+});
+
+test("captures run side by side, and each keeps its own output", async () => {
+  const repo = makeRepo({ a: plus0, b: plus0 });
+  const meet = (mine, other) => `touch ${repo.at(mine)}; until test -f ${repo.at(other)}; do sleep 0.1; done\n`;
+  repo.commit("meet", { "passes/a": meet("a", "b") + prints(times1), "passes/b": meet("b", "a") + prints(times3) });
+  const settings = { ...repo.commands, repo: repo.folder, corpus: repo.at("corpus"), cache: repo.at("cache"), jobs: 2 };
+  const series = await openGitSeries({ commits: { range: "base.." }, settings });
+  expect(Object.fromEntries((await series.revision(1)).shaders)).toMatchObject({
+    a: { text: expect.stringContaining(times1.trim()) },
+    b: { text: expect.stringContaining(times3.trim()) },
+  });
 });
 
 test("the cache can be seen and cleared, and nothing beside it goes", async () => {

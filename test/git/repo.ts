@@ -56,7 +56,8 @@ export function makeRepo(shaders: Record<string, string> = { a: plus0 }) {
   git("tag", "base");
 
   const commands = { build: `sh build.sh ${at("builds")}`, capture: "sh compile.sh {}" };
-  const general = ["--cache", at("cache"), "--quiet", "--no-solver", "--jobs", "2"];
+  // One job, since workers started from inside vitest could not load TypeScript.
+  const general = ["--cache", at("cache"), "--quiet", "--no-solver", "--jobs", "1"];
   const flags = ["--repo", folder, "--corpus", at("corpus"), "--build", commands.build, "--capture", commands.capture];
   flags.push(...general);
   return {
