@@ -4,7 +4,7 @@ const MIB = 1 << 20;
 
 /** Shallow enough for every recursive walk of the IR. */
 export const MAX_NESTING = 400;
-export const MAX_INSTRUCTIONS = 250_000;
+export const MAX_INSTRUCTIONS = 100_000;
 export const MAX_LINE = 8 * MIB;
 export const MAX_DUMP = 32 * MIB;
 /** A shader is taken to be finished once this many others have printed since its last dump. */
