@@ -34,7 +34,7 @@ const { values: options, positionals } = parseArgs({
 });
 const random = new Random(Number(options.seed));
 const logs = positionals.flatMap((cwd) => globSync("**/*.log", { cwd, absolute: true }).sort());
-const tally = { mutants: 0, fromLogs: 0, proved: 0, bySolver: 0, contradicted: 0 };
+const tally = { mutants: 0, fromLogs: 0, proved: 0, bySolver: 0, compared: 0, contradicted: 0 };
 
 function* originals(): Generator<{ pair: Shader[]; isLogged: boolean }> {
   for (;;) {
@@ -72,6 +72,7 @@ search: for (const { pair, isLogged } of originals()) {
     tally.fromLogs += Number(isLogged);
     tally.proved += Number(examination.proved);
     tally.bySolver += Number(examination.bySolver);
+    tally.compared += Number(examination.compared ?? false);
     tally.contradicted += Number(examination.contradiction !== undefined);
     if (examination.contradiction) report([before, after], examination.contradiction);
     if (tally.mutants % 1000 === 0) console.error(JSON.stringify(tally));

@@ -14,6 +14,8 @@ const MAX_COST = 60_000;
 export interface Examination {
   proved: boolean;
   bySolver: boolean;
+  /** Whether the executor had something defined to compare. */
+  compared?: boolean;
   /** What the executor saw that the prover had ruled out. */
   contradiction?: string;
 }
@@ -35,7 +37,7 @@ async function examine(pair: Pair, useSolver: boolean): Promise<Examination> {
   }
   const contradiction =
     difference && `${difference.observable} was ${difference.before} and is now ${difference.after}`;
-  return { proved: true, bySolver, contradiction };
+  return { proved: true, bySolver, compared: tester.informative > 0, contradiction };
 }
 
 /** Lets the executor try to refute what the prover claims. Undefined if the machine has no meaning for the pair. */

@@ -31,6 +31,7 @@ class Writer {
     for (const name of VARIABLES) if (!this.random.oneIn(5)) this.store(this.variable(name));
     for (let i = 0; i < 4; i++) if (!this.random.oneIn(8)) this.store(this.element(`#${i}`));
     this.statements(0, false);
+    if (this.random.oneIn(3)) this.loop(1);
     this.output(this.value());
     for (const [i, name] of VARIABLES.entries())
       this.output(this.define(`@load_deref (${this.variable(name)}) (access=none)`), i);
@@ -105,7 +106,9 @@ class Writer {
   }
 
   private loop(depth) {
-    const limit = this.index();
+    const limit = this.random.oneIn(4)
+      ? `#${this.random.below(4)}`
+      : this.define(`iand ${this.random.pick(this.values.slice(0, 4))}, #3`);
     this.store(this.variable(`i${depth}`), "#0");
     this.nested("loop {", () => {
       this.keep(`@load_deref (${this.variable(`i${depth}`)}) (access=none)`);

@@ -30,10 +30,12 @@ function mutations(shader: Shader, random: Random) {
   const blocks = blocksOf(body);
   const places = blocks.flatMap((block) => block.instrs.map((instr, at) => ({ block, instr, at })));
   const defs = places.flatMap(({ instr }) => (instr.kind === "deref" ? [] : (defOf(instr) ?? [])));
-  const branches = [];
-  forEachNode(body, (node) => node.kind === "if" && branches.push(node));
+  const [branches, loops] = [[], []];
+  forEachNode(body, (node) => node.kind !== "block" && (node.kind === "if" ? branches : loops).push(node));
+  // Induction is the easiest part of a proof to get wrong, so loops get more than their share.
+  const targets = new Set(loops.length && !random.oneIn(3) ? blocksOf(random.pick(loops).body) : blocks);
   const on = (accepts, change) => () => {
-    const accepted = places.filter(({ instr }) => accepts(instr));
+    const accepted = places.filter(({ block, instr }) => targets.has(block) && accepts(instr));
     if (accepted.length) change(random.pick(accepted));
   };
   const alike = (id) => {
