@@ -7,12 +7,13 @@ import { progressOn, type Screen } from "./progress.js";
 /** A run that ends sooner shows no progress. */
 const PATIENCE_MS = 1500;
 
-/** How far the checking is, on one line of a terminal: in comparisons or commits, or in sources if there are several. */
+/** How far the checking is, on one line of a terminal: in comparisons, or in commits for a series. */
 export class Meter {
   private readonly progress: Progress;
   private showFrom: number;
   private opened = 0;
-  private sourcesDone = 0;
+  private done = 0;
+  private total = 0;
   private isShown = false;
 
   constructor(
@@ -26,20 +27,24 @@ export class Meter {
   }
 
   around({ kind }: SourceRef, size: number): Around {
-    const rank = this.opened++;
     const total = kind === "commits" ? size : Math.ceil(size / this.shards);
-    let results = 0;
+    let done = 0;
+    this.opened++;
+    this.total += total;
     return async ({ after }, judge) => {
       const result = await judge();
-      const done = kind === "commits" ? result.step!.index : Math.min(++results, total || Infinity);
-      this.sourcesDone = Math.max(this.sourcesDone, rank);
+      const reached = Math.min(total, kind === "commits" ? Math.max(done, result.step!.index) : done + 1);
+      this.done += reached - done;
+      done = reached;
       // Commits that are being built have a line of their own.
       const isBuilt = kind !== "passes" && (after?.kind !== "compiled" || after.passes);
       if (isBuilt || this.now() < this.showFrom) return result;
       this.isShown = true;
+      // Sources that are not open yet are taken to be like the others.
       this.progress({
         phase: "checking",
-        ...(this.sources > 1 ? { done: this.sourcesDone, total: this.sources } : { done, total }),
+        done: this.done,
+        total: Math.round((this.total * this.sources) / this.opened),
       });
       return result;
     };

@@ -15,6 +15,14 @@ test("a long run shows how far it is, on one line that it clears", async () => {
   expect(lines).toEqual(["", expect.stringMatching(/^checking 2\/4/), expect.stringMatching(/^checking 3\/4/), ""]);
 });
 
+test("logs that are not open yet count toward the total", async () => {
+  let [written, time] = ["", 0];
+  const meter = new Meter({ columns: 80, write: (text) => (written += text) }, 3, 1, () => time);
+  const [around] = [10, 30].map((size) => meter.around({ name: "log", kind: "passes" }, size));
+  await around({}, async () => (time += 2000));
+  expect(written).toContain("checking 1/60");
+});
+
 test("a short run shows nothing, and builds keep their own line", async () => {
   expect(await shown(10)).toBe("");
   expect(await shown(1000, { kind: "compiled", passes: () => {} })).toBe("");
