@@ -14,7 +14,7 @@ export interface CorpusFile {
 }
 
 /** The files under a folder that match a pattern, hidden ones aside, or one file. */
-export async function readCorpus(place: string, pattern: string): Promise<CorpusFile[]> {
+export async function readCorpus(place: string, pattern: string | string[]): Promise<CorpusFile[]> {
   const stats = await stat(place).catch(() => undefined);
   if (!stats) throw new InputError("no such corpus", place);
   const folder = stats.isDirectory() ? place : path.dirname(place);

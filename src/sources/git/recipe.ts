@@ -43,7 +43,8 @@ const ALWAYS = {
 const MESA_VARIABLE =
   /^(?:NIR|MESA|GALLIUM|ST|LIBGL|LP|INTEL|AMD|AMDGPU|ACO|RADV|RADEON|R600|NOUVEAU|NV50|NAK|NVK|FD|IR3|TU|PAN|V3D|ZINK)_/;
 
-const PIGLIT_CORPUS = "glsl-1.[13]0/execution/*.shader_test";
+/** The tests that are left out cap their own memory, and crash a Mesa that is built as the presets build it. */
+const PIGLIT_CORPUS = ["glsl-1.[13]0/execution/*.shader_test", "!**/*-inline-explosion.shader_test"];
 
 export async function recipeFor(settings: GitSettings): Promise<Recipe> {
   const preset = presetOf(settings);
