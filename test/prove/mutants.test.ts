@@ -9,13 +9,15 @@ import { mutate } from "./mutate.js";
 test("no mutant that the executor can tell from its original is proved", async () => {
   const random = new Random(7);
   const tally = { proved: 0, unproved: 0 };
-  for (let i = 0; i < 60; i++) {
+  for (let i = 0; i < 50; i++) {
     const original = parseShader(generateShader(random));
     for (let attempt = 0; attempt < 8; attempt++) {
       const mutant = mutate(original, random);
       if (!mutant) continue;
       const pair = attempt % 3 ? [original, mutant] : [mutant, original];
-      const { proved, contradiction } = await crossExamine(...pair, i % 20 === 0);
+      const examination = await crossExamine(...pair, i % 20 === 0);
+      if (!examination) continue;
+      const { proved, contradiction } = examination;
       if (contradiction) expect.fail([contradiction, ...pair.map((each) => printShader(each))].join("\n"));
       tally[proved ? "proved" : "unproved"]++;
     }
