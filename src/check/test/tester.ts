@@ -162,6 +162,8 @@ export class Tester {
 
   private isDone(): boolean {
     if (this.witness || (this.doubtful && this.runs >= MIN_RUNS)) return true;
+    // With an output gone the verdict can be no better than unknown, and only a plain fault is still worth finding.
+    if (this.dropped && (this.correspondence || this.informative >= 3 * MIN_RUNS)) return true;
     const isStuck = this.informative < MIN_RUNS || this.unreached.some((blocks) => blocks.size > 0);
     if (this.runs < MIN_RUNS && this.cost < 3 * STUBBORN_COST) return false;
     return this.runs >= (isStuck ? STUBBORN_RUNS : RUNS) || this.cost >= (isStuck ? STUBBORN_COST : COST);
