@@ -91,7 +91,9 @@ async function startWorkers(jobs: number): Promise<Tinypool> {
   const { Tinypool } = await import("tinypool");
   const filename = new URL("./worker.js", import.meta.url).href;
   const env = process.env as Record<string, string>;
-  return new Tinypool({ env, filename, runtime: "child_process", minThreads: jobs, maxThreads: jobs });
+  // Nearly all that a check allocates dies with it, so a larger young generation saves most collections.
+  const execArgv = [...process.execArgv, "--min-semi-space-size=32", "--max-semi-space-size=32"];
+  return new Tinypool({ env, execArgv, filename, runtime: "child_process", minThreads: jobs, maxThreads: jobs });
 }
 
 function pack(pairs: Pair[], options: CheckOptions): Batch {

@@ -28,12 +28,12 @@ interface Trial {
   suggestions: Suggestion[][];
 }
 
-const RUNS = 600;
+const RUNS = 400;
 /** While a changed block is still unreached, or nothing defined has been seen. */
 const STUBBORN_RUNS = 1500;
 /** Costs are counted in operations, never in time, so that verdicts do not depend on the machine. */
-const COST = 300_000;
-const STUBBORN_COST = 2_000_000;
+const COST = 120_000;
+const STUBBORN_COST = 1_000_000;
 const MIN_RUNS = 30;
 const LONGEST_LOOP = 5000;
 const MAX_FUEL = 4_000_000;
@@ -165,7 +165,7 @@ export class Tester {
     // With an output gone the verdict can be no better than unknown, and only a plain fault is still worth finding.
     if (this.dropped && (this.correspondence || this.informative >= 3 * MIN_RUNS)) return true;
     const isStuck = this.informative < MIN_RUNS || this.unreached.some((blocks) => blocks.size > 0);
-    if (this.runs < MIN_RUNS && this.cost < 3 * STUBBORN_COST) return false;
+    if (this.runs < MIN_RUNS && this.cost < 6 * STUBBORN_COST) return false;
     return this.runs >= (isStuck ? STUBBORN_RUNS : RUNS) || this.cost >= (isStuck ? STUBBORN_COST : COST);
   }
 

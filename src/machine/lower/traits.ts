@@ -30,7 +30,9 @@ function noteHeader({ own, other, footprint: { traits } }: Context): void {
   const { info } = own.shader;
   // Mesa 22.3 prints none of the flags, and names its source by SHA-1.
   const arePrinted = ![own, other].some(({ shader }) => "source_sha1" in shader.info);
-  for (const field of arePrinted ? HEADER_TRAITS : []) traits.set(`the header's ${field}`, info[field] ?? "unset");
+  for (const field of arePrinted ? HEADER_TRAITS : []) {
+    if (info[field] !== other.shader.info[field]) traits.set(`the header's ${field}`, info[field] ?? "unset");
+  }
   for (const field of info.vertices_out === "0" ? [] : LINKED_TRAITS) {
     if (info[field] && !/^(0|UNKNOWN|UNSPECIFIED)$/.test(info[field])) traits.set(`the header's ${field}`, info[field]);
   }
