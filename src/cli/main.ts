@@ -13,6 +13,8 @@ process.on("beforeExit", () => crash("the work stopped before it was done"));
 // A reader that stops early, as `head` does, leaves the answer as it is.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => error.code === "EPIPE" || crash(error));
 
+// Node queues what a pipe is not ready for, at three times its size. Waiting for the reader costs nothing.
+(process.stdout as { _handle?: { setBlocking?(blocking: boolean): void } })._handle?.setBlocking?.(true);
 // Left alone, V8 lets a heap grow to four times what it holds. That suits a short run, but not a huge log.
 setTimeout(async () => (await import("node:v8")).setFlagsFromString("--heap-growing-percent=50"), 10_000).unref();
 
