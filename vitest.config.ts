@@ -1,3 +1,5 @@
+import { createRequire } from "node:module";
+import { pathToFileURL } from "node:url";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
@@ -6,5 +8,10 @@ export default defineConfig({
     // Nothing is timed, so these only stop a hang, and must hold on a loaded machine.
     testTimeout: 120_000,
     hookTimeout: 120_000,
+    maxWorkers: "100%",
+    // A command run in process may start checker workers, which inherit this and can then load the TypeScript source.
+    poolOptions: {
+      forks: { execArgv: ["--import", pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href] },
+    },
   },
 });

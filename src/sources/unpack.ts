@@ -1,3 +1,4 @@
+import { createRequire } from "node:module";
 /** One function for each wrapping that bytes.ts knows. Each library loads when a file needs it. */
 import { Readable, pipeline } from "node:stream";
 import { messageOf } from "../series/judge.js";
@@ -23,7 +24,8 @@ export async function* gzip(chunks: Chunks): Chunks {
 }
 
 export async function* xz(chunks: Chunks): Chunks {
-  const { XzReadableStream } = (await import("xz-decompress")).default;
+  // Loaders disagree on what the default export of this bundle is.
+  const { XzReadableStream } = createRequire(import.meta.url)("xz-decompress") as typeof import("xz-decompress");
   const iterator = chunks[Symbol.asyncIterator]();
   let ended = false;
   const source = new ReadableStream<Uint8Array>(
