@@ -45,3 +45,16 @@ export function readsOf(stmt: Stmt): Reg[] {
       return [];
   }
 }
+
+/** Whether a loop's body holds a jump out of it. */
+export function canLeave(body: Stmt[], inLoop = false, inCall = false): boolean {
+  return body.some((stmt) => {
+    if (stmt.kind === "jump") {
+      if (stmt.type === "break") return !inLoop && !inCall;
+      return stmt.type === "return" ? !inCall : stmt.type !== "continue";
+    }
+    return childLists(stmt).some((list) =>
+      canLeave(list, inLoop || stmt.kind === "loop", inCall || stmt.kind === "scope"),
+    );
+  });
+}

@@ -25,7 +25,8 @@ export type FloatPrimitive =
 
 /**
  * `defined_if(condition, x)` is `x`, or else undefined. `assuming(condition, x)` is a precondition that the older shader
- * grants and the newer need not restate: undefined in *before* when it fails, and plain `x` in *after*.
+ * grants and the newer need not restate: undefined in *before* when it fails, and plain `x` when *after* is executed.
+ * A proof must still show that those in *after* hold.
  */
 export type ChoicePrimitive = "select" | "defined_if" | "assuming" | "pack64" | "low32" | "high32";
 

@@ -11,6 +11,7 @@ import { refuseCallsPast } from "./limits.js";
 import { calleeOf } from "./overloads.js";
 import { homeOf } from "./placement.js";
 import { castPointer, elementOf, memberOf, type Pointer } from "./pointer.js";
+import { canLeave } from "../statements.js";
 import { lowerTex, type TexSources } from "./texture.js";
 import { initialize } from "./variables.js";
 
@@ -84,6 +85,7 @@ export class Inlining {
     if (node.kind === "block") return this.lowerBlock(node);
     if (node.kind === "loop") {
       const body = e.collect(() => this.lowerNodes(node.body));
+      if (!canLeave(body)) this.context.caveats.add("a loop has no exit");
       e.emit({ kind: "loop", body, continuing: e.collect(() => this.lowerNodes(node.continuing ?? [])) });
       return true;
     }
