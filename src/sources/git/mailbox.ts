@@ -6,6 +6,7 @@ import { readBytes } from "../bytes.js";
 import { isMail, MBOX_SEPARATOR, readMail, splitSubject } from "../mail.js";
 import { diffStart } from "../modelled/import/patch.js";
 import { unpasted } from "../pasted.js";
+import { shortfall } from "./diffstat.js";
 
 export interface MailedPatch {
   file: string;
@@ -46,12 +47,24 @@ export async function readMailbox(source: string): Promise<Mailbox> {
       if (isReply) continue;
       const base = /^base-commit: ([\da-f]{40,64})\s*$/m.exec(text)?.[1];
       if (base) bases.set(patch.version, base);
-      if (patch.place?.number !== 0 && diffStart(text.split(/\r?\n/)) >= 0) found.push(patch);
+      if (isPatch(patch, text)) found.push(patch);
     }
   }
   if (found.length === 0) throw new InputError("there is no patch here: no message holds a diff", source);
   const version = Math.max(...found.map((patch) => patch.version));
   return { patches: inOrder(found, version, source), base: bases.get(version) };
+}
+
+/** Tells a patch from a cover letter or other mail, and refuses one that is not whole. */
+function isPatch({ title, place, commit, file, line }: MailedPatch, text: string): boolean {
+  const lines = text.split(/\r?\n/);
+  const hasDiff = diffStart(lines) >= 0;
+  if (place?.number === 0 || !(hasDiff || commit)) return false;
+  const lack = shortfall(lines);
+  if (lack) {
+    throw new InputError(`"${title}" is cut off: ${lack}. If you edited it, remove the diffstat`, file, line);
+  }
+  return hasDiff;
 }
 
 async function filesAt(source: string): Promise<string[]> {

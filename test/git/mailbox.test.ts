@@ -1,0 +1,19 @@
+import { expect, test } from "vitest";
+import { readMailbox } from "../../src/sources/git/mailbox.js";
+import { scratch } from "../cli/nir.js";
+
+const HASH = "1".repeat(40);
+const diff = (name) => `diff --git a/${name} b/${name}\n--- a/${name}\n+++ b/${name}\n@@ -1 +1 @@\n-a\n+b\n`;
+const mail = (subject, body = diff("a")) =>
+  `From ${HASH} Mon Sep 17 00:00:00 2001\nFrom: <test@example.org>\nSubject: ${subject}\n\n${body}`;
+const titles = async (...messages) =>
+  (await readMailbox(scratch({ inbox: messages.join("") })("inbox"))).patches.map(({ title }) => title);
+
+test("a patch with less than its diffstat counts is refused", async () => {
+  const stat = "---\n 2 files changed, 3 insertions(+), 2 deletions(-)\n\n";
+  const cut = (body) => titles(mail("[PATCH] x", stat + body));
+  await expect(cut("")).rejects.toThrow("0 of the 2 files");
+  await expect(cut(diff("a"))).rejects.toThrow("1 of the 2 files");
+  await expect(cut(diff("a") + diff("b"))).rejects.toThrow("2 of the 3 insertions");
+  expect(await cut(`${diff("a")}${diff("b")}@@ -8,0 +9 @@\n+c\n`)).toEqual(["x"]);
+});
