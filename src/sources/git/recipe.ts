@@ -1,4 +1,5 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
+import { homedir } from "node:os";
 import path from "node:path";
 import { parse } from "shell-quote";
 import { InputError } from "../../ir/input-error.js";
@@ -40,6 +41,8 @@ const ALWAYS = {
   radeonsi_sync_compile: "true",
 };
 
+/** Drivers come and go, so any debug variable counts, except those of nirvet and Node. */
+const DEBUG_VARIABLE = /^(?!NIRVET_|NODE_).*_(?:DEBUG|PERFTEST)(?:_|$)/;
 const MESA_VARIABLE =
   /^(?:NIR|MESA|GALLIUM|ST|LIBGL|LP|INTEL|AMD|AMDGPU|ACO|RADV|RADEON|R600|NOUVEAU|NV50|NAK|NVK|FD|IR3|TU|PAN|V3D|ZINK)_/;
 
@@ -55,7 +58,7 @@ export async function recipeFor(settings: GitSettings): Promise<Recipe> {
     ...ALWAYS,
     ...(driver && presetEnvironment(driver, prefix)),
   });
-  const ambient = Object.entries(process.env).filter(([name]) => MESA_VARIABLE.test(name));
+  const ambient = Object.entries(process.env).filter(([name]) => MESA_VARIABLE.test(name) || DEBUG_VARIABLE.test(name));
   return {
     name: settings.build ?? preset ?? "no build",
     preset,
@@ -99,20 +102,34 @@ function withFileVariable(capture: string): string {
 
 /** Programs and scripts that a command names outside the tree. Editing one must not leave old captures in use. */
 function scriptsIn(command: string): string[] {
-  let words: unknown[];
+  return [...new Set(wordsOf(command))].flatMap((word) => {
+    for (const file of placesOf(word)) {
+      try {
+        const stats = statSync(file);
+        const isProgram = (stats.mode & 0o111) !== 0 || /\.(?:sh|py|[cm]?js)$/.test(file);
+        if (stats.isFile() && isProgram) return digest(readFileSync(file));
+      } catch {
+        // Most words name no file.
+      }
+    }
+    return [];
+  });
+}
+
+/** A quoted word may be the command of an inner shell, so its own words count too. */
+function wordsOf(command: string, isInner = false): string[] {
+  let words: string[];
   try {
-    words = parse(command, (name) => process.env[name] ?? "$");
+    words = parse(command, (name) => process.env[name] ?? "$").filter((word) => typeof word === "string");
   } catch {
     words = command.split(/\s+/);
   }
-  const paths = words.filter((word) => typeof word === "string" && path.isAbsolute(word)) as string[];
-  return paths.flatMap((file) => {
-    try {
-      const stats = statSync(file);
-      const isProgram = (stats.mode & 0o111) !== 0 || /\.(?:sh|py|[cm]?js)$/.test(file);
-      return stats.isFile() && isProgram ? digest(readFileSync(file)) : [];
-    } catch {
-      return [];
-    }
-  });
+  return isInner ? words : words.flatMap((word) => [word, ...wordsOf(word, true)]);
+}
+
+/** Where a shell would look for a word. A relative path is in the tree, which is part of the key already. */
+function placesOf(word: string): string[] {
+  if (word.startsWith("~/")) return [path.join(homedir(), word.slice(2))];
+  const folders = word.includes("/") ? [""] : (process.env.PATH ?? "").split(path.delimiter);
+  return folders.map((folder) => path.join(folder, word)).filter((file) => path.isAbsolute(file));
 }
