@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, realpathSync } from "node:fs";
 import path from "node:path";
 import { InputError } from "../ir/input-error.js";
 import type { Counterparts } from "../series/pairs.js";
@@ -119,15 +119,18 @@ async function shadersIn(member?: Member): Promise<LoggedShader[]> {
   return readShaders(file).catch((error) => (error instanceof NoNir ? [] : Promise.reject(error)));
 }
 
-/** Paths relative to `root`, without hidden files. Links are followed to files only, so a loop of them is harmless. */
-function filesUnder(root: string, folder = ""): string[] {
+/** Paths relative to `root`, without hidden files. Links are followed, except back to a folder on the way there. */
+function filesUnder(root: string, folder = "", above: string[] = []): string[] {
   const absolute = path.join(root, folder);
   try {
+    const real = realpathSync.native(absolute);
+    if (above.includes(real)) return [];
     return readdirSync(absolute, { withFileTypes: true }).flatMap((entry) => {
       const name = folder ? `${folder}/${entry.name}` : entry.name;
       if (entry.name.startsWith(".")) return [];
-      if (entry.isDirectory()) return filesUnder(root, name);
-      return entry.isFile() || stat(path.join(root, name)).isFile() ? name : [];
+      const target = entry.isFile() || entry.isDirectory() ? entry : stat(path.join(root, name));
+      if (target.isDirectory()) return filesUnder(root, name, [...above, real]);
+      return target.isFile() ? name : [];
     });
   } catch (error) {
     throw unreadable(error, absolute);

@@ -1,0 +1,16 @@
+import { symlinkSync } from "node:fs";
+import { expect, test } from "vitest";
+import { json, nir, scratch } from "../cli/nir.js";
+
+const [one, two] = [nir("iadd", 1), nir("iadd", 2)];
+
+test("check follows links to folders, but not round a loop", async () => {
+  const at = scratch({ "old/a": one, "new/a": one, "x/b": one, "y/b": two });
+  symlinkSync(at("x"), at("old/linked"));
+  symlinkSync(at("y"), at("new/linked"));
+  symlinkSync(at("new"), at("y/loop"));
+  expect(await json("check", at("old"), at("new"), "--no-solver")).toMatchObject({
+    status: 1,
+    results: [{ shader: "a" }, { shader: "linked/b", verdict: "differs" }],
+  });
+});
