@@ -34,3 +34,9 @@ export function splitSubject(subject: string): { tags: string; title: string } {
   const tags = /^(?:\s*\[[^\]]*(?:PATCH|RFC|-dev|-stable|\d\/\d)[^\]]*\])*/i.exec(subject)![0];
   return { tags, title: subject.slice(tags.length).trim() };
 }
+
+/** A commit's own title may start with `Re:`. It then follows git's fixed date in `envelope`, or a `[PATCH]` tag. */
+export function isReply(subject: string, envelope: string): boolean {
+  if (/^From [\da-f]{40,64} Mon Sep 17 00:00:00 2001/.test(envelope)) return false;
+  return /^(?:\s*\[(?![^\]]*PATCH)[^\]]*\])*\s*(?:re|aw):/i.test(subject);
+}

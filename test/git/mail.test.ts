@@ -52,7 +52,7 @@ test("an mbox may be out of order and MIME-encoded, with replies and an older ve
     three,
     encoded(two, "base64", (body) => Buffer.from(body).toString("base64").replace(/.{76}/g, "$&\n")),
     cover,
-    old[1].replace("[PATCH 2/3]", "Re: [PATCH v2 2/3]"),
+    old[1].replace("[PATCH 2/3]", "Re: [PATCH v2 2/3]").replace(/^From \w+/, "From test@example.org"),
     encoded(one, "quoted-printable", (body) => body.replace(/=| $/gm, (char) => (char === "=" ? "=3D" : "=20"))),
     ...old,
   );

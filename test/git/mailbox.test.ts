@@ -17,3 +17,9 @@ test("a patch with less than its diffstat counts is refused", async () => {
   await expect(cut(diff("a") + diff("b"))).rejects.toThrow("2 of the 3 insertions");
   expect(await cut(`${diff("a")}${diff("b")}@@ -8,0 +9 @@\n+c\n`)).toEqual(["x"]);
 });
+
+test("a commit titled Re: is not a reply", async () => {
+  const sent = (subject) => mail(subject).replace(HASH, "test@example.org");
+  const inbox = [mail("one"), mail("Re: two"), sent("[PATCH] Re: three"), sent("[Mesa-dev] Re: [PATCH] one")];
+  expect(await titles(...inbox)).toEqual(["one", "Re: two", "Re: three"]);
+});

@@ -3,7 +3,7 @@ import path from "node:path";
 import { glob } from "tinyglobby";
 import { InputError } from "../../ir/input-error.js";
 import { readBytes } from "../bytes.js";
-import { isMail, MBOX_SEPARATOR, readMail, splitSubject } from "../mail.js";
+import { isMail, isReply, MBOX_SEPARATOR, readMail, splitSubject } from "../mail.js";
 import { diffStart } from "../modelled/import/patch.js";
 import { unpasted } from "../pasted.js";
 import { shortfall } from "./diffstat.js";
@@ -95,7 +95,7 @@ async function readPiece(
     version: Number(/(?:\b|PATCH)v(\d+)/i.exec(tags)?.[1] ?? 1),
     place: number === undefined ? undefined : { number: Number(number), of: Number(of) },
   };
-  return { patch, text: mail.text, isReply: /^(?:\s*\[[^\]]*\])*\s*(?:re|aw):/i.test(mail.subject) };
+  return { patch, text: mail.text, isReply: isReply(mail.subject, piece) };
 }
 
 /** A patch sent again alone, as `[PATCH v2 2/3]`, replaces only its namesake. */
