@@ -16,6 +16,7 @@ export { readDumps } from "./dumps.js";
 const DAMAGE = {
   torn: "is torn: other output was printed into it",
   cut: "is cut off",
+  headless: "is cut off: the log starts inside it",
   oversized: `is cut off, or larger than the limit of ${inMiB(MAX_DUMP)}`,
 };
 
@@ -72,12 +73,16 @@ function counterparts(older: LoggedShader[], newer: LoggedShader[]): Counterpart
   const pairs = pairShaders(older, newer);
   const programs = programsOf(pairs);
 
-  return pairs.map((pair) => ({
-    id: pair.id,
-    before: pair.before && entryFor(pair.before.last),
-    after: pair.after && entryFor(pair.after.last),
-    program: programs.get(pair)?.map(([before, after]) => [compiledFrom(before), compiledFrom(after)]),
-  }));
+  return pairs.map((pair) => {
+    // A dump without its start has no counterpart, and must not pass for a shader that is gone.
+    const after = pair.after ?? (pair.before?.last.damage === "headless" ? pair.before : undefined);
+    return {
+      id: pair.id,
+      before: pair.before && entryFor(pair.before.last),
+      after: after && entryFor(after.last),
+      program: programs.get(pair)?.map(([before, after]) => [compiledFrom(before), compiledFrom(after)]),
+    };
+  });
 }
 
 async function pairFolders(before: string, after: string): Promise<Counterparts[]> {

@@ -18,8 +18,11 @@ export interface Dump {
   passes: string[];
   /** Whether the last of `passes` is directly above the dump, with no other output between. */
   labelled: boolean;
-  /** `torn`: printed at the same time as another dump. `cut`: the log ends inside it. `oversized`: past the limit. */
-  damage?: "torn" | "cut" | "oversized";
+  /**
+   * `torn`: printed at the same time as another dump. `cut`: the log ends inside it. `headless`: the log starts inside
+   * it. `oversized`: past the limit.
+   */
+  damage?: "torn" | "cut" | "headless" | "oversized";
 }
 
 const PASS_NAME = /^[A-Za-z_]\w*(?:::\w+)*(?: \(finished\))?$/;
@@ -30,6 +33,8 @@ const MESSAGE = /(?:PIGLIT|MESA|Mesa|Mesa warning|libEGL warning|WARNING): [^\n]
 
 /** Only a cut leaves a dump's last line like this: part of a keyword, of a signature or of an `impl` line. */
 const UNFINISHED = /^(?:decl_function .*[^)]|impl .*)$/;
+/** Every function ends with an empty block and a brace, which no other output does. */
+const END_BLOCK = /^\s*block (?:b|block_)\d+:/;
 /** Only the latest say anything about a dump. */
 const MAX_PASSES = 4096;
 
@@ -60,6 +65,8 @@ export class LogSplitter {
   private open: OpenDump | undefined;
   private found: Dump[] = [];
   private latest: Dump | undefined;
+  /** What has been seen, ahead of the first dump, of the end of another. */
+  private remnant: "none" | "block" | "whole" = "none";
 
   constructor(private readonly file?: string) {}
 
@@ -145,6 +152,7 @@ export class LogSplitter {
   private begin(text: string, start: number, end: number, midLine: boolean): void {
     const interrupts = this.open?.complete === 0;
     this.close(text.slice(0, start), "torn");
+    if (!this.latest && this.remnant === "whole") this.found.push(this.standIn(1, "headless"));
     const stage = detached(stageOf(/^\w*/.exec(text.slice(start + "shader: ".length, end))![0]));
     const dump: Dump = { text: "", line: this.line, stage, passes: this.passes, labelled: this.labelled && !midLine };
     if (this.file !== undefined) dump.file = this.file;
@@ -188,9 +196,21 @@ export class LogSplitter {
     if (line === "") return;
     // The tidier learns of a prefix from a dump's first line, which comes after its label.
     const name = this.latest ? line : withoutPrefix(line);
+    if (!this.latest && this.remnant !== "whole") {
+      this.remnant = END_BLOCK.test(name)
+        ? "block"
+        : this.remnant === "block" && name.trim() === "}"
+          ? "whole"
+          : "none";
+    }
     this.labelled = PASS_NAME.test(name);
     if (!this.labelled) return;
     if (this.passes.push(detached(name)) === 2 * MAX_PASSES) this.passes.splice(0, MAX_PASSES);
+  }
+
+  /** For a dump of which nothing can be read. */
+  private standIn(line: number, damage: Dump["damage"]): Dump {
+    return { text: "", file: this.file, line, stage: "unknown", passes: [], labelled: false, damage };
   }
 
   private close(text: string, ifIncomplete: "torn" | "cut"): void {

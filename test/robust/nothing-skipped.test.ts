@@ -14,3 +14,12 @@ test("check follows links to folders, but not round a loop", async () => {
     results: [{ shader: "a" }, { shader: "linked/b", verdict: "differs" }],
   });
 });
+
+test("a log that starts inside a dump says so", async () => {
+  const whole = `nir_opt_cse\n${one}nir_opt_dce\n${one}`;
+  const at = scratch({ whole, headless: one.slice(one.indexOf("%3")) + whole });
+  const named = { verdict: "unknown", reason: `the dump at ${at("headless")}:1 is cut off: the log starts inside it` };
+  const same = { verdict: "identical" };
+  expect(await json("replay", at("headless"))).toMatchObject({ status: 125, results: [named, same] });
+  expect(await json("check", at("headless"), at("whole"))).toMatchObject({ status: 125, results: [named, same] });
+});
