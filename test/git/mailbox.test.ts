@@ -23,3 +23,11 @@ test("a commit titled Re: is not a reply", async () => {
   const inbox = [mail("one"), mail("Re: two"), sent("[PATCH] Re: three"), sent("[Mesa-dev] Re: [PATCH] one")];
   expect(await titles(...inbox)).toEqual(["one", "Re: two", "Re: three"]);
 });
+
+test.each([`commit ${HASH}\nAuthor: <test@example.org>\n\n    x\n\n`, "1111111 x\n"])(
+  "git log output is not squashed into one step: %j",
+  async (head) => {
+    await expect(titles(head, diff("a"), head, diff("b"))).rejects.toThrow("git format-patch");
+    expect(await titles(head, diff("a"), diff("b"))).toHaveLength(1);
+  },
+);

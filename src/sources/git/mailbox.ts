@@ -31,6 +31,8 @@ export interface Mailbox {
 /** What `git format-patch` and b4 write, and a maildir. */
 const FILES = ["*.{patch,diff,mbox,mbx,eml,cover}", "{cur,new}/*"];
 const BYTE_ORDER_MARK = /^\xef\xbb\xbf/;
+/** What starts a commit in the output of `git log -p`, with or without `--oneline`. */
+const LOGGED_COMMIT = /^(?:commit [\da-f]{7,64}\b|[\da-f]{7,64} .*\r?\n(?=diff --git ))/gm;
 const SEPARATOR = new RegExp(`^(?=${MBOX_SEPARATOR.source})`, "m");
 
 /** The latest version of the series in an mbox, a patch or a folder of them, in the order in which it applies. */
@@ -82,6 +84,10 @@ async function readPiece(
   line: number,
 ): Promise<{ patch: MailedPatch; text: string; isReply: boolean }> {
   const body = SEPARATOR.exec(piece)?.index === 0 ? piece.slice(piece.indexOf("\n") + 1) : piece;
+  if (!isMail(body) && (body.match(LOGGED_COMMIT)?.length ?? 0) > 1) {
+    const advice = "give their range, or write them with `git format-patch --stdout`";
+    throw new InputError(`this is \`git log\` output with several commits: ${advice}`, file, line);
+  }
   const message = Buffer.from(isMail(body) ? body : `From: <nirvet@localhost>\nSubject: patch\n\n${body}`, "latin1");
   const mail = await readMail(message, file, line);
   const { tags, title } = splitSubject(isMail(body) ? mail.subject : path.basename(file));
