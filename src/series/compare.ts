@@ -16,6 +16,7 @@ export function entryOf(revision: Revision, id: string): Entry {
 
 /** Compares two revisions of a shader. `steps` are those between them, whose migrations lift the older one. */
 export async function compare(judge: Judge, id: string, before: Entry, after: Entry, steps: Step[]): Promise<Finding> {
+  if (after?.kind === "failed" && after.isInvalid) return rejectedFinding(before, after);
   if (after?.kind === "failed") return failedFinding(after, "");
   if (!after) return gap("vanished", before ? "the shader is gone" : "there is no such shader");
   if (!before) return gap("appeared", "the shader is new, so there is nothing to compare it with");
@@ -48,6 +49,14 @@ export async function compare(judge: Judge, id: string, before: Entry, after: En
     linked: steps.some((step) => step.mayLink),
     program: programOf(before, after, migrations),
   });
+}
+
+function rejectedFinding(before: Entry, { reason }: Failed): Finding {
+  // A log's first dump stands on both sides of its step.
+  const wasInvalid = before?.kind === "failed" && before.isInvalid && before.reason !== reason;
+  return wasInvalid
+    ? { verdict: "unknown", obstacle: "invalid-before", reason: before.reason }
+    : { verdict: "invalid", reason };
 }
 
 function failedFinding({ reason, cause }: Failed, preface: string): Finding {

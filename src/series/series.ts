@@ -62,6 +62,8 @@ export interface Failed {
   reason: string;
   origin?: Origin;
   cause?: Cause;
+  /** The compiler itself found the NIR invalid, which is a verdict and not a gap. */
+  isInvalid?: true;
 }
 
 /** What went wrong in building a commit or in capturing its NIR. */

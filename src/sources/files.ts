@@ -50,6 +50,11 @@ export function entryFor(dump: Dump): Compiled | Failed {
   const { stage, damage, file = "", line } = dump;
   const origin = { file, line };
   if (!damage) return compiledFrom(dump);
+  if (damage === "rejected") {
+    const error = /^[ \t]*error: (.{1,200})/m.exec(dump.text)?.[1];
+    const reason = `Mesa's own validation failed at ${file}:${line}${error ? `: ${error}` : ""}`;
+    return { kind: "failed", stage, origin, reason, isInvalid: true };
+  }
   return { kind: "failed", stage, origin, reason: `the dump at ${file}:${line} ${DAMAGE[damage]}` };
 }
 
@@ -64,7 +69,7 @@ export async function pairInputs(before: string, after: string): Promise<Counter
   // A file that is one dump was written by hand or cut from a log. If it is malformed, there is nothing to go on with.
   for (const { shaders, dumps } of sides) {
     const { last } = shaders[0];
-    if (dumps === 1 && last.damage !== "oversized") parseShader(last.text, last);
+    if (dumps === 1 && last.damage !== "oversized" && last.damage !== "rejected") parseShader(last.text, last);
   }
   return counterparts(sides[0].shaders, sides[1].shaders);
 }

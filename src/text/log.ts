@@ -20,9 +20,9 @@ export interface Dump {
   labelled: boolean;
   /**
    * `torn`: printed at the same time as another dump. `cut`: the log ends inside it. `headless`: the log starts inside
-   * it. `oversized`: past the limit.
+   * it. `oversized`: past the limit. `rejected`: Mesa's own validator failed it.
    */
-  damage?: "torn" | "cut" | "headless" | "oversized";
+  damage?: "torn" | "cut" | "headless" | "oversized" | "rejected";
 }
 
 const PASS_NAME = /^[A-Za-z_]\w*(?:::\w+)*(?: \(finished\))?$/;
@@ -33,6 +33,9 @@ const MESSAGE = /(?:PIGLIT|MESA|Mesa|Mesa warning|libEGL warning|WARNING): [^\n]
 
 /** Only a cut leaves a dump's last line like this: part of a keyword, of a signature or of an `impl` line. */
 const UNFINISHED = /^(?:decl_function .*[^)]|impl .*)$/;
+/** What Mesa prints before it aborts: this, the number of errors, and the shader with the errors written into it. */
+const REJECTION = /^NIR validation failed\b(?: after (\S+)(?: in \S+)?$)?/;
+const ERROR_COUNT = /^\d+ errors:$/;
 /** Every function ends with an empty block and a brace, which no other output does. */
 const END_BLOCK = /^\s*block (?:b|block_)\d+:/;
 /** Only the latest say anything about a dump. */
@@ -67,6 +70,8 @@ export class LogSplitter {
   private latest: Dump | undefined;
   /** What has been seen, ahead of the first dump, of the end of another. */
   private remnant: "none" | "block" | "whole" = "none";
+  /** The line of a failed validation whose dump has yet to come. */
+  private rejectedAt: number | undefined;
 
   constructor(private readonly file?: string) {}
 
@@ -94,6 +99,7 @@ export class LogSplitter {
     if (this.open && (isCut || (this.latest && lacksFunctions(this.open, this.latest))))
       this.open.dump.damage ??= "cut";
     this.close("", "cut");
+    this.rejectWithoutDump();
     if (isCut && this.latest && this.latest.damage !== "cut") {
       this.found.push({ ...this.latest, text: "", line: this.line, passes: [], labelled: false, damage: "cut" });
     }
@@ -157,6 +163,8 @@ export class LogSplitter {
     const dump: Dump = { text: "", line: this.line, stage, passes: this.passes, labelled: this.labelled && !midLine };
     if (this.file !== undefined) dump.file = this.file;
     if (interrupts) dump.damage = "torn";
+    if (this.rejectedAt !== undefined) dump.damage = "rejected";
+    this.rejectedAt = undefined;
     this.open = { dump, earlier: "", start, inHeader: true, depth: 0, complete: 0 };
     this.passes = [];
     this.labelled = false;
@@ -203,9 +211,29 @@ export class LogSplitter {
           ? "whole"
           : "none";
     }
+    if (this.rejectedAt !== undefined && ERROR_COUNT.test(name)) return;
+    this.rejectWithoutDump();
+    const rejection = REJECTION.exec(name);
+    if (rejection) {
+      this.rejectedAt = this.line;
+      this.passes.push(detached(rejection[1] ?? "(validation)"));
+      this.labelled = true;
+      return;
+    }
     this.labelled = PASS_NAME.test(name);
     if (!this.labelled) return;
     if (this.passes.push(detached(name)) === 2 * MAX_PASSES) this.passes.splice(0, MAX_PASSES);
+  }
+
+  /** Without its dump, a failed validation is taken to be about the shader that was printed last. */
+  private rejectWithoutDump(): void {
+    if (this.rejectedAt === undefined) return;
+    const { stage = "unknown", name, label, hash } = this.latest ?? {};
+    const identity = { stage, name, label, hash };
+    this.found.push({ ...this.standIn(this.rejectedAt, "rejected"), ...identity, passes: this.passes, labelled: true });
+    this.passes = [];
+    this.labelled = false;
+    this.rejectedAt = undefined;
   }
 
   /** For a dump of which nothing can be read. */

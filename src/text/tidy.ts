@@ -23,8 +23,8 @@ const PREFIX = new RegExp(`^${PREFIXES.map((prefix) => `(?:${prefix})?`).join(""
 
 /** A logger's own lines that may fall inside a dump, and say nothing about it. */
 const LOGGER_NOISE = /^-{9} (?:beginning of|switch to) \w+$/;
-/** Another speaker's lines that count: a pass about to print, and the journal's admission that it lost some. */
-const WORTH_HEARING = /^[a-z\d]+_\w+$|^Suppressed \d+ messages/;
+/** Another speaker's lines that count: a pass about to print, a failed validation, and the journal's admission that it lost some. */
+const WORTH_HEARING = /^[a-z\d]+_\w+$|^NIR validation failed|^Suppressed \d+ messages/;
 const LONGEST_PREFIX = 200;
 
 export function withoutPrefix(line: string): string {

@@ -23,3 +23,18 @@ test("a log that starts inside a dump says so", async () => {
   expect(await json("replay", at("headless"))).toMatchObject({ status: 125, results: [named, same] });
   expect(await json("check", at("headless"), at("whole"))).toMatchObject({ status: 125, results: [named, same] });
 });
+
+test.each([
+  ["alone", "", /validation failed at .*:\d+$/],
+  [
+    "with its dump",
+    ` in ../src/a.c:9\n1 errors:\n${one.replace("%1, %2\n", "$&error: a == b (nir_validate.c:7)\n\n")}Aborted`,
+    /: a == b \(nir_validate.c:7\)$/,
+  ],
+])("Mesa's failed validation, %s, is invalid at that pass", async (_, rest, reason) => {
+  const at = scratch({ one, log: `glsl_to_nir\n${one}nir_opt_dce\nNIR validation failed after my_pass${rest}\n` });
+  const invalid = { shader: "GLSL1.frag", verdict: "invalid", reason: expect.stringMatching(reason) };
+  const results = [{ ...invalid, step: { name: "my_pass" } }];
+  expect(await json("replay", at("log"))).toMatchObject({ status: 1, results });
+  expect(await json("check", at("one"), at("log"))).toMatchObject({ status: 1, results: [invalid] });
+});
