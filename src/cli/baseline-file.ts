@@ -4,7 +4,14 @@ import { isNode, LineCounter, parseDocument, stringify } from "yaml";
 import { z } from "zod";
 import { VERDICTS } from "../check/outcome.js";
 import { InputError } from "../ir/input-error.js";
-import { applyBaseline, placesIn, updatedBaseline, type BaselineEntry, type Covers } from "../report/baseline.js";
+import {
+  applyBaseline,
+  commitsIn,
+  placesIn,
+  updatedBaseline,
+  type BaselineEntry,
+  type Covers,
+} from "../report/baseline.js";
 import type { Report } from "../report/report.js";
 import { readTextFile, writeTextFile } from "./text-files.js";
 
@@ -39,10 +46,11 @@ export async function openBaseline(
 }
 
 /** A run says nothing about a log that it was not given, unless that log is gone. */
-function sourcesIn({ sources }: Report): Covers {
-  const names = new Set(sources.map(({ name }) => name));
-  const hasOtherThanLogs = sources.some(({ kind }) => kind !== "passes");
-  return ({ source }) => (source === undefined ? hasOtherThanLogs : names.has(source) || !existsSync(source));
+function sourcesIn(report: Report): Covers {
+  const names = new Set(report.sources.map(({ name }) => name));
+  const hasCommit = commitsIn(report);
+  return (entry) =>
+    entry.source === undefined ? hasCommit(entry) : names.has(entry.source) || !existsSync(entry.source);
 }
 
 function parseBaseline(text: string, file: string): BaselineEntry[] {

@@ -44,6 +44,13 @@ export function placesIn(report: Report): Covers {
   return (entry) => places.has(placeOf(entry));
 }
 
+/** A run of commits speaks only for the commits it has: the others may be in another range. */
+export function commitsIn(report: Report): Covers {
+  const entries = report.results.map(entryMaker(report)).filter(({ source }) => source === undefined);
+  const steps = new Set(entries.map(({ step }) => step));
+  return ({ step }) => steps.has(step);
+}
+
 /** Gives known findings the status `accepted`, and lists the entries left over. Verdicts stay as they are. */
 export function applyBaseline(report: Report, file: string, entries: BaselineEntry[], covers: Covers): Report {
   const entryOf = entryMaker(report);

@@ -61,6 +61,14 @@ test("an entry follows its commit's subject, whatever is in it, to another place
   expect(await replay()).toMatchObject({ status: 0, stdout: expect.stringContaining("accepts 2 results") });
 });
 
+test("updating keeps the entries of commits outside the run", async () => {
+  const { at, replay, entries } = await recorded(seriesFiles(["one", "two"]), "series");
+  const first = entries();
+  writeFileSync(at("series/series.yaml"), seriesFiles(["three", "four"])["series/series.yaml"]);
+  expect((await replay("--update-baseline")).stdout).not.toContain("no longer");
+  expect(entries()).toMatchObject([...first, { step: "four" }, { step: "four" }]);
+});
+
 test("malformed NIR is never accepted", async () => {
   const at = scratch({ log: passLog(nir("iadd", 0).replace("%3 =", "%3 ==")) });
   const args = ["replay", at("log"), ...QUICK, "--baseline", at("known.yaml"), "--update-baseline"];
