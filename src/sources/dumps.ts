@@ -9,6 +9,16 @@ const HEAD = 8192;
 /** A file without NIR. In a folder it is skipped; named alone it is bad input. */
 export class NoNir extends InputError {}
 
+/** A file that may hold NIR, in a form that cannot be read. It is never skipped. */
+export class HiddenNir extends InputError {}
+
+/** Throws what a file without dumps deserves. */
+export async function refuse(start: Buffer, file: string): Promise<never> {
+  const { mayHideNir, whyNoNir } = await import("./not-nir.js");
+  const head = start.subarray(0, HEAD);
+  throw new (mayHideNir(head) ? HiddenNir : NoNir)(whyNoNir(head), nameOf(file));
+}
+
 /** The dumps in a file, or in standard input for `-`, a few at a time. */
 export async function* streamDumps(file: string): AsyncGenerator<Dump[]> {
   const splitter = new LogSplitter(nameOf(file));
@@ -31,7 +41,7 @@ export async function* streamDumps(file: string): AsyncGenerator<Dump[]> {
       // A binary may well break the limit on a line's length, and is better named for what it is.
     } else if (found > 0 || !head.includes(0)) throw error;
   }
-  if (found + last.length === 0) throw new NoNir((await import("./not-nir.js")).whyNoNir(head), nameOf(file));
+  if (found + last.length === 0) await refuse(head, file);
   yield last;
 }
 

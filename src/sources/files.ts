@@ -9,7 +9,7 @@ import { splitLog, type Dump } from "../text/log.js";
 import { pairShaders, programsOf } from "../text/pair.js";
 import { parseShader } from "../text/parse.js";
 import { SmallFileReader, stat, STDIN, unreadable } from "./bytes.js";
-import { NoNir, streamDumps } from "./dumps.js";
+import { HiddenNir, NoNir, refuse, streamDumps } from "./dumps.js";
 
 export { readDumps } from "./dumps.js";
 
@@ -101,7 +101,7 @@ async function pairFolders(before: string, after: string): Promise<Counterparts[
   const found: Counterparts[] = [];
   for (const name of [...new Set([...older.names, ...newer.names])].sort()) {
     const [old, now] = [older.open(name), newer.open(name)];
-    const pairs = unchanged(old, now) ?? counterparts(await shadersIn(old), await shadersIn(now));
+    const pairs = unchanged(old, now) ?? (await pairMembers(old, now));
     for (const pair of pairs) found.push(Object.assign(pair, { id: pairs.length === 1 ? name : `${name}/${pair.id}` }));
   }
   if (found.length === 0) throw new InputError(`no NIR found in the files under ${before} or ${after}`);
@@ -122,11 +122,23 @@ function unchanged(before?: Member, after?: Member): Counterparts[] | undefined 
   return [{ id: "", before: compiledFrom(dump, before.file), after: compiledFrom(dump) }];
 }
 
+async function pairMembers(before?: Member, after?: Member): Promise<Counterparts[]> {
+  try {
+    return counterparts(await shadersIn(before), await shadersIn(after));
+  } catch (error) {
+    if (!(error instanceof HiddenNir)) throw error;
+    return [{ id: "", before: undefined, after: { kind: "failed", reason: error.message } }];
+  }
+}
+
 async function shadersIn(member?: Member): Promise<LoggedShader[]> {
   if (!member) return [];
   const { file, bytes } = member;
-  if (bytes) return lastDumps(splitLog(bytes.toString(), file));
-  return readShaders(file).catch((error) => (error instanceof NoNir ? [] : Promise.reject(error)));
+  const found = bytes && lastDumps(splitLog(bytes.toString(), file));
+  if (found?.length) return found;
+  return (bytes ? refuse(bytes, file) : readShaders(file)).catch((error) =>
+    error instanceof NoNir ? [] : Promise.reject(error),
+  );
 }
 
 /** Paths relative to `root`, without hidden files. Links are followed, except back to a folder on the way there. */

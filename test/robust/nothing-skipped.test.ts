@@ -38,3 +38,12 @@ test.each([
   expect(await json("replay", at("log"))).toMatchObject({ status: 1, results });
   expect(await json("check", at("one"), at("log"))).toMatchObject({ status: 1, results: [invalid] });
 });
+
+test("check names a file in a folder whose NIR it cannot decode", async () => {
+  const wide = (text) => Buffer.from(text, "utf16le");
+  const at = scratch({ "old/a": one, "new/a": one, "old/b": wide(one), "new/b": wide(two), "new/notes": "hello" });
+  expect(await json("check", at("old"), at("new"))).toMatchObject({
+    status: 125,
+    results: [{ shader: "a" }, { shader: "b", verdict: "unknown", reason: expect.stringContaining("UTF-16") }],
+  });
+});
