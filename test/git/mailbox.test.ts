@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { readMailbox } from "../../src/sources/git/mailbox.js";
+import { readEntries } from "../../src/sources/modelled/import/index.js";
 import { scratch } from "../cli/nir.js";
 
 const HASH = "1".repeat(40);
@@ -31,3 +32,13 @@ test.each([`commit ${HASH}\nAuthor: <test@example.org>\n\n    x\n\n`, "1111111 x
     expect(await titles(head, diff("a"), diff("b"))).toHaveLength(1);
   },
 );
+
+test("import takes the version that replay takes, and all of a mixed folder", async () => {
+  const imported = async (...subjects) => {
+    const at = scratch(Object.fromEntries(subjects.map((subject, i) => [`${i}.patch`, mail(subject)])));
+    return (await readEntries([at(".")])).entries.map(({ subject }) => subject);
+  };
+  const old = ["[PATCH 1/2] one", "[PATCH 2/2] bad"];
+  expect(await imported(...old, "[PATCH v2 1/2] one", "[PATCH v2 2/2] good")).toEqual(["one", "good"]);
+  expect(await imported(...old, "[PATCH v3 4/9] other")).toEqual(["one", "bad", "other"]);
+});

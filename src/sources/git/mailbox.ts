@@ -6,20 +6,14 @@ import { readBytes } from "../bytes.js";
 import { isMail, isReply, MBOX_SEPARATOR, readMail, splitSubject } from "../mail.js";
 import { diffStart } from "../modelled/import/patch.js";
 import { unpasted } from "../pasted.js";
+import { latestSeries, numberingOf, type Posted } from "../versions.js";
 import { shortfall } from "./diffstat.js";
 
-export interface MailedPatch {
-  file: string;
-  /** Where its message starts. */
-  line: number;
-  title: string;
+export interface MailedPatch extends Posted {
   /** The sender's hash for it, where the mail tells. */
   commit?: string;
   /** The message byte for byte, since a diff need not be text in any one encoding. */
   message: Buffer;
-  version: number;
-  /** From `[PATCH 3/7]`. */
-  place?: { number: number; of: number };
 }
 
 export interface Mailbox {
@@ -54,7 +48,7 @@ export async function readMailbox(source: string): Promise<Mailbox> {
   }
   if (found.length === 0) throw new InputError("there is no patch here: no message holds a diff", source);
   const version = Math.max(...found.map((patch) => patch.version));
-  return { patches: inOrder(found, version, source), base: bases.get(version) };
+  return { patches: latestSeries(found, source), base: bases.get(version) };
 }
 
 /** Tells a patch from a cover letter or other mail, and refuses one that is not whole. */
@@ -91,40 +85,13 @@ async function readPiece(
   const message = Buffer.from(isMail(body) ? body : `From: <nirvet@localhost>\nSubject: patch\n\n${body}`, "latin1");
   const mail = await readMail(message, file, line);
   const { tags, title } = splitSubject(isMail(body) ? mail.subject : path.basename(file));
-  const [, number, of] = /(\d+)\/(\d+)/.exec(tags) ?? [];
   const patch = {
     file,
     line,
     title,
     commit: /^From ((?!0+ )[\da-f]{40,64}) /.exec(piece)?.[1],
     message,
-    version: Number(/(?:\b|PATCH)v(\d+)/i.exec(tags)?.[1] ?? 1),
-    place: number === undefined ? undefined : { number: Number(number), of: Number(of) },
+    ...numberingOf(tags),
   };
   return { patch, text: mail.text, isReply: isReply(mail.subject, piece) };
-}
-
-/** A patch sent again alone, as `[PATCH v2 2/3]`, replaces only its namesake. */
-function inOrder(found: MailedPatch[], version: number, source: string): MailedPatch[] {
-  const newestFirst = found.toReversed().sort((a, b) => b.version - a.version);
-  const numbered = newestFirst.find(({ place }) => place);
-  if (!numbered) {
-    const latest = found.map(({ title }) => newestFirst.find((patch) => patch.title === title)!.version);
-    return found.filter((patch, i) => patch.version === latest[i]);
-  }
-
-  const { of } = numbered.place!;
-  const patches: MailedPatch[] = [];
-  for (let number = 1; number <= of; number++) {
-    const [patch, ...older] = newestFirst.filter(({ place }) => place?.of === of && place.number === number);
-    if (!patch) throw new InputError(`patch ${number}/${of} of version ${numbered.version} is missing`, source);
-    const rival = older.find((other) => other.version === patch.version && other.title !== patch.title);
-    if (rival) throw new InputError(`"${rival.title}" and "${patch.title}" are both patch ${number}/${of}`, source);
-    const resent = newestFirst.find((it) => !it.place && it.title === patch.title && it.version > patch.version);
-    patches.push(resent ?? patch);
-  }
-  // Dropping one silently would clear a series that was not checked.
-  const stray = found.find((patch) => patch.version === version && !patches.some(({ title }) => title === patch.title));
-  if (stray) throw new InputError(`"${stray.title}" is not one of the series' ${of} patches`, stray.file, stray.line);
-  return patches;
 }

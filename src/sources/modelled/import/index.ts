@@ -2,6 +2,7 @@ import { readdir, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { InputError } from "../../../ir/input-error.js";
 import { readText } from "../../bytes.js";
+import { latestSeries, numberingOf, type Posted } from "../../versions.js";
 import type { CommitSpec } from "../schema.js";
 import { entryFor } from "./entries.js";
 import type { Patch } from "./patch.js";
@@ -19,22 +20,36 @@ export interface Imported {
 /** Sources are files and folders, or with `repo` commits and ranges. */
 export async function readEntries(sources: string[], repo?: string): Promise<Imported> {
   const imported: Imported = { entries: [], problems: [] };
-  const add = (source: string, patches: Patch[], problem: string): void => {
-    if (patches.length === 0) imported.problems.push(`${source}: ${problem}`);
-    for (const patch of patches)
-      imported.entries.push(entryFor({ ...patch, subject: patch.subject || basename(source) }));
-  };
   for (const source of sources) {
     if (repo !== undefined) {
-      add(source, await patchesOfRange(repo, source), "the range holds no commit");
+      const patches = await patchesOfRange(repo, source);
+      if (patches.length === 0) imported.problems.push(`${source}: the range holds no commit`);
+      for (const patch of patches)
+        imported.entries.push(entryFor({ ...patch, subject: patch.subject || basename(source) }));
       continue;
     }
+    const found: (Patch & Posted)[] = [];
     for (const file of await filesAt(source)) {
       const patches = (await patchesIn(await readText(file), file)).filter((patch) => patch.files.length > 0);
-      add(file, patches, "this text holds no patch: there is no diff in it");
+      if (patches.length === 0) imported.problems.push(`${file}: this text holds no patch: there is no diff in it`);
+      for (const patch of patches) {
+        found.push({ ...patch, ...numberingOf(patch.tags ?? ""), title: patch.subject || basename(file), file });
+      }
     }
+    for (const patch of current(found, source)) imported.entries.push(entryFor({ ...patch, subject: patch.title }));
   }
   return imported;
+}
+
+/** Of several versions of a series, those that replay would apply. Patches that are no one series are all kept. */
+function current<Found extends Posted>(found: Found[], source: string): Found[] {
+  if (found.every(({ version }) => version === found[0].version)) return found;
+  try {
+    return latestSeries(found, source);
+  } catch (error) {
+    if (error instanceof InputError) return found;
+    throw error;
+  }
 }
 
 async function filesAt(source: string): Promise<string[]> {

@@ -1,6 +1,8 @@
 /** A commit as far as a text tells it. */
 export interface Patch {
   subject: string;
+  /** What stood before the subject, such as `[PATCH v2 3/7]`. */
+  tags?: string;
   author?: string;
   commit?: string;
   /** The message, with its trailers. */

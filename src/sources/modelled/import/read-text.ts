@@ -48,6 +48,7 @@ function toPatch(subject: string, body: string, envelope: Pick<Patch, "author" |
     subject: splitSubject(subject)
       .title.replace(/^\s*Mesa \([^)]*\):/, "")
       .trim(),
+    tags: splitSubject(subject).tags,
     author: author ? readAddress(author) : undefined,
     commit: /^Commit: +([\da-f]{40})[ \t]*$/m.exec(message)?.[1] ?? envelope.commit,
     message,
