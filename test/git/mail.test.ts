@@ -97,3 +97,17 @@ test("an incomplete or mixed series is refused", async () => {
   rmSync(repo.at(`out/${readdirSync(repo.at("out"))[2]}`));
   expect(await complaint(repo.at("out"))).toContain("patch 2/3 of version 1 is missing");
 });
+
+test("an empty commit is a step that changes nothing, unless its mail is cut off", async () => {
+  const repo = makeRepo();
+  repo.git("commit", "--allow-empty", "--message=empty");
+  repo.change("break it", times3);
+  const mails = `${repo.git("format-patch", "--always", "--stdout", "base")}\n`;
+  writeFileSync(repo.at("inbox"), mails);
+  const { results } = await repo.run("replay", repo.at("inbox"), "--base", "base");
+  expect(results.map(brief)).toEqual(["1 a identical", "2 a differs"]);
+  writeFileSync(repo.at("inbox"), mails.replace(/^-- \n.*\n/m, ""));
+  expect((await nirvet(["replay", repo.at("inbox"), ...repo.flags])).stderr).toContain(
+    "patch 1/2 of version 1 is missing",
+  );
+});

@@ -25,7 +25,9 @@ export async function applyPatches(workspace: Workspace, base: Commit, patches: 
     // Where the headers have no CR, one in the diff belongs to the file.
     const cr = /^[^\n]*\r\n/.test(patch.message.toString("latin1", 0, 1000)) ? "--no-keep-cr" : "--keep-cr";
     try {
-      await git.raw(["am", "--quiet", "--patch-format=mbox", cr, "--whitespace=nowarn", mail]);
+      if (patch.isEmpty)
+        await git.raw(["commit", "--quiet", "--allow-empty", "--author=nirvet <nirvet@localhost>", "--message=empty"]);
+      else await git.raw(["am", "--quiet", "--patch-format=mbox", cr, "--whitespace=nowarn", mail]);
     } catch (error) {
       const diff = await readFile(path.join(folder, ".git/rebase-apply/patch"), "utf8").catch(() => "");
       const onto = history.length > 1 ? "after the patches before it, " : "";

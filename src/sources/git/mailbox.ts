@@ -14,6 +14,8 @@ export interface MailedPatch extends Posted {
   commit?: string;
   /** The message byte for byte, since a diff need not be text in any one encoding. */
   message: Buffer;
+  /** Its commit changes no file. */
+  isEmpty?: boolean;
 }
 
 export interface Mailbox {
@@ -44,6 +46,7 @@ export async function readMailbox(source: string): Promise<Mailbox> {
       const base = /^base-commit: ([\da-f]{40,64})\s*$/m.exec(text)?.[1];
       if (base) bases.set(patch.version, base);
       if (isPatch(patch, text)) found.push(patch);
+      else if (isEmptyCommit(patch, text)) found.push({ ...patch, isEmpty: true });
     }
   }
   if (found.length === 0) throw new InputError("there is no patch here: no message holds a diff", source);
@@ -61,6 +64,11 @@ function isPatch({ title, place, commit, file, line }: MailedPatch, text: string
     throw new InputError(`"${title}" is cut off: ${lack}. If you edited it, remove the diffstat`, file, line);
   }
   return hasDiff;
+}
+
+/** Git's signature shows that a numbered mail without a diff was not just cut off. */
+function isEmptyCommit({ place, commit }: MailedPatch, text: string): boolean {
+  return commit !== undefined && (place?.number ?? 0) > 0 && /^-- ?\r?\n./m.test(text);
 }
 
 async function filesAt(source: string): Promise<string[]> {
