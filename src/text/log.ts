@@ -26,6 +26,8 @@ export interface Dump {
 }
 
 const PASS_NAME = /^[A-Za-z_]\w*(?:::\w+)*(?: \(finished\))?$/;
+/** How Mesa's functions are named, unlike a word that the application prints. */
+const FUNCTION_NAME = /^_*[a-z][a-z\d]*_|::/;
 /** Body lines count too: after a stray `}` they must reach the parser, which reports them, and not be lost. */
 const CONTINUES_DUMP = /^(?:(?:decl_function|decl_var|impl)\s|\}$|block b\w+:|@\w+ \(|\d+(?:x\d+)? +%\d+ = )/;
 /** The messages of Mesa and its test runner. They go to another stream, so they can land inside a line of NIR. */
@@ -220,7 +222,9 @@ export class LogSplitter {
       this.labelled = true;
       return;
     }
+    const followsFunction = this.labelled && FUNCTION_NAME.test(this.passes[this.passes.length - 1]);
     this.labelled = PASS_NAME.test(name);
+    if (followsFunction && !FUNCTION_NAME.test(name)) return;
     if (!this.labelled) return;
     if (this.passes.push(detached(name)) === 2 * MAX_PASSES) this.passes.splice(0, MAX_PASSES);
   }
