@@ -1,15 +1,31 @@
 #!/usr/bin/env node
 
+let isLeaving = false;
+
+function leave(status: number): never {
+  isLeaving = true;
+  process.exit(status);
+}
+
 /** Node's own status for a crash is 1, which `git bisect run` would read as a bad commit. */
 function crash(error: unknown): never {
   const message = (error instanceof Error ? error.message : String(error)).replace(/\p{Cc}+/gu, " ");
   process.stderr.write(`nirvet: internal error: ${message}\n`);
   if (process.env.NIRVET_DEBUG) console.error(error);
-  process.exit(125);
+  leave(125);
 }
 
 process.on("uncaughtException", crash);
 process.on("beforeExit", () => crash("the work stopped before it was done"));
+// A transform runs in this process, and must not answer in nirvet's place.
+process.on("exit", (status) => {
+  if (isLeaving) return;
+  process.stderr.write(`nirvet: stopped before the answer: a transform or migration called process.exit(${status})\n`);
+  process.exitCode = 125;
+});
+// For the same reason, whatever else is printed goes to stderr.
+const writeAnswer = process.stdout.write.bind(process.stdout);
+process.stdout.write = process.stderr.write.bind(process.stderr);
 // A reader that stops early, as `head` does, leaves the answer as it is.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => error.code === "EPIPE" || crash(error));
 
@@ -20,10 +36,10 @@ setTimeout(async () => (await import("node:v8")).setFlagsFromString("--heap-grow
 
 const { main } = await import("./program.js");
 const status = await main(process.argv.slice(2), {
-  stdout: (text) => process.stdout.write(text),
+  stdout: (text) => writeAnswer(text),
   stderr: (text) => process.stderr.write(text),
   isTerminal: process.stdout.isTTY === true,
   env: process.env,
 });
 // The solver's threads would keep the process alive.
-process.stderr.write("", () => process.stdout.write("", () => process.exit(status)));
+process.stderr.write("", () => writeAnswer("", () => leave(status)));
