@@ -1,6 +1,8 @@
 import { InputError } from "../ir/input-error.js";
+import type { Type, Variable } from "../ir/types.js";
 import { isWide } from "./inputs.js";
 import { CHOICES } from "./launch.js";
+import { baseName } from "./lower/survey.js";
 import { floatBits } from "./primitives/float-format.js";
 import type { Dispatch } from "./program.js";
 import type { Cell } from "./world.js";
@@ -14,12 +16,24 @@ function floatIn(text: string): number | undefined {
   return /^(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/.test(rest) ? Number(text) : undefined;
 }
 
+const WHOLE_NUMBER = /^[+-]?\d+$/;
+
+function holdsIntegers(type: Type): boolean {
+  return type.kind === "array" ? holdsIntegers(type.element) : type.kind === "numeric" && type.base !== "float";
+}
+
+/** A lowered load has no type, and a value that is only copied is taken for a float. Its declaration knows better. */
+function isDeclaredInteger(name: string, variables: Variable[]): boolean {
+  const uniform = /^uniform ([^.[ ]+)/.exec(name)?.[1];
+  return variables.some((it) => it.mode === "uniform" && baseName(it.name) === uniform && holdsIntegers(it.type));
+}
+
 /** Hex gives the bits. A whole number is read as the shader reads the input. */
 function bitsFor(text: string, cell: Cell): bigint | undefined {
   const width = isWide(cell) ? 64 : 32;
   if (/^0x[\da-f]+$/i.test(text)) return BigInt(text) >> BigInt(width) ? undefined : BigInt(text);
   if (text === "true" || text === "false") return text === "true" ? (cell.hint === "bool" ? 0xffffffffn : 1n) : 0n;
-  if (/^[+-]?\d+$/.test(text) && !["float", "double", "half"].includes(cell.hint)) {
+  if (WHOLE_NUMBER.test(text) && !["float", "double", "half"].includes(cell.hint)) {
     const value = BigInt(text);
     const fits = value === BigInt.asIntN(width, value) || value === BigInt.asUintN(width, value);
     return fits ? BigInt.asUintN(width, value) : undefined;
@@ -48,6 +62,7 @@ export class HandInputs {
   constructor(
     private readonly values: Record<string, string>,
     private readonly dispatch: Dispatch,
+    private readonly variables: Variable[],
   ) {}
 
   /** `name` and `owner` make up the cell's full name. The more of it a setting spells out, the more it counts. */
@@ -64,6 +79,7 @@ export class HandInputs {
     const text = texts.length === 1 ? texts[0] : texts[component ?? 0];
     if (text === undefined) throw new InputError(`too few values for ${key}: the shader reads ${name}`);
 
+    if (cell.hint === "float" && WHOLE_NUMBER.test(text) && isDeclaredInteger(name, this.variables)) cell.hint = "int";
     const bits = bitsFor(text, cell);
     if (bits === undefined)
       throw new InputError(

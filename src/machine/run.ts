@@ -165,7 +165,7 @@ function execute(shader: Shader, { seed = 0, assume, input, set = {}, trace }: R
   const side = replay && (["before", "after"] as const).find((it) => replay[it].digest === digestOf(shader));
   const dispatch = commonDispatch([program, ...(replay ? [{ ...program, dispatch: replay.dispatch }] : [])]);
 
-  const [hand, saved] = [new HandInputs(set, dispatch), input && savedAnswer(input, shader, side)];
+  const [hand, saved] = [new HandInputs(set, dispatch, shader.variables), input && savedAnswer(input, shader, side)];
   const isSet = Object.keys(set).length > 0;
   const answer: Answer = (cell, world) =>
     (isSet && cell.hint !== "handle"

@@ -79,6 +79,20 @@ describe("run --set", () => {
   });
 
   test.each([
+    ["int", "0x00000005 (5)"],
+    ["float", "0x40a00000 (5.0)"],
+  ])("a lowered uniform that is only copied is set as the declared %s", async (type, value) => {
+    const copy = text(
+      "COMPUTE",
+      `decl_var uniform INTERP_MODE_NONE none ${type} b (0, 0, 0)\n`,
+      `32 %1 = load_const (0x00000000)
+32 %2 = @load_uniform (%1) (base=0, range=1, dest_type=invalid)
+@store_ssbo (%2, %1, %1) (wrmask=x, access=none, align_mul=4, align_offset=0)`,
+    );
+    expect((await nirvet(["run", scratch({ copy })("copy"), "--set", "b=5"])).stdout).toContain(`b = ${value}`);
+  });
+
+  test.each([
     ["tnit=1", "uniform tint.x, uniform tint.y"],
     ["tint=red", 'cannot be "red"'],
     ["tint.x=0x100000000", "fits 32 bits"],
