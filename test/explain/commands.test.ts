@@ -84,10 +84,11 @@ describe("run --set", () => {
   ])("a lowered uniform that is only copied is set as the declared %s", async (type, value) => {
     const copy = text(
       "COMPUTE",
-      `first_ubo_is_default_ubo: true\ndecl_var uniform INTERP_MODE_NONE none ${type} b (0, 0, 0)\n`,
+      uniform(type, "b"),
       `32 %1 = load_const (0x00000000)
 32 %2 = @load_ubo_vec4 (%1, %1) (access=none, base=0, component=0)
 @store_ssbo (%2, %1, %1) (wrmask=x, access=none, align_mul=4, align_offset=0)`,
+      "first_ubo_is_default_ubo: true\n",
     );
     expect((await nirvet(["run", scratch({ copy })("copy"), "--set", "b=5"])).stdout).toContain(`b = ${value}`);
   });
