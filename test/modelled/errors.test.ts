@@ -40,6 +40,8 @@ test.each([
   ["a misspelt new name", withKey("rename: { discard: termniate }"), /:12: .*did you mean "terminate"/],
   ["a missing transform", PREAMBLE + commit("one", "gone.ts"), /:10: there is no file gone.ts/],
   ["a glob with no match", GOOD.replace("*.nir", "b*"), /:6: no .nir file in shaders matches "b\*"/],
+  ["a glob that ends in backslashes", GOOD.replace("*.nir", "*" + "\\".repeat(8)), /:6: .*two backslashes/],
+  ["a glob of many stars", GOOD.replace("*.nir", "*?".repeat(16)), /:6: .*more than 5 stars/],
   ["a glob that leaves the corpus", GOOD.replace("*.nir", "../*.nir"), /:6: .*leaves the corpus/],
   [
     "a commit that changes nothing",

@@ -15,6 +15,8 @@ export interface Job {
   source: Shader;
 }
 
+const MAX_STARS = 5;
+
 /** Reads every target's shaders, so that a malformed one is an error before anything runs. */
 export async function readCorpus({ folder, spec, error }: SeriesFile): Promise<Job[]> {
   const corpus = spec.corpus ?? "shaders";
@@ -26,6 +28,11 @@ export async function readCorpus({ folder, spec, error }: SeriesFile): Promise<J
     for (const [index, pattern] of shaders.entries()) {
       const fail = (problem: string): Error => error(["targets", target, "shaders", index], problem);
       if (/^\/|(^|\/)\.\.(\/|$)/.test(pattern)) throw fail(`"${pattern}" leaves the corpus; set \`corpus\` instead`);
+      // The glob library never returns from some of these.
+      if (pattern.includes("\\\\"))
+        throw fail("a pattern cannot hold two backslashes in a row; folders are parted by /");
+      if (pattern.split("/").some((name) => name.split("*").length > MAX_STARS + 1))
+        throw fail(`a name in a pattern cannot hold more than ${MAX_STARS} stars`);
       const found = await glob(pattern, { cwd }).catch((cause) => {
         throw fail(`this is not a usable pattern: ${cause.message}`);
       });

@@ -2,10 +2,22 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
+import { Worker } from "node:worker_threads";
 import { mutate, randomFrom } from "./mutate.js";
 import { attempt, TARGETS } from "./targets.js";
 
 const SLOW_SECONDS = 2;
+const HANG_SECONDS = 60;
+
+/** A reader that never returns cannot be noticed from its own thread. */
+const WATCHDOG = `
+const { workerData: { progress, seconds } } = require("node:worker_threads");
+for (let seed; ; Atomics.wait(progress, 0, seed, seconds * 1000)) {
+  if (seed === progress[0]) break;
+  seed = progress[0];
+}
+require("node:fs").writeSync(1, "seed " + progress[0] + " hangs\\n");
+process.kill(process.pid, "SIGKILL");`;
 
 const [name, minutes, firstSeed = "0"] = process.argv.slice(2);
 if (!Object.hasOwn(TARGETS, name) || !(Number(minutes) > 0)) {
@@ -18,8 +30,12 @@ const cpuSeconds = () => (process.cpuUsage().user + process.cpuUsage().system) /
 const counts = { read: 0, refused: 0, crashed: 0, slow: 0 };
 const kinds = new Set<string>();
 
+const progress = new Int32Array(new SharedArrayBuffer(4));
+new Worker(WATCHDOG, { eval: true, execArgv: [], workerData: { progress, seconds: HANG_SECONDS } }).unref();
+
 const start = performance.now();
 for (let seed = Number(firstSeed); performance.now() - start < Number(minutes) * 60_000; seed++) {
+  Atomics.store(progress, 0, seed);
   const random = randomFrom(seed);
   const text = mutate(target.seeds, random);
   const keep = (why: string) => {
