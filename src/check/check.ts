@@ -1,7 +1,8 @@
+import { recently } from "../ir/recent.js";
 import type { Shader } from "../ir/types.js";
 import { validate, type Problem } from "../ir/validate.js";
 import { Unsupported } from "../machine/program.js";
-import { canonicalText } from "../text/canonical.js";
+import { isCanonicallyEqual } from "../text/canonical.js";
 import { unknown } from "./conclude.js";
 import { explainDisagreement } from "./disagreement.js";
 import { Inquiry } from "./inquiry.js";
@@ -9,17 +10,7 @@ import type { CheckOptions, Outcome } from "./outcome.js";
 import { inProgram } from "./program.js";
 import type { Tester } from "./test/tester.js";
 
-/** Each dump of a log takes part in two checks. */
-function remembered<T>(compute: (shader: Shader) => T): (shader: Shader) => T {
-  const known = new WeakMap<Shader, T>();
-  return (shader) => {
-    if (!known.has(shader)) known.set(shader, compute(shader));
-    return known.get(shader) as T;
-  };
-}
-
-const canonical = remembered(canonicalText);
-const problemsOf = remembered(validate);
+const problemsOf = recently(validate);
 
 const describe = ({ message, line }: Problem): string => (line === undefined ? message : `${message} (line ${line})`);
 
@@ -30,7 +21,7 @@ const describe = ({ message, line }: Problem): string => (line === undefined ? m
 export async function check(before: Shader, after: Shader, options: CheckOptions = {}): Promise<Outcome> {
   if (before.stage !== after.stage)
     return unknown("interface-changed", `a ${before.stage} shader became a ${after.stage} shader`);
-  if (canonical(before) === canonical(after))
+  if (isCanonicallyEqual(before, after))
     return { verdict: "identical", reason: "the same but for numbering and layout" };
 
   const [old] = problemsOf(before);
@@ -47,9 +38,8 @@ export async function check(before: Shader, after: Shader, options: CheckOptions
 }
 
 async function compareMeanings(before: Shader, after: Shader, options: CheckOptions): Promise<Outcome> {
-  const inquiry = new Inquiry([before, after], options);
-  if (inquiry.isProvable && inquiry.analysis.proved)
-    return { verdict: "proved", reason: "both reduce to the same normal form" };
+  const inquiry = new Inquiry([before, after], options, undefined, "proof");
+  if (inquiry.isProved) return { verdict: "proved", reason: "both reduce to the same normal form" };
   const tester = inquiry.test();
   if (options.solver !== false && tester.agrees && !tester.dropped && (await consultSolver(inquiry, tester))) {
     return { verdict: "proved", reason: "the solver shows that no input tells them apart" };

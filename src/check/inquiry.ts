@@ -1,35 +1,56 @@
 import type { Shader } from "../ir/types.js";
-import { lowerPair, USUAL_READING, type Pair, type Reading } from "../machine/lower/index.js";
+import { lowerForProof, lowerPair, USUAL_READING, type Pair, type Reading } from "../machine/lower/index.js";
+import type { Code } from "../machine/program.js";
 import { conclude, unknown } from "./conclude.js";
-import { interfaceChanges, type InterfaceChanges } from "./interface.js";
+import { interfaceChanges, unmodelledChange, type InterfaceChanges } from "./interface.js";
 import type { CheckOptions, Outcome } from "./outcome.js";
-import { analyse, type Analysis } from "./prove/analyse.js";
+import { analyse, isPlainlyRefined, type Analysis } from "./prove/analyse.js";
 import { changedBlocks } from "./test/changed-blocks.js";
 import type { Correspondence } from "./test/correspondence.js";
 import { Tester } from "./test/tester.js";
 
 /** Two shaders under one reading of what their text leaves open. */
 export class Inquiry {
-  readonly pair: Pair;
-  readonly changes: InterfaceChanges;
+  /** A change of state that the machine does not model. */
+  readonly unmodelled?: string;
+  private readonly reading: Reading;
+  private readonly code: Pair<Code>;
+  private programs?: Pair;
+  private interface?: InterfaceChanges;
   private analysed?: Analysis;
 
+  /** Throws `Unsupported`. Most checks end in a proof, which needs less of a lowering than a test does. */
   constructor(
     readonly shaders: [before: Shader, after: Shader],
     readonly options: CheckOptions,
-    reading: Partial<Reading> = {},
+    reading?: Partial<Reading>,
+    purpose: "proof" | "test" = "test",
   ) {
-    this.pair = lowerPair(...shaders, { ...USUAL_READING, assume: options.assume ?? {}, ...reading });
-    this.changes = interfaceChanges(this.pair, options.linked);
+    const { assume } = options;
+    this.reading = assume || reading ? { ...USUAL_READING, assume: assume ?? {}, ...reading } : USUAL_READING;
+    this.code = purpose === "proof" ? lowerForProof(shaders[0], shaders[1], this.reading) : this.pair;
+    this.unmodelled = unmodelledChange(this.code);
+  }
+
+  get pair(): Pair {
+    return (this.programs ??= lowerPair(...this.shaders, this.reading));
+  }
+
+  get changes(): InterfaceChanges {
+    return (this.interface ??= interfaceChanges(this.pair, this.options.linked));
   }
 
   get analysis(): Analysis {
-    return (this.analysed ??= analyse(this.pair));
+    return (this.analysed ??= analyse(this.code));
   }
 
   /** Whether the programs hold all of the shaders' meaning, so that a proof about them is one about the shaders. */
   get isProvable(): boolean {
-    return !this.changes.unmodelled && this.pair.before.caveats.length + this.pair.after.caveats.length === 0;
+    return !this.unmodelled && this.code.before.caveats.length + this.code.after.caveats.length === 0;
+  }
+
+  get isProved(): boolean {
+    return this.isProvable && (isPlainlyRefined(this.code) || this.analysis.proved);
   }
 
   /** For each side, the blocks that testing must reach. */
@@ -52,7 +73,7 @@ export class Inquiry {
 
   conclude(tester: Tester, note?: string): Outcome {
     const outcome = conclude(tester, this.pair, note);
-    const { unmodelled } = this.changes;
+    const { unmodelled } = this;
     return unmodelled && outcome.verdict !== "unknown" ? unknown("interface-changed", unmodelled) : outcome;
   }
 }

@@ -1,5 +1,5 @@
 import type { Pair } from "../machine/lower/index.js";
-import type { Family, Footprint, Space, SpaceUse } from "../machine/program.js";
+import type { Code, Family, Footprint, Space, SpaceUse } from "../machine/program.js";
 import type { Location } from "../machine/world.js";
 
 /**
@@ -13,8 +13,6 @@ export interface InterfaceChanges {
   isDropped(location: Location): boolean;
   /** Whether outputs such as the position are where they were, whatever became of the varyings. */
   keepsFixedOutputs: boolean;
-  /** A change of state that the machine does not model. */
-  unmodelled?: string;
 }
 
 /** Whether only the next stage reads the space, as opposed to the rasteriser. */
@@ -73,9 +71,7 @@ function resourceDoubt(before: Footprint, after: Footprint, family: Family): str
     return `only before uses ${from.name}`;
 
   const [older, newer] = [before, after].map(({ layouts }) => layouts.get(family));
-  if (
-    older !== undefined && newer !== undefined ? older !== newer : /^(moved|guessed|packed)/.test(older ?? newer ?? "")
-  ) {
+  if (older && newer ? older.key !== newer.key : (older ?? newer)?.isUncertain) {
     return `the ${family} are laid out differently`;
   }
   const [olderForms, newerForms] = [before, after].map(({ forms }) => [...(forms.get(family) ?? [])].sort().join());
@@ -97,7 +93,8 @@ export function interfaceChanges(
       missingFrom(before, after, family),
     ];
     doubt(family, lost ? `only before has ${lost}` : gained && `only after has ${gained}`);
-    if (before.layouts.get(family) !== after.layouts.get(family)) doubt(family, `several ${family} share a name`);
+    if (before.layouts.get(family)?.key !== after.layouts.get(family)?.key)
+      doubt(family, `several ${family} share a name`);
   };
 
   for (const family of ["constants", "buffers", "textures", "images"] as const)
@@ -137,8 +134,6 @@ export function interfaceChanges(
       side.clipDistances === before.clipDistances &&
       !liveSpaces(side, "outputs").some(({ name, byName }) => byName || name.includes("CULL")),
   );
-  const added = [...after.optionalOutputs].find((output) => !before.optionalOutputs.has(output));
-  const [topic, value] = [...before.traits].find(([name, was]) => (after.traits.get(name) ?? was) !== was) ?? [];
   return {
     doubts,
     keepsFixedOutputs,
@@ -149,8 +144,21 @@ export function interfaceChanges(
       !(space.byName
         ? after.spaces.has(space.name) || after.declared.has(variableOf(space))
         : has(after.spaces.get(space.name), `@${address}`)),
-    unmodelled: added
-      ? `only after writes ${added}`
-      : topic && `${topic} changed from ${value} to ${after.traits.get(topic)}`,
   };
+}
+
+/** A change of state that the machine does not model. */
+export function unmodelledChange({
+  before: { traits: before },
+  after: { traits: after },
+}: Pair<Code>): string | undefined {
+  const added = after.optionalOutputs.find(
+    (output) => !before.optionalOutputs.includes(output) && !before.declaredOutputs.includes(output),
+  );
+  if (added) return `only after writes ${added}`;
+  for (const [topic, was] of before.stated) {
+    const is = after.implied.get(topic) ?? after.stated.get(topic) ?? was;
+    if (is !== was) return `${topic} changed from ${was} to ${is}`;
+  }
+  return undefined;
 }

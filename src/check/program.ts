@@ -67,8 +67,7 @@ export function inProgram(alone: Outcome, shader: Shader, options: CheckOptions)
       : alone;
   }
   // An earlier stage is to blame for what the fragment shader does only if that shader itself is as it was.
-  const mayDecide =
-    !stages[own].changes.unmodelled && (isLast || stages.slice(own + 1).every((stage) => stage.test().agrees));
+  const mayDecide = !stages[own].unmodelled && (isLast || stages.slice(own + 1).every((stage) => stage.test().agrees));
   const whole = mayDecide ? testWhole(stages, options.seed ?? 0) : undefined;
   if (whole?.witness) {
     const outcome = differs(whole.witness);

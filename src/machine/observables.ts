@@ -1,6 +1,7 @@
 import type { Emitted, Lane } from "./execute/lane.js";
 import type { Contents, Stored } from "./execute/memory.js";
 import { doubtOfBits } from "./primitives/doubt.js";
+import { SAMPLE_MASK } from "./program.js";
 
 /** The words that a run wrote and that can be seen afterwards. */
 export function* observedWords(contents: Contents): Generator<Stored> {
@@ -11,8 +12,6 @@ export function* observedWords(contents: Contents): Generator<Stored> {
     }
   }
 }
-
-const SAMPLE_MASK = "output FRAG_RESULT_SAMPLE_MASK";
 
 /** The samples that a fragment keeps, once it has discarded or masked what it will. */
 export function finalCoverage(lane: Lane): { mask: number; doubt: number } {

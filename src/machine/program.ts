@@ -6,10 +6,8 @@ import type { Reading } from "./lower/context.js";
  * A shader lowered for the executor and the prover: scalar, inlined, free of dead code, and with every resource
  * resolved to an address that means the same in the shader it is compared with.
  */
-export interface Program {
+export interface Code {
   stage: Stage;
-  /** What it was lowered from. */
-  source: { shader: Shader; reading: Reading };
   body: Stmt[];
   /** The width of each register. */
   widths: number[];
@@ -18,9 +16,28 @@ export interface Program {
   /** What `mark` statements refer to. A block without a mark is unreachable or does nothing. */
   blocks: Block[];
   dispatch: Dispatch;
-  footprint: Footprint;
+  traits: Traits;
   /** Parts of the shader's meaning that the program only approximates. Testing goes on; nothing can be proved. */
   caveats: string[];
+}
+
+/** Code with all that testing needs besides: a hint on each load, and names for what it touches. */
+export interface Program extends Code {
+  /** What it was lowered from. */
+  source: { shader: Shader; reading: Reading };
+  footprint: Footprint;
+}
+
+/** The parts of a shader's meaning that the machine does not execute. Both sides must share them. */
+export interface Traits {
+  /** By topic: an input's interpolation, a buffer's binding. */
+  stated: Map<string, string>;
+  /** What the shader comes to on a topic that it may not state. It counts only if the older shader states that topic. */
+  implied: Map<string, string>;
+  /** The outputs it writes that also mean something when left unwritten, such as depth. */
+  optionalOutputs: string[];
+  /** Those that it declares. */
+  declaredOutputs: string[];
 }
 
 /** An unsigned bit pattern: a bigint at 64 bits, and a number below. */
@@ -50,8 +67,6 @@ export interface Footprint {
   spaces: Map<string, SpaceUse>;
   /** The names of its variables. */
   declared: Set<string>;
-  /** The outputs it writes that also mean something when left unwritten, such as depth. */
-  optionalOutputs: Set<string>;
   /** The kinds of claim that it makes about values, and that only running it can check. */
   promises: Set<Claim>;
   /** A vertex shader's attributes with their locations, unless some take two slots. */
@@ -66,10 +81,15 @@ export interface Footprint {
   clipDistances: string;
   /** How a family is addressed, such as `variable` or `load_ubo`. */
   forms: Map<Family, Set<string>>;
-  /** Further facts that both sides must share, by topic: an input's interpolation, a texture's shape. */
-  traits: Map<string, string>;
   /** Where the two sides differ in this, equal addresses in the family may not be the same thing. */
-  layouts: Map<Family, string>;
+  layouts: Map<Family, Arrangement>;
+}
+
+export interface Arrangement {
+  /** Equal on both sides if the family is laid out alike. */
+  key: string;
+  /** Whether addresses are in doubt even if the other side has no arrangement to compare. */
+  isUncertain?: boolean;
 }
 
 /** A wrong `buffer alignment` is a fault. The others may rest on facts that the text does not show. */
@@ -107,6 +127,8 @@ export interface Space {
   /** The user's name for a place in it. */
   describe(keys: number[], address: number): string;
 }
+
+export const SAMPLE_MASK = "output FRAG_RESULT_SAMPLE_MASK";
 
 /** `keys` pick a buffer, vertex or texel. They and the address are 32 bits wide. */
 export interface Place {

@@ -1,4 +1,4 @@
-import type { Reg, Stmt } from "./program.js";
+import type { Place, Reg, Stmt } from "./program.js";
 
 export function childLists(stmt: Stmt): Stmt[][] {
   if (stmt.kind === "if") return [stmt.then, stmt.else];
@@ -20,30 +20,48 @@ export function writesOf(stmt: Stmt): Reg[] {
 }
 
 export function readsOf(stmt: Stmt): Reg[] {
+  return stmt.kind === "alu" ? stmt.args : addReads(stmt, []);
+}
+
+/** Appends the registers that a statement reads to `reads`, and returns that. */
+export function addReads(stmt: Stmt, reads: Reg[]): Reg[] {
   switch (stmt.kind) {
     case "alu":
-      return stmt.args;
+      return addAll(stmt.args, reads);
     case "copy":
-      return stmt.srcs;
+      return addAll(stmt.srcs, reads);
     case "load":
-      return [stmt.place.address, ...stmt.place.keys];
+      return addPlace(stmt.place, reads);
     case "store":
-      return [stmt.value, stmt.place.address, ...stmt.place.keys];
+      reads.push(stmt.value);
+      return addPlace(stmt.place, reads);
     case "atomic":
-      return [stmt.data, stmt.compare ?? stmt.data, stmt.place.address, ...stmt.place.keys];
+      reads.push(stmt.data, stmt.compare ?? stmt.data);
+      return addPlace(stmt.place, reads);
     case "sample":
-      return Object.values(stmt.operands).flat();
+      for (const regs of Object.values(stmt.operands)) addAll(regs, reads);
+      return reads;
     case "shuffle":
-      return [stmt.value, stmt.lane];
+      return addAll([stmt.value, stmt.lane], reads);
     case "ballot":
     case "scan":
-      return [stmt.value];
+      return addAll([stmt.value], reads);
     case "require":
     case "if":
-      return [stmt.condition];
+      return addAll([stmt.condition], reads);
     default:
-      return [];
+      return reads;
   }
+}
+
+function addAll(regs: Reg[], reads: Reg[]): Reg[] {
+  for (let i = 0; i < regs.length; i++) reads.push(regs[i]);
+  return reads;
+}
+
+function addPlace({ address, keys }: Place, reads: Reg[]): Reg[] {
+  reads.push(address);
+  return addAll(keys, reads);
 }
 
 /** Whether a loop's body holds a jump out of it. */

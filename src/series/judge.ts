@@ -1,5 +1,6 @@
 import type { CheckOptions, Outcome } from "../check/outcome.js";
 import { InputError } from "../ir/input-error.js";
+import { recently } from "../ir/recent.js";
 import type { Shader } from "../ir/types.js";
 import type { Assumptions } from "../machine/assumptions.js";
 import { gap, type Finding } from "./result.js";
@@ -34,9 +35,12 @@ export interface JudgeOptions extends Pick<CheckOptions, "seed" | "solver"> {
 }
 
 const shaders = new WeakMap<Side, Shader>();
+/** Text can be parsed again, so it need not be kept for long. */
+const parsed = recently((side: Side) => side.shader());
 
 /** A dump is the newer side of one step and the older side of the next, and is parsed once for both. */
 export function shaderOf(side: Side): Shader {
+  if (side.origin) return parsed(side);
   let shader = shaders.get(side);
   if (!shader) shaders.set(side, (shader = side.shader()));
   return shader;

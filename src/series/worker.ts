@@ -26,7 +26,7 @@ export default function checkBatch(encoded: string): Promise<Finding[]> {
   const sides = new Map<PackedSide, Side>();
   const unpack = (side: PackedSide): Side => {
     const shader = (): Shader => ("ir" in side ? side.ir : parseShader(side.text, side.origin));
-    if (!sides.has(side)) sides.set(side, { shader });
+    if (!sides.has(side)) sides.set(side, { shader, origin: "ir" in side ? undefined : side.origin });
     return sides.get(side)!;
   };
   const judge = judgeFor(options);

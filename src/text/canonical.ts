@@ -1,4 +1,5 @@
 import { formatType } from "../ir/glsl-type.js";
+import { recently } from "../ir/recent.js";
 import { numbering } from "../ir/renumber.js";
 import { blocksOf, defOf } from "../ir/traverse.js";
 import type { DerefStep, Func, Instr, Node, Shader, Variable } from "../ir/types.js";
@@ -36,6 +37,34 @@ export function canonicalText(shader: Shader): string {
   for (const func of shader.functions) text += functionText(func, globals);
   return text;
 }
+
+const textOf = recently(canonicalText);
+
+/** Whether the canonical texts are equal. Most pairs differ at a glance, and their texts are never made. */
+export function isCanonicallyEqual(a: Shader, b: Shader): boolean {
+  return glanceAt(a) === glanceAt(b) && textOf(a) === textOf(b);
+}
+
+/** A hash of a few things that the canonical text shows too. */
+const glanceAt = recently(({ variables, functions }: Shader): number => {
+  let hash = variables.length;
+  for (const { impl } of functions) {
+    if (!impl) continue;
+    const places = new Map<number, number>();
+    hash = (hash * 31 + impl.locals.length) | 0;
+    for (const { instrs } of blocksOf(impl.body)) {
+      for (const instr of instrs) {
+        const def = defOf(instr);
+        let word = def?.components ?? 0;
+        if (def && !places.has(def.id)) places.set(def.id, places.size);
+        if (instr.kind === "alu") for (const { value } of instr.srcs) word = word * 7 + (places.get(value) ?? 0);
+        else if (instr.kind === "intrinsic") for (const value of instr.srcs) word = word * 7 + (places.get(value) ?? 0);
+        hash = (Math.imul(hash, 31) + (word | 0) + instr.kind.length) | 0;
+      }
+    }
+  }
+  return hash;
+});
 
 /** A temporary is known by its position; any other variable's name is part of the shader's interface. */
 function declare(variables: Variable[], names: Map<string, string>, prefix: string): string {

@@ -14,3 +14,9 @@ export class Memo<T> {
     return value;
   }
 }
+
+/** For a pure function whose results nobody changes. */
+export function memoized<T>(compute: (key: string) => T): (key: string) => T {
+  const memo = new Memo<T>();
+  return (key) => memo.get(key) ?? memo.keep(key, compute(key));
+}

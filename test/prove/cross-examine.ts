@@ -1,5 +1,5 @@
 import { interfaceChanges } from "../../src/check/interface.js";
-import { analyse, solve } from "../../src/check/prove/index.js";
+import { analyse, isPlainlyRefined, solve } from "../../src/check/prove/index.js";
 import { Tester } from "../../src/check/test/tester.js";
 import type { Shader } from "../../src/ir/types.js";
 import { lowerPair, type Pair } from "../../src/machine/lower/index.js";
@@ -22,6 +22,7 @@ export interface Examination {
 
 async function examine(pair: Pair, useSolver: boolean): Promise<Examination> {
   const analysis = analyse(pair);
+  analysis.proved ||= isPlainlyRefined(pair);
   const bySolver = !analysis.proved && useSolver && (await solve(pair, analysis)).kind === "proved";
   if (!analysis.proved && !bySolver) return { proved: false, bySolver };
 

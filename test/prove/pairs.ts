@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { analyse, solve } from "../../src/check/prove/index.js";
+import { analyse, isPlainlyRefined, solve } from "../../src/check/prove/index.js";
 import { validate } from "../../src/ir/validate.js";
 import { lowerPair } from "../../src/machine/lower/index.js";
 import { parseShader } from "../../src/text/parse.js";
@@ -61,6 +61,6 @@ export const pairOf = (before, after, stage) => lowerPair(shader(before, stage),
 /** What it takes to prove a pair: `normaliser`, `solver`, or `nothing` if nothing does. */
 export async function provedBy(pair) {
   const analysis = analyse(pair);
-  if (analysis.proved) return "normaliser";
+  if (analysis.proved || isPlainlyRefined(pair)) return "normaliser";
   return (await solve(pair, analysis)).kind === "proved" ? "solver" : "nothing";
 }

@@ -1,4 +1,5 @@
 import type { Pair } from "../../machine/lower/index.js";
+import type { Code } from "../../machine/program.js";
 import { goalsOf, type Goal } from "./goals.js";
 import { Splitter } from "./split.js";
 import { tracePair, type Traces } from "./symbolic/index.js";
@@ -21,7 +22,7 @@ export interface Encoding {
 /** In steps of the graph, of which a million take about a second. */
 const BUDGET = { tracing: 400_000, perRegister: 20, splitting: 300_000, loopVariable: 2_000 };
 
-function launchedAlike({ before, after }: Pair): boolean {
+export function launchedAlike({ before, after }: Pair<Code>): boolean {
   const [a, b] = [before.dispatch, after.dispatch];
   const seesSubgroups = a.crossLane === "subgroup" || b.crossLane === "subgroup";
   return (
@@ -34,7 +35,7 @@ function launchedAlike({ before, after }: Pair): boolean {
 }
 
 /** Undefined if the budget runs out, or the programs hold something that has no encoding. */
-export function encode(pair: Pair, treatment: LoopTreatment): Encoding | undefined {
+export function encode(pair: Pair<Code>, treatment: LoopTreatment): Encoding | undefined {
   const graph = new Graph();
   const splitter = new Splitter(graph);
   graph.limit = BUDGET.tracing + BUDGET.perRegister * (pair.before.widths.length + pair.after.widths.length);

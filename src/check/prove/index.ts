@@ -1,2 +1,2 @@
-export { analyse, type Analysis } from "./analyse.js";
+export { analyse, isPlainlyRefined, type Analysis } from "./analyse.js";
 export { reach, solve, type Solution } from "./solver/index.js";

@@ -1,3 +1,4 @@
+import { range } from "../../ir/alu/idioms.js";
 import type { Goal } from "./goals.js";
 import { Interpretation } from "./sampling.js";
 import { casesOf } from "./terms/cases.js";
@@ -42,11 +43,9 @@ function operandPairs(g: Graph, a: Term, b: Term): [Term, Term][] | undefined {
 export class Splitter {
   private readonly results = new Map<string, boolean>();
   private readonly substitutions = new Map<string, Substitution>();
-  private readonly samples: Interpretation[];
+  private samples?: Interpretation[];
 
-  constructor(private readonly g: Graph) {
-    this.samples = Array.from({ length: SAMPLES }, (_, seed) => new Interpretation(g, seed));
-  }
+  constructor(private readonly g: Graph) {}
 
   /** False if it fails, or would take more than `budget` steps. */
   proves(goal: Goal, budget: number): boolean {
@@ -64,6 +63,7 @@ export class Splitter {
   }
 
   isRefuted(goal: Goal): boolean {
+    this.samples ??= range(SAMPLES).map((seed) => new Interpretation(this.g, seed));
     return this.samples.some((sample) => sample.refutes(goal));
   }
 
@@ -128,10 +128,10 @@ export class Splitter {
     const relevant = new Set(isSettled ? premise : unshared.flatMap((term) => [term, ...term.args]));
 
     const ranges = [...premise, ...ours, ...theirs].filter(isRange);
-    const [range] = ranges
+    const [bound] = ranges
       .filter(({ args: [index] }) => relevant.has(this.fixIndex(index, 0n)[0]))
       .sort((a, b) => a.args[0].id - b.args[0].id || Number(bigValue(b.args[1]) - bigValue(a.args[1])));
-    if (range) return this.eachIndex(range);
+    if (bound) return this.eachIndex(bound);
 
     const isChoice = (term: Term): boolean => term.width === 1 && !isConstant(term) && term.op !== "select";
     const atoms = [...relevant].filter(isChoice).map(topAtom).filter(isChoice);
@@ -140,13 +140,13 @@ export class Splitter {
     return isRange(atom) ? this.eachIndex(atom) : [this.fix(atom, g.true), this.fix(atom, g.false)];
   }
 
-  private eachIndex(range: Term): Assignment[] {
-    const [index, limit] = range.args;
-    const inside = Array.from({ length: Number(limit.value) }, (_, i): Assignment => [
+  private eachIndex(bound: Term): Assignment[] {
+    const [index, limit] = bound.args;
+    const inside = range(Number(limit.value)).map((i): Assignment => [
       this.fixIndex(index, BigInt(i)),
-      [range, this.g.true],
+      [bound, this.g.true],
     ]);
-    return [...inside, [[range, this.g.false]]];
+    return [...inside, [[bound, this.g.false]]];
   }
 
   /** What follows from `index` having a value: for `i + 2`, the value of `i`. */

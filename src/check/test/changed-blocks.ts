@@ -1,5 +1,6 @@
 import { defOf, forEachNode, usesOf } from "../../ir/traverse.js";
 import type { Block, Instr, Shader, ValueId } from "../../ir/types.js";
+import { baseName } from "../../machine/lower/survey.js";
 import type { Program, Stmt } from "../../machine/program.js";
 import { hashText } from "../../machine/random.js";
 import { childLists } from "../../machine/statements.js";
@@ -14,7 +15,7 @@ function outline(instr: Instr): string {
     case "deref": {
       const { step } = instr;
       return step.kind === "var"
-        ? step.name.replace(/[@#]\d+$/, "")
+        ? baseName(step.name)
         : JSON.stringify({ ...step, parent: 0, index: "index" in step && "literal" in step.index && step.index });
     }
     case "intrinsic":

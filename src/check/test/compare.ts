@@ -3,7 +3,7 @@ import type { Execution } from "../../machine/execute/machine.js";
 import type { Contents, Stored } from "../../machine/execute/memory.js";
 import { emissions, finalCoverage, observedWords, ownerName } from "../../machine/observables.js";
 import { FIRM, isUndefined, LOOSE, TINY, UNDEFINED } from "../../machine/primitives/doubt.js";
-import type { Dispatch, Family } from "../../machine/program.js";
+import { SAMPLE_MASK, type Dispatch, type Family } from "../../machine/program.js";
 import { hex, showValue } from "../../machine/show.js";
 import { keyOf, type Location, type World } from "../../machine/world.js";
 import { isLinkable } from "../interface.js";
@@ -116,7 +116,7 @@ export class Comparison {
 
   private memories(before: Contents, after: Contents, owner: () => string): void {
     for (const word of observedWords(before)) {
-      if (word.space.name !== "output FRAG_RESULT_SAMPLE_MASK") this.words(word, before, after, owner);
+      if (word.space.name !== SAMPLE_MASK) this.words(word, before, after, owner);
     }
     // An output that before left alone is undefined, but memory that it left alone must stay as it was.
     for (const word of observedWords(after)) {

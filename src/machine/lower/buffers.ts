@@ -53,7 +53,7 @@ function placeOf(context: Context, call: Call, extra: number): Place {
   const address = plus(e, start, extra);
   switch (call.op.subject) {
     case "uniform":
-      return uniformPlace(context, plus(e, times(e, start, context.uniformUnit), extra));
+      return uniformPlace(context, plus(e, times(e, start, context.reading.uniformUnit), extra));
     case "ubo": {
       const inSlot = call.index("component") * (call.def.bits / 8) + extra;
       return uboPlace(context, call.vector("index"), call.has("slot") ? plus(e, times(e, start, 16), inSlot) : address);

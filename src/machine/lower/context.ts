@@ -1,9 +1,11 @@
+import { range } from "../../ir/alu/idioms.js";
 import type { IntrinsicOp } from "../../ir/intrinsics/index.js";
 import type { Def, Intrinsic, Stage } from "../../ir/types.js";
 import type { Assumptions } from "../assumptions.js";
-import type { Claim, Dispatch, Family, Footprint, Hint, Place, Reg, Space } from "../program.js";
+import type { Claim, Dispatch, Family, Footprint, Hint, Place, Reg, Space, Traits } from "../program.js";
 import type { Emitter } from "./emitter.js";
 import type { Pointer } from "./pointer.js";
+import type { Questions, Sides } from "./sides.js";
 import type { Survey } from "./survey.js";
 
 /** How to read what the text leaves open. */
@@ -18,18 +20,19 @@ export interface Reading {
 }
 
 /** Everything that lowering one shader of a pair shares. */
-export interface Context extends Reading {
+export interface Context {
+  reading: Reading;
   e: Emitter;
   stage: Stage;
   own: Survey;
-  other: Survey;
-  /** The older shader, which is `own` or `other`. Where the two lay things out differently, its layout is used. */
-  older: Survey;
-  uniformsMoved: boolean;
-  /** Whether either shader computes in 16 bits, and so may use the latitude of a mediump output. */
-  eitherNarrows: boolean;
+  /** The one way to learn anything of the other shader. */
+  pair: Questions;
+  /** Only for `Space.describe`, which takes names from either shader. */
+  namers: Sides;
   dispatch: Dispatch;
-  footprint: Footprint;
+  traits: Traits;
+  /** The part of the footprint that instructions add to. */
+  notes: Pick<Footprint, "promises" | "forms" | "layouts">;
   caveats: Set<string>;
   /** The formats of the images it uses. Texels are not converted, so the machine cannot see a format change. */
   formats: Set<string>;
@@ -54,19 +57,22 @@ export interface Call {
 
 export function spaceFor(context: Context, name: string, make: () => Omit<Space, "name">): Space {
   let space = context.spaces.get(name);
-  if (!space) context.spaces.set(name, (space = { ...make(), name }));
+  if (space) return space;
+  // Spelled out, here and in places, so that all have one shape and reading a field stays fast.
+  const { kind, family, perLane, scalars = false, byName = false, variable, describe } = make();
+  context.spaces.set(name, (space = { name, kind, family, perLane, scalars, byName, variable, describe }));
   return space;
 }
 
-export function noteForm({ footprint }: Context, family: Family, form: string): void {
-  if (!footprint.forms.has(family)) footprint.forms.set(family, new Set());
-  footprint.forms.get(family)?.add(form);
+export function noteForm({ notes }: Context, family: Family, form: string): void {
+  if (!notes.forms.has(family)) notes.forms.set(family, new Set());
+  notes.forms.get(family)?.add(form);
 }
 
 /** Whether a claim that an instruction makes is true. Where it is not, the instruction is undefined. */
 export function claimed(context: Context, claim: Claim, holds: Reg): Reg {
-  if (context.overlooks?.includes(claim) || context.e.known(holds) === 1) return context.e.int(1, 1);
-  context.footprint.promises.add(claim);
+  if (context.reading.overlooks?.includes(claim) || context.e.known(holds) === 1) return context.e.int(1, 1);
+  context.notes.promises.add(claim);
   return holds;
 }
 
@@ -93,7 +99,7 @@ export function state(context: Context, name: string, options: StateOptions = {}
       (component === undefined ? "" : `.${LETTERS[address / 4] ?? address / 4}`) +
       (at.length ? ` at ${at.join(", ")}` : ""),
   }));
-  return context.e.load({ space, keys, address: context.e.word(4 * (component ?? 0)) }, 32, hint);
+  return context.e.load(placeAt(space, keys, context.e.word(4 * (component ?? 0))), 32, hint);
 }
 
 /** Memory that only this shader sees: a variable, an array of registers. */
@@ -101,13 +107,15 @@ export function scratchSpace(context: Context, name: string, perLane: boolean, s
   return spaceFor(context, name, () => ({ kind: "scratch", family: "fixed", perLane, scalars, describe: () => name }));
 }
 
-export function offsetBy({ e }: Context, place: Place, bytes: number): Place {
-  if (bytes === 0) return place;
-  return {
-    ...place,
-    address: e.op("iadd", place.address, e.word(bytes)),
-    candidates: place.candidates?.map((address) => address + bytes),
-  };
+export function placeAt(space: Space, keys: Reg[], address: Reg, candidates?: number[], isLone = false): Place {
+  return { space, keys, address, candidates, isLone };
+}
+
+export function offsetBy({ e }: Context, place: Place, bytes: number, isLone = place.isLone): Place {
+  if (bytes === 0 && isLone === place.isLone) return place;
+  const address = bytes === 0 ? place.address : e.op("iadd", place.address, e.word(bytes));
+  const candidates = place.candidates?.map((each) => each + bytes);
+  return placeAt(place.space, place.keys, address, candidates, isLone);
 }
 
 /** Reads a scalar of any width from byte-addressed memory. A boolean is a word that is not zero. */
@@ -130,7 +138,7 @@ export function storeScalar(context: Context, place: Place, value: Reg): void {
 /** The components that an intrinsic's write mask selects. */
 export function writtenComponents(call: Call, count: number): number[] {
   const mask = call.instr.indices.wrmask;
-  const all = Array.from({ length: count }, (_, i) => i);
+  const all = range(count);
   if (mask === undefined) return all;
   const letters = /[a-p]/.test(mask) ? "abcdefghijklmnop" : LETTERS;
   return all.filter((i) => mask.includes(letters[i] ?? "-"));

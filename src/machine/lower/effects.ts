@@ -9,13 +9,20 @@ import {
   type Call,
   type Context,
 } from "./context.js";
+import type { Sides } from "./sides.js";
 import { coveragePlace } from "./system-values.js";
 
+const otherDemotes = ({ other }: Sides): boolean => other.operations.has("demote") || other.operations.has("demote_if");
+
+const vertexLimit = ({ own, other }: Sides): number =>
+  Math.max(Number(own.shader.info.vertices_out ?? 0), Number(other.shader.info.vertices_out ?? 0));
+
 export function lowerKill(context: Context, call: Call): Reg[] {
-  const { e, other } = context;
-  const otherDemotes = other.operations.has("demote") || other.operations.has("demote_if");
+  const { e } = context;
   const demotes =
-    call.op.subject === "discard" ? (context.assume.discardIsDemote ?? otherDemotes) : call.op.subject === "demote";
+    call.op.subject === "discard"
+      ? (context.reading.assume.discardIsDemote ?? context.pair.askOnce(otherDemotes))
+      : call.op.subject === "demote";
   e.when(call.has("condition") ? isNonZero(e, call.scalar("condition")) : e.int(1, 1), () => {
     e.store(coveragePlace(context), e.word(0));
     e.emit(demotes ? { kind: "demote" } : { kind: "jump", type: "terminate" });
@@ -30,7 +37,7 @@ export function vertexCountPlace(context: Context): Place {
 export function lowerGeometry(context: Context, call: Call): Reg[] {
   const { e } = context;
   const what = call.op.subject === "vertex" ? "vertex" : "cut";
-  const limit = Math.max(...[context.own, context.other].map(({ shader }) => Number(shader.info.vertices_out ?? 0)));
+  const limit = context.pair.askOnce(vertexLimit);
   if (what === "vertex" && limit > 0) {
     const count = e.load(vertexCountPlace(context), 32);
     e.require(below(e, count, limit));
@@ -46,7 +53,7 @@ export function lowerBarrier(context: Context, call: Call): Reg[] {
   if (waits) context.dispatch.cooperates = true;
   // Whether a subgroup is the whole workgroup is for the driver to know.
   const topic = "the widest scope of a barrier";
-  if (waits && context.footprint.traits.get(topic) !== "WORKGROUP") context.footprint.traits.set(topic, scope);
+  if (waits && context.traits.stated.get(topic) !== "WORKGROUP") context.traits.stated.set(topic, scope);
   context.e.emit({ kind: "barrier", waits, memory: [scope, ...Object.values(memory)].join(" ") });
   return [];
 }

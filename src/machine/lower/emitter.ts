@@ -12,10 +12,10 @@ import {
   type Stmt,
 } from "../program.js";
 
-const RESULT_WIDTHS: Partial<Record<Primitive, number>> = {
+const RESULT_WIDTHS = new Map(Object.entries({
   ieq: 1, ilt: 1, ult: 1, feq: 1, flt: 1, fge: 1,
   bit_count: 32, ufind_msb: 32, find_lsb: 32, frexp_exp: 32, low32: 32, high32: 32, pack64: 64,
-}; // prettier-ignore
+})); // prettier-ignore
 
 const MIXED_WIDTHS = new Set<Primitive>(["ishl", "ishr", "ushr", "ldexp", "assuming", "defined_if"]);
 
@@ -23,7 +23,9 @@ const MIXED_WIDTHS = new Set<Primitive>(["ishl", "ishr", "ushr", "ldexp", "assum
 export class Emitter implements Scalars {
   readonly widths: number[] = [];
   readonly constants = new Map<Reg, Bits>();
-  line?: number;
+  /** Every load, store and atomic, in program order. */
+  readonly accesses: Extract<Stmt, { place: Place }>[] = [];
+  line: number | undefined;
   private list: Stmt[] = [];
   private readonly constantsByWidth: Map<Bits, Reg>[] = [];
 
@@ -66,7 +68,7 @@ export class Emitter implements Scalars {
 
   op(name: Primitive, ...args: Reg[]): Reg {
     const model = name === "select" || name === "defined_if" || name === "assuming" ? args[1] : args[0];
-    return this.apply(name, args, RESULT_WIDTHS[name] ?? this.widths[model]);
+    return this.apply(name, args, RESULT_WIDTHS.get(name) ?? this.widths[model]);
   }
 
   convert(name: Primitive, value: Reg, bits: number): Reg {
@@ -75,7 +77,8 @@ export class Emitter implements Scalars {
   }
 
   private apply(op: Primitive, args: Reg[], bits: number): Reg {
-    const [first, second = first] = op === "select" ? args.slice(1) : args;
+    const first = args[op === "select" ? 1 : 0];
+    const second = args.length === 1 ? first : args[op === "select" ? 2 : 1];
     if (this.widths[first] !== this.widths[second] && !MIXED_WIDTHS.has(op)) {
       throw new Unsupported(`a ${this.widths[second]}-bit operand where one of ${this.widths[first]} bits belongs`);
     }
@@ -86,13 +89,16 @@ export class Emitter implements Scalars {
     return dst;
   }
 
-  private fold(op: Primitive, [a, b = a, c]: Reg[], bits: number): Reg | undefined {
-    const [x, y] = [this.constants.get(a), this.constants.get(b)];
+  private fold(op: Primitive, args: Reg[], bits: number): Reg | undefined {
+    const a = args[0];
+    const b = args.length > 1 ? args[1] : a;
+    const x = this.constants.get(a);
+    const y = this.constants.get(b);
     if (x === undefined && y === undefined) return undefined;
     if (x !== undefined && y !== undefined && isIntegerPrimitive(op)) {
       return this.int(integerFunction(op, this.widths[a], bits)(x, y), bits);
     }
-    if (op === "select" && x !== undefined) return x ? b : c;
+    if (op === "select" && x !== undefined) return x ? b : args[2];
     if ((op === "defined_if" || op === "assuming") && x) return b;
     const neutral = op === "iadd" ? 0 : op === "imul" || (op === "iand" && bits === 1) ? 1 : undefined;
     if (neutral === undefined) return undefined;
@@ -102,6 +108,7 @@ export class Emitter implements Scalars {
   emit(stmt: Stmt): void {
     stmt.line = this.line;
     this.list.push(stmt);
+    if (stmt.kind === "atomic") this.accesses.push(stmt);
   }
 
   /** The statements that `build` emits, kept apart from the current list. */
@@ -125,12 +132,17 @@ export class Emitter implements Scalars {
 
   load(place: Place, bits: number, hint?: Hint): Reg {
     const dst = this.fresh(bits);
-    this.emit({ kind: "load", dst, place, hint });
+    this.access({ kind: "load", dst, place, hint, line: this.line });
     return dst;
   }
 
   store(place: Place, value: Reg): void {
-    this.emit({ kind: "store", place, value });
+    this.access({ kind: "store", place, value, line: this.line });
+  }
+
+  private access(stmt: Extract<Stmt, { place: Place }>): void {
+    this.list.push(stmt);
+    this.accesses.push(stmt);
   }
 
   builtin(name: Builtin): Reg {

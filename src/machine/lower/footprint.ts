@@ -1,13 +1,14 @@
 import { formatType } from "../../ir/glsl-type.js";
-import type { Place, Space, SpaceUse, Stmt } from "../program.js";
+import type { Footprint, Place, Space, SpaceUse, Stmt } from "../program.js";
 import { forEachStmt } from "../statements.js";
 import type { Context } from "./context.js";
 import { isPerVertex } from "./layout.js";
 import { claimedWords } from "./placement.js";
 import { baseName, DEFAULT_BLOCK, opaqueName } from "./survey.js";
+import { isCurrent } from "./traits.js";
 import { interfaceSpace } from "./varyings.js";
 
-function useOf({ footprint }: Context, space: Space): SpaceUse {
+function useOf(footprint: Footprint, space: Space): SpaceUse {
   let use = footprint.spaces.get(space.name);
   if (!use) footprint.spaces.set(space.name, (use = { space, present: new Set(), live: new Set(), lone: new Set() }));
   return use;
@@ -18,19 +19,36 @@ function cellName({ e }: Context, { space, keys, address }: Place): string {
   return `${isInterface ? "" : keys.map((key) => e.known(key) ?? "*").join()}@${e.known(address) ?? "*"}`;
 }
 
-export function noteAccesses(context: Context, body: Stmt[], set: "present" | "live"): void {
-  forEachStmt(body, (stmt) => {
-    if (!("place" in stmt) || stmt.place.space.kind === "scratch") return;
-    if (stmt.kind === "load" && stmt.place.space.kind === "output") return;
-    if (set === "live" && stmt.place.isLone) useOf(context, stmt.place.space).lone.add(cellName(context, stmt.place));
-    const cells = useOf(context, stmt.place.space)[set];
-    for (const cell of stmt.place.candidates?.map((address) => `@${address}`) ?? [cellName(context, stmt.place)])
-      cells.add(cell);
-  });
+function noteAccess(context: Context, footprint: Footprint, stmt: Stmt, set: "present" | "live"): void {
+  if (!("place" in stmt) || stmt.place.space.kind === "scratch") return;
+  const { place } = stmt;
+  if (stmt.kind === "load" && place.space.kind === "output") return;
+  const use = useOf(footprint, place.space);
+  if (set === "live" && place.isLone) use.lone.add(cellName(context, place));
+  for (const cell of place.candidates?.map((address) => `@${address}`) ?? [cellName(context, place)])
+    use[set].add(cell);
 }
 
-export function noteDeclarations(context: Context): void {
-  const { own, stage, footprint } = context;
+/** `body` is what is left without the dead code. */
+export function footprintOf(context: Context, body: Stmt[]): Footprint {
+  const { info } = context.own.shader;
+  const footprint: Footprint = {
+    spaces: new Map(),
+    declared: new Set(),
+    initialized: new Set(),
+    scalarVaryings: context.own.varyingWidth === 1,
+    feedsRasteriser: info.next_stage === "MESA_SHADER_FRAGMENT",
+    clipDistances: `${info.clip_distance_array_size} ${info.cull_distance_array_size}`,
+    ...context.notes,
+  };
+  for (const stmt of context.e.accesses) noteAccess(context, footprint, stmt, "present");
+  forEachStmt(body, (stmt) => noteAccess(context, footprint, stmt, "live"));
+  noteDeclarations(context, footprint);
+  return footprint;
+}
+
+function noteDeclarations(context: Context, footprint: Footprint): void {
+  const { own, stage } = context;
   const { variables, info } = own.shader;
   for (const variable of variables) {
     const claim =
@@ -38,11 +56,9 @@ export function noteDeclarations(context: Context): void {
     footprint.declared.add(baseName(variable.name));
     if (variable.mode === "uniform" && variable.initializer !== undefined)
       footprint.initialized.add(baseName(variable.name));
-    // Declarations outlive the lowering of I/O, and linking then leaves them stale.
-    if (!claim || own.numbered.has(variable.mode) || (info.io_lowered === "true" && !own.used.has(variable.name)))
-      continue;
+    if (!claim || !isCurrent(own, variable)) continue;
     const { present } = useOf(
-      context,
+      footprint,
       interfaceSpace(context, variable.mode === "shader_out", claim.run, isPerVertex(stage, variable)),
     );
     for (const word of claim.words) present.add(`@${word}`);
@@ -58,15 +74,16 @@ export function noteDeclarations(context: Context): void {
       .filter((each) => each.mode === mode && each.name !== DEFAULT_BLOCK)
       .map(({ name }) => baseName(name));
     // Mesa 22.3 shifts the blocks even when it makes no default block, and then only their count shows it.
-    const count = own.terseHeader && !own.hasDefaultBlock && !context.other.hasDefaultBlock ? info.num_ubos : "";
-    footprint.layouts.set(family, `${names.join()} ${count}`);
+    const lacksBlock = context.pair.ask(({ other }) => !own.hasDefaultBlock && !other.hasDefaultBlock);
+    const count = own.terseHeader && lacksBlock ? info.num_ubos : "";
+    footprint.layouts.set(family, { key: `${names.join()} ${count}` });
   }
   for (const kind of ["texture", "image"] as const) {
     if (!own.numbered.has(kind) || footprint.layouts.has(`${kind}s`)) continue;
     const units = variables
       .filter((each) => opaqueName(each.type))
       .map((each) => `${baseName(each.name)}=${each.binding},${each.driverLocation}`);
-    footprint.layouts.set(`${kind}s`, units.join());
+    footprint.layouts.set(`${kind}s`, { key: units.join() });
   }
 
   // Attributes move only when one of them is removed, or takes two slots.

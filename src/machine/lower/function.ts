@@ -4,8 +4,9 @@ import { formatType } from "../../ir/glsl-type.js";
 import { intrinsicOp } from "../../ir/intrinsics/index.js";
 import { blocksOf, defOf } from "../../ir/traverse.js";
 import type { Alu, Block, Deref, Func, If, Instr, Intrinsic, Node, Tex, ValueId, Variable } from "../../ir/types.js";
-import { Unsupported, type FloatRules, type Reg } from "../program.js";
+import { Unsupported, type Reg } from "../program.js";
 import { claimed, type Call, type Context } from "./context.js";
+import type { RulesFor } from "./float-rules.js";
 import { declareRegister, lowerRegisterAccess, LOWERINGS, type Register } from "./intrinsic.js";
 import { refuseCallsPast } from "./limits.js";
 import { calleeOf } from "./overloads.js";
@@ -26,7 +27,7 @@ export interface Unit {
   /** The blocks marked so far, with their numbers. */
   blocks: Map<Block, number>;
   globals: Map<string, Pointer>;
-  rulesFor(flags: string[]): FloatRules;
+  rulesFor: RulesFor;
   instances: number;
 }
 
@@ -90,7 +91,7 @@ export class Inlining {
       return true;
     }
     const condition = isNonZero(e, this.vector(node.condition)[0]);
-    if (this.context.trace) this.probe(node, [condition]);
+    if (this.context.reading.trace) this.probe(node, [condition]);
     const known = e.known(condition);
     if (known !== undefined) return this.lowerNodes(known ? node.then : node.else);
     let goesOn = false;
@@ -109,7 +110,7 @@ export class Inlining {
     e.emit({ kind: "mark", block: this.unit.blocks.get(block) ?? 0 });
     for (const instr of block.instrs) {
       e.line = instr.line;
-      if (this.context.trace) this.lowerTraced(instr);
+      if (this.context.reading.trace) this.lowerTraced(instr);
       else this.lowerInstr(instr);
     }
     const feeds = this.phiFeeds.get(block.id);

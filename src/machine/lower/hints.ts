@@ -1,11 +1,11 @@
-import type { Hint, Program, Reg, Space } from "../program.js";
+import type { Code, Hint, Reg, Space } from "../program.js";
 import { forEachStmt } from "../statements.js";
 
 const RANK: Partial<Record<Hint, number>> = { int: 1, long: 2, half: 3, float: 4, double: 5, bool: 6 };
 const FLOAT_HINTS: Record<number, Hint> = { 16: "half", 32: "float", 64: "double" };
 
 /** Gives each untyped load the type that its value is used as, following it through copies and variables. */
-export function inferHints({ body, widths, constants }: Pick<Program, "body" | "widths" | "constants">): void {
+export function inferHints({ body, widths, constants }: Code): void {
   const leaders = widths.map((_, reg) => reg);
   const find = (reg: Reg): Reg => {
     while (leaders[reg] !== reg) reg = leaders[reg] = leaders[leaders[reg]];

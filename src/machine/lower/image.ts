@@ -3,6 +3,7 @@ import { Unsupported, type Place, type Reg } from "../program.js";
 import { atomic } from "./buffers.js";
 import { hintFor, LETTERS, spaceFor, state, type Call, type Context } from "./context.js";
 import { fmaskOf, fragmentOf, hasFmask, pixelAt, sampleCount, sampleOf } from "./multisample.js";
+import type { Sides } from "./sides.js";
 import {
   descriptorOf,
   handleOfDescriptor,
@@ -63,7 +64,7 @@ function texelOf(context: Context, call: Call, surface: Surface): { channel(i: n
   };
 }
 
-function writesImages({ own, other }: Context): boolean {
+function writesImages({ own, other }: Sides): boolean {
   return [...own.operations, ...other.operations].some((name) => /image.*_(store|atomic)/.test(name));
 }
 
@@ -74,7 +75,7 @@ function loadTexel(context: Context, call: Call, surface: Surface): Reg[] {
   const channels = channelsOf(context, call);
   const isRemapped = access.includes("fmask-lowered");
   // An image that the shader may write is plain memory, since compressed surfaces are expanded before that.
-  if (surface.shape.dim === "MS" && (isRemapped || /readonly/.test(access) || !writesImages(context))) {
+  if (surface.shape.dim === "MS" && (isRemapped || /readonly/.test(access) || !context.pair.askOnce(writesImages))) {
     const read = isRemapped ? fragmentOf : sampleOf;
     return read(
       context,

@@ -1,4 +1,5 @@
 import type { Type, Variable } from "../../ir/types.js";
+import { memoized } from "../../text/memo.js";
 
 /** Stands in for the length of an unsized array. */
 export const UNSIZED_LENGTH = 4096;
@@ -33,19 +34,24 @@ export interface Slot {
   index: number;
 }
 
-export function slotOf(location: string | undefined): Slot | undefined {
-  if (location === undefined || /^(UNKNOWN|~0|-1|4294967295)$/.test(location)) return undefined;
+const slotNamed = memoized((location): Readonly<Slot> | undefined => {
+  if (/^(UNKNOWN|~0|-1|4294967295)$/.test(location)) return undefined;
   if (location === "FRAG_RESULT_COLOR") return { run: "FRAG_RESULT_DATA", index: 0 };
   const [, run, index] = /^(.*?)(\d*)$/.exec(location) ?? [];
   return { run, index: Number(index) };
+});
+
+export function slotOf(location: string | undefined): Readonly<Slot> | undefined {
+  return location === undefined ? undefined : slotNamed(location);
 }
 
 /** Clip distances and tessellation levels are arrays of floats that lie four to a slot. */
 export function interfaceLayout(variable: Variable, type: Type): Layout {
   const scalarArray = type.kind === "array" && type.element.kind === "numeric" && type.element.rows === 1;
+  if (!scalarArray) return "slots";
   const compact =
     variable.qualifiers.includes("compact") || /_(CLIP_DIST|CULL_DIST|TESS_LEVEL)/.test(variable.location ?? "");
-  return scalarArray && compact ? "packed" : "slots";
+  return compact ? "packed" : "slots";
 }
 
 /** Whether the variable's outermost array has an element for each vertex. */
@@ -66,15 +72,16 @@ export function startOf(variable: Variable, slot: Slot): number {
 }
 
 /** The addresses of the words that a value of this type occupies. */
-export function wordsOf(type: Type, layout: Layout, start: number): number[] {
-  if (type.kind === "numeric" && type.columns === 1) {
-    return Array.from({ length: (type.rows * scalarBytes(type.bits)) / 4 }, (_, i) => start + 4 * i);
+export function wordsOf(type: Type, layout: Layout, start: number, words: number[] = []): number[] {
+  const inner = type.kind === "numeric" && type.columns === 1 ? undefined : indexed(type);
+  if (inner) {
+    const length = type.kind === "array" ? Math.min(type.length || 1, 256) : inner.length;
+    const stride = sizeOf(inner.element, layout);
+    for (let i = 0; i < length; i++) wordsOf(inner.element, layout, start + i * stride, words);
+  } else {
+    for (let offset = 0; offset < sizeOf(type, "packed"); offset += 4) words.push(start + offset);
   }
-  const inner = indexed(type);
-  if (!inner) return [start];
-  const length = type.kind === "array" ? Math.min(type.length || 1, 256) : inner.length;
-  const stride = sizeOf(inner.element, layout);
-  return Array.from({ length }, (_, i) => wordsOf(inner.element, layout, start + i * stride)).flat();
+  return words;
 }
 
 /** The path from a value of this type to the scalar at a byte offset, such as `[2].y`. */

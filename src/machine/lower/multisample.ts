@@ -1,6 +1,7 @@
 import { isNonZero, least, masked, not, plus, range, shift, times } from "../../ir/alu/idioms.js";
 import type { Hint, Reg } from "../program.js";
 import { state, type Context } from "./context.js";
+import type { Sides } from "./sides.js";
 import { isInside, sizeOfSurface, type Surface } from "./surfaces.js";
 
 /**
@@ -23,7 +24,7 @@ export function pixelAt(context: Context, surface: Surface, coord: Reg[]): Pixel
   return { surface, keys, inside: isInside(context, position, sizeOfSurface(context, surface)) };
 }
 
-function usesFmask({ own, other }: Context): boolean {
+function usesFmask({ own, other }: Sides): boolean {
   return [...own.operations, ...other.operations].some((name) => /fragment_(mask|fetch)|fmask/.test(name));
 }
 
@@ -31,7 +32,7 @@ function usesFmask({ own, other }: Context): boolean {
 function bitsPerSample(context: Context, handle: Reg): Reg {
   const { e } = context;
   const choice = masked(e, state(context, "log2(samples) - 1 of surface", { hint: "quarter", keys: [handle] }), 3);
-  return plus(e, usesFmask(context) ? least(e, "ult", choice, e.word(2)) : choice, 1);
+  return plus(e, context.pair.askOnce(usesFmask) ? least(e, "ult", choice, e.word(2)) : choice, 1);
 }
 
 export function sampleCount(context: Context, handle: Reg): Reg {
@@ -97,7 +98,7 @@ export function sampleOf(context: Context, pixel: Pixel, sample: Reg, hint: Hint
   const { e } = context;
   const exists = e.op("iand", pixel.inside, e.op("ult", sample, sampleCount(context, pixel.surface.handle)));
   const colour =
-    usesFmask(context) && !mcs
+    context.pair.askOnce(usesFmask) && !mcs
       ? fragmentOf(
           context,
           pixel,

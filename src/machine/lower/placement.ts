@@ -1,8 +1,9 @@
 import { formatType, withoutArrays } from "../../ir/glsl-type.js";
-import type { Variable } from "../../ir/types.js";
+import type { Type, Variable } from "../../ir/types.js";
 import { Unsupported, type Space } from "../program.js";
 import { noteForm, spaceFor, type Context } from "./context.js";
 import { interfaceLayout, isPerVertex, slotOf, startOf, withoutVertex, wordsOf, type Layout } from "./layout.js";
+import type { Sides } from "./sides.js";
 import { baseName, namesake, opaqueName, type Survey } from "./survey.js";
 import { uniformLayout, uniformSpace } from "./uniforms.js";
 import { interfaceSpace, isPerLane } from "./varyings.js";
@@ -25,7 +26,15 @@ export function homeOf(context: Context, variable: Variable, instance: number): 
     case "shared":
     case "constant":
     case "mem_constant": {
-      const space = { kind: "scratch", family: "fixed", perLane: variable.mode !== "shared", scalars: true } as const;
+      const perLane = variable.mode !== "shared";
+      const space = {
+        kind: "scratch",
+        family: "fixed",
+        perLane,
+        scalars: true,
+        byName: false,
+        variable: undefined,
+      } as const;
       return { kind: "name", name: `variable ${variable.name} of ${instance}`, space };
     }
     case "shader_in":
@@ -48,12 +57,13 @@ export function homeOf(context: Context, variable: Variable, instance: number): 
 }
 
 function byName(context: Context, variable: Variable, word: string, space: Omit<Space, "name" | "describe">): Home {
-  const isUnique = namesake(context.own.shader, variable) !== undefined;
-  if (!isUnique) context.footprint.layouts.set(space.family, variableNames(context.own, variable.mode));
+  const { kind, family, perLane } = space;
+  const isUnique = namesake(context.own, variable) !== undefined;
+  if (!isUnique) context.notes.layouts.set(family, { key: variableNames(context.own, variable.mode) });
   return {
     kind: "name",
     name: `${word} ${isUnique ? baseName(variable.name) : variable.name}`,
-    space: { ...space, byName: true, variable: baseName(variable.name) },
+    space: { kind, family, perLane, scalars: false, byName: true, variable: baseName(variable.name) },
   };
 }
 
@@ -61,20 +71,21 @@ export function variableNames({ shader }: Survey, mode: string): string {
   return shader.variables.flatMap((variable) => (variable.mode === mode ? [variable.name] : [])).join();
 }
 
-/** The declaration to take a number from: that of the shader which reaches this kind of resource by number. */
-function numberedDeclaration(context: Context, variable: Variable, kind: string): Variable | undefined {
-  if (context.own.numbered.has(kind)) return variable;
-  const isUnique = namesake(context.own.shader, variable) !== undefined;
-  return isUnique && context.other.numbered.has(kind) ? namesake(context.other.shader, variable) : undefined;
+/** A number of the declaration in the shader that reaches this kind of resource by number. */
+function declaredNumber(context: Context, variable: Variable, kind: string): number | undefined {
+  const field = kind === "texture" ? "binding" : "driverLocation";
+  if (context.own.numbered.has(kind)) return variable[field];
+  if (!namesake(context.own, variable)) return undefined;
+  return context.pair.ask(({ other }) => (other.numbered.has(kind) ? namesake(other, variable)?.[field] : undefined));
 }
 
 function uniformHome(context: Context, variable: Variable): Home {
   // A shader that has both forms has just gained this variable, and has not placed it yet.
-  const placed = context.own.numbered.has("uniform") ? undefined : numberedDeclaration(context, variable, "uniform");
-  if (placed?.driverLocation === undefined || hasStruct(variable)) {
+  const location = context.own.numbered.has("uniform") ? undefined : declaredNumber(context, variable, "uniform");
+  if (location === undefined || hasStruct(variable)) {
     return byName(context, variable, "uniform", { kind: "input", family: "constants", perLane: false });
   }
-  const start = placed.driverLocation * context.uniformUnit;
+  const start = location * context.reading.uniformUnit;
   return { kind: "address", space: uniformSpace(context), start, layout: uniformLayout(context) };
 }
 
@@ -94,8 +105,7 @@ function opaqueHome(context: Context, variable: Variable): Home {
     return byName(context, variable, "counter", { kind: "memory", family: "buffers", perLane: false });
   const kind = /image/i.test(type) ? "image" : "texture";
   noteForm(context, `${kind}s`, "variable");
-  const placed = numberedDeclaration(context, variable, kind);
-  const unit = kind === "image" ? placed?.driverLocation : placed?.binding;
+  const unit = declaredNumber(context, variable, kind);
   if (unit === undefined) return byName(context, variable, kind, { kind: "input", family: `${kind}s`, perLane: false });
   return { kind: "address", space: unitSpace(context, kind), start: 4 * unit, layout: "packed" };
 }
@@ -108,56 +118,81 @@ export function claimedWords(stage: string, variable: Variable): { run: string; 
   return { run: slot.run, words: wordsOf(type, interfaceLayout(variable, type), startOf(variable, slot)) };
 }
 
-const placedVariables = new WeakMap<Survey, Set<Variable>>();
-
-/** Whether the variable has a location to itself. Before linking, several may share a placeholder. */
-function isPlaced(side: Survey, variable: Variable): boolean {
-  let placed = placedVariables.get(side);
-  if (!placed) {
-    placedVariables.set(side, (placed = new Set()));
+/** The inputs and outputs that have a location to themselves. Before linking, several may share a placeholder. */
+function placedVariables({ shader, used }: Survey): Set<Variable> {
+  const placed = new Set<Variable>();
+  const runs = new Map<string, Variable[]>();
+  for (const each of shader.variables) {
+    const slot = each.mode.startsWith("shader_") && !hasStruct(each) ? slotOf(each.location) : undefined;
+    if (!slot) continue;
+    placed.add(each);
+    if (!used.has(each.name)) continue;
+    const sharers = runs.get(slot.run);
+    if (sharers) sharers.push(each);
+    else runs.set(slot.run, [each]);
+  }
+  for (const sharers of runs.values()) {
+    if (sharers.length === 1) continue;
     const owners = new Map<string, Variable>();
-    for (const each of side.shader.variables) {
-      const claim = each.mode.startsWith("shader_") ? claimedWords(side.shader.stage, each) : undefined;
-      if (!claim) continue;
-      placed.add(each);
-      for (const word of side.used.has(each.name) ? claim.words : []) {
-        const key = `${each.mode} ${claim.run} ${word}`;
+    for (const each of sharers) {
+      for (const word of claimedWords(shader.stage, each)?.words ?? []) {
+        const key = `${each.mode} ${word}`;
         const owner = owners.get(key);
-        if (owner) [owner, each].forEach((clashing) => placed?.delete(clashing));
+        if (owner) for (const clashing of [owner, each]) placed.delete(clashing);
         owners.set(key, each);
       }
     }
   }
-  return placed.has(variable);
+  return placed;
 }
+
+const isPlaced = (side: Survey, variable: Variable): boolean => (side.placed ??= placedVariables(side)).has(variable);
 
 const position = (variable: Variable): string => `${variable.location}.${variable.components?.[0] ?? "x"}`;
 
-function interfaceHome(context: Context, variable: Variable): Home {
-  const { own, other, stage } = context;
-  const isOutput = variable.mode === "shader_out";
-  const twin = namesake(own.shader, variable) && namesake(other.shader, variable);
-  const sameType = twin && formatType(withoutVertex(stage, twin)) === formatType(withoutVertex(stage, variable));
-  const mayMove = !(isOutput && stage === "fragment");
-  let declaration = isPlaced(own, variable) ? variable : undefined;
+const isElsewhere = (a: Variable, b: Variable): boolean =>
+  (a.location !== b.location || a.components !== b.components) && position(a) !== position(b);
 
-  if (twin && sameType && !own.numbered.has(variable.mode)) {
-    const twinPlaced = isPlaced(other, twin);
-    if (other.numbered.has(variable.mode)) {
-      // Linking may move a variable in the very step that lowers it.
-      if (twinPlaced && (!declaration || (own === context.older && position(twin) !== position(variable)))) {
-        if (declaration) context.caveats.add(`${baseName(variable.name)} moved to another location`);
-        declaration = twin;
-      }
-    } else if (!declaration || !twinPlaced || (mayMove && position(twin) !== position(variable))) {
-      if (declaration && twinPlaced) context.caveats.add(`${baseName(variable.name)} moved to another location`);
-      const isFixed =
-        (stage === "vertex" && !isOutput) || slotOf(twin.location)?.run !== slotOf(variable.location)?.run;
-      if (declaration && twinPlaced && isFixed)
-        context.footprint.traits.set(`the location of ${baseName(variable.name)}`, position(variable));
-      declaration = undefined;
-    }
+/** What becomes of a variable's own location. */
+interface Relocation {
+  /** The declaration that gives it its address instead. Without one it goes by name. */
+  declaration?: Variable;
+  hasMoved: boolean;
+  /** Whether the move shows outside the program. */
+  isVisible?: boolean;
+}
+
+/** Undefined if the other shader makes no difference. */
+function relocationOf({ own, other, older }: Sides, variable: Variable): Relocation | undefined {
+  const { stage } = own.shader;
+  const twin = own.numbered.has(variable.mode) ? undefined : namesake(own, variable) && namesake(other, variable);
+  if (!twin || !isSameType(withoutVertex(stage, twin), withoutVertex(stage, variable))) return undefined;
+  const isOutput = variable.mode === "shader_out";
+  const ownPlaced = isPlaced(own, variable);
+  const twinPlaced = isPlaced(other, twin);
+
+  if (other.numbered.has(variable.mode)) {
+    // Linking may move a variable in the very step that lowers it.
+    const followsTwin = twinPlaced && (!ownPlaced || (own === older && isElsewhere(twin, variable)));
+    return followsTwin ? { declaration: twin, hasMoved: ownPlaced } : undefined;
   }
+  if (!ownPlaced) return undefined;
+  if (!twinPlaced) return { hasMoved: false };
+  if ((isOutput && stage === "fragment") || !isElsewhere(twin, variable)) return undefined;
+  const isAttribute = stage === "vertex" && !isOutput;
+  return { hasMoved: true, isVisible: isAttribute || slotOf(twin.location)?.run !== slotOf(variable.location)?.run };
+}
+
+const isSameType = (a: Type, b: Type): boolean => a === b || formatType(a) === formatType(b);
+
+function interfaceHome(context: Context, variable: Variable): Home {
+  const { own, stage } = context;
+  const isOutput = variable.mode === "shader_out";
+  const relocation = context.pair.ask((sides) => relocationOf(sides, variable));
+  if (relocation?.hasMoved) context.caveats.add(`${baseName(variable.name)} moved to another location`);
+  if (relocation?.isVisible)
+    context.traits.stated.set(`the location of ${baseName(variable.name)}`, position(variable));
+  const declaration = relocation ? relocation.declaration : isPlaced(own, variable) ? variable : undefined;
 
   const slot = slotOf(declaration?.location);
   if (!declaration || !slot) {

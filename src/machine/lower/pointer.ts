@@ -2,7 +2,7 @@ import { below } from "../../ir/alu/idioms.js";
 import { formatType } from "../../ir/glsl-type.js";
 import type { Type, Variable } from "../../ir/types.js";
 import { Unsupported, type Place, type Reg } from "../program.js";
-import { spaceFor, type Context } from "./context.js";
+import { placeAt, spaceFor, type Context } from "./context.js";
 import { indexed, isPerVertex, pathTo, scalarBytes, sizeOf } from "./layout.js";
 import type { Home } from "./placement.js";
 
@@ -23,11 +23,15 @@ export function elementOf(pointer: Pointer, index: Reg | undefined): Pointer {
   const inner = indexed(pointer.type);
   if (!inner) throw new Unsupported(`an index into ${formatType(pointer.type)}`);
   const isComponent = pointer.type.kind === "numeric" && pointer.type.columns === 1;
-  return { ...pointer, steps: [...pointer.steps, { index, ...inner, isComponent }], type: inner.element };
+  return extended(pointer, { index, length: inner.length, element: inner.element, isComponent }, inner.element);
 }
 
 export function memberOf(pointer: Pointer, field: string, type: Type): Pointer {
-  return { ...pointer, steps: [...pointer.steps, { field }], type };
+  return extended(pointer, { field }, type);
+}
+
+function extended({ home, variable, keys, steps }: Pointer, step: PathStep, type: Type): Pointer {
+  return { home, variable, keys, steps: [...steps, step], type };
 }
 
 /** Where a pointer's first scalar is. */
@@ -51,7 +55,8 @@ export function resolve(context: Context, pointer: Pointer): Resolved {
   // With an address this counts bytes. By name it counts elements, and each member of a struct is a space of its own.
   let position = e.word(home.kind === "address" ? home.start : 0);
 
-  for (const [i, step] of pointer.steps.entries()) {
+  for (let i = 0; i < pointer.steps.length; i++) {
+    const step = pointer.steps[i];
     if ("field" in step) {
       path += `.${step.field}`;
       continue;
@@ -73,15 +78,19 @@ export function resolve(context: Context, pointer: Pointer): Resolved {
       if (!step.isComponent) path += "[]";
     }
   }
-  if (home.kind === "address") return { place: { space: home.space, keys, address: position }, stride, inBounds };
+  if (home.kind === "address") return { place: placeAt(home.space, keys, position), stride, inBounds };
 
   const last = pointer.steps.at(-1);
   const isComponent = last !== undefined && "isComponent" in last && last.isComponent;
   const rows = isComponent ? (lengths.pop() ?? 1) : type.kind === "numeric" ? type.rows : 1;
   const address = e.op("imul", position, e.word(isComponent ? stride : rows * stride));
-  const vector: Type = type.kind === "numeric" ? { ...type, rows } : type;
+
   const space = spaceFor(context, home.name + path, () => ({
-    ...home.space,
+    kind: home.space.kind,
+    perLane: home.space.perLane,
+    scalars: home.space.scalars,
+    byName: home.space.byName,
+    variable: home.space.variable,
     // A sampler or image in a struct of uniforms is not one of the constants.
     family:
       type.kind === "opaque" && home.space.family === "constants"
@@ -93,9 +102,9 @@ export function resolve(context: Context, pointer: Pointer): Resolved {
       home.name +
       at.map((key) => `[${key}]`).join("") +
       withIndices(path, lengths, Math.floor(byte / (rows * stride))) +
-      pathTo(vector, "packed", byte % (rows * stride)),
+      pathTo(type.kind === "numeric" ? { ...type, rows } : type, "packed", byte % (rows * stride)),
   }));
-  return { place: { space, keys, address }, stride, inBounds };
+  return { place: placeAt(space, keys, address), stride, inBounds };
 }
 
 /** Fills the `[]`s of a path from the number of an element. */

@@ -1,7 +1,9 @@
 import { withoutArrays } from "../../ir/glsl-type.js";
 import { intrinsicOp } from "../../ir/intrinsics/index.js";
+import { recently } from "../../ir/recent.js";
 import { blocksOf } from "../../ir/traverse.js";
-import type { Deref, Instr, Intrinsic, Shader, Type, Variable } from "../../ir/types.js";
+import type { Const, Deref, Instr, Intrinsic, Shader, Type, Variable } from "../../ir/types.js";
+import { FORMATS } from "../primitives/float-format.js";
 
 /** What must be known of both shaders of a pair before either is lowered, so that they name things alike. */
 export interface Survey {
@@ -27,22 +29,31 @@ export interface Survey {
   guarantees: Set<string>;
   /** The most components that one lowered access to a varying has; 0 without any. */
   varyingWidth: number;
-  constants: { bits: number; value: bigint }[];
+  constants: Const[];
+  /** These are made when first needed. */
+  floats: Map<number, FloatConstant[]> | undefined;
+  /** By mode and `baseName`. Null where several share a name. */
+  namesakes: Map<string, Variable | null> | undefined;
+  placed: Set<Variable> | undefined;
 }
 
-const surveys = new WeakMap<Shader, Survey>();
+export interface FloatConstant {
+  bits: bigint;
+  value: number;
+}
 
 /** Surveys are remembered, so a shader must not be changed once it has been checked or run. */
-export function survey(shader: Shader): Survey {
-  let found = surveys.get(shader);
-  if (!found) surveys.set(shader, (found = takeSurvey(shader)));
-  return found;
-}
+export const survey = recently(takeSurvey);
 
 export const DEFAULT_BLOCK = "uniform_0";
 
+function isTerse({ info }: Shader): boolean {
+  for (const key in info) if (/subgroup_size|uses_sample_shading|first_ubo/.test(key)) return false;
+  return true;
+}
+
 function takeSurvey(shader: Shader): Survey {
-  const terseHeader = !Object.keys(shader.info).some((key) => /subgroup_size|uses_sample_shading|first_ubo/.test(key));
+  const terseHeader = isTerse(shader);
   const found: Survey = {
     shader,
     operations: new Set(),
@@ -60,6 +71,9 @@ function takeSurvey(shader: Shader): Survey {
     guarantees: new Set(),
     varyingWidth: 0,
     constants: [],
+    floats: undefined,
+    namesakes: undefined,
+    placed: undefined,
   };
   for (const { impl } of shader.functions) {
     const derefs = new Map<number, Deref>();
@@ -76,7 +90,7 @@ function note(found: Survey, instr: Instr, derefs: Map<number, Deref>): void {
   if (instr.kind === "alu") {
     found.has16BitValues ||= instr.def.bits === 16;
   } else if (instr.kind === "const") {
-    for (const value of instr.values) found.constants.push({ bits: instr.def.bits, value });
+    found.constants.push(instr);
   } else if (instr.kind === "intrinsic") {
     noteIntrinsic(found, instr);
   } else if (instr.kind === "tex") {
@@ -100,7 +114,9 @@ function noteIntrinsic(found: Survey, { name, indices, def }: Intrinsic): void {
   found.operations.add(name);
   found.has16BitValues ||= def?.bits === 16;
   found.has64BitInputs ||= name === "load_input" && (def?.bits === 64 || indices.io?.includes("high_dvec2"));
-  for (const word of indices.access?.match(/coherent|volatile|non-uniform/g) ?? []) found.guarantees.add(word);
+  const { access = "none" } = indices;
+  if (access !== "none")
+    for (const word of access.match(/coherent|volatile|non-uniform/g) ?? []) found.guarantees.add(word);
   const op = intrinsicOp(name);
   if (op?.action === "input") found.numbered.add("shader_in");
   if (op?.action === "store_output" || op?.action === "load_output") found.numbered.add("shader_out");
@@ -113,16 +129,48 @@ function noteIntrinsic(found: Survey, { name, indices, def }: Intrinsic): void {
 
 /** A name without the suffix that Mesa adds to tell equal names apart, which changes from dump to dump. */
 export function baseName(name: string): string {
-  return name.replace(/[@#]\d+$/, "");
+  const last = name.charCodeAt(name.length - 1);
+  return last >= 48 && last <= 57 ? name.replace(/[@#]\d+$/, "") : name;
 }
 
-/** The one variable of `shader` that has the same name and mode, if exactly one has. */
-export function namesake(shader: Shader, variable: Variable): Variable | undefined {
+const nameWithMode = ({ mode, name }: Variable): string => `${mode} ${baseName(name)}`;
+
+/** Up to so many variables, a search costs less than an index. */
+const FEW_VARIABLES = 32;
+
+/** The one variable of a shader that has the same name and mode, if exactly one has. */
+export function namesake(side: Survey, variable: Variable): Variable | undefined {
+  const { variables } = side.shader;
+  if (variables.length > FEW_VARIABLES) {
+    side.namesakes ??= variables.reduce(
+      (all, each) => all.set(nameWithMode(each), all.has(nameWithMode(each)) ? null : each),
+      new Map<string, Variable | null>(),
+    );
+    return side.namesakes.get(nameWithMode(variable)) ?? undefined;
+  }
   const name = baseName(variable.name);
-  const found = shader.variables.filter(
-    (other) => other.mode === variable.mode && other.name.startsWith(name) && baseName(other.name) === name,
-  );
-  return found.length === 1 ? found[0] : undefined;
+  let found: Variable | undefined;
+  for (const each of variables) {
+    if (each.mode !== variable.mode || !each.name.startsWith(name) || baseName(each.name) !== name) continue;
+    if (found) return undefined;
+    found = each;
+  }
+  return found;
+}
+
+/** The distinct constants of a width, but for those that read as denormals, which are integers. */
+export function floatConstants(side: Survey, width: number): FloatConstant[] {
+  let floats = (side.floats ??= new Map()).get(width);
+  if (!floats) {
+    const { decode, smallestNormal } = FORMATS[width];
+    const distinct = new Set<bigint>();
+    for (const { def, values } of side.constants) if (def.bits === width) for (const bits of values) distinct.add(bits);
+    floats = [...distinct]
+      .map((bits) => ({ bits, value: decode(width === 64 ? bits : Number(bits)) }))
+      .filter(({ value }) => value === 0 || Math.abs(value) >= smallestNormal);
+    side.floats.set(width, floats);
+  }
+  return floats;
 }
 
 export function opaqueName(type: Type): string | undefined {

@@ -29,8 +29,9 @@ export function declaredWorkgroupSize({ info }: Shader): number[] | undefined {
   return size?.length === 3 && !size.includes(0) ? size : undefined;
 }
 
-export function workgroupSize(context: Pick<Context, "own" | "other" | "caveats">): number[] {
-  const size = declaredWorkgroupSize(context.own.shader) ?? declaredWorkgroupSize(context.other.shader);
+export function workgroupSize(context: Pick<Context, "own" | "pair" | "caveats">): number[] {
+  const size =
+    declaredWorkgroupSize(context.own.shader) ?? context.pair.ask(({ other }) => declaredWorkgroupSize(other.shader));
   if (!size) context.caveats.add("the workgroup size is not fixed, and only one was tried");
   return size ?? [4, 3, 2];
 }
@@ -39,7 +40,8 @@ export function workgroupSize(context: Pick<Context, "own" | "other" | "caveats"
 function base(name: string, option: "hasBaseWorkgroupId" | "hasBaseGlobalInvocationId"): Definition {
   return (context) => {
     const exists =
-      context.assume[option] ?? [context.own, context.other].every(({ operations }) => operations.has(`load_${name}`));
+      context.reading.assume[option] ??
+      context.pair.ask(({ own, other }) => [own, other].every(({ operations }) => operations.has(`load_${name}`)));
     return exists ? limited(supplied(name, 3, "pixel"), 2 ** 16)(context) : range(3).map(() => context.e.word(0));
   };
 }
@@ -172,7 +174,9 @@ const tessCoord = supplied("tess_coord", 2, "float", true);
 const FLOATS: Record<string, Definition> = {
   frag_coord(context) {
     const { e } = context;
-    const isInteger = [context.own, context.other].some(({ shader }) => shader.info.pixel_center_integer === "true");
+    const isInteger = context.pair.ask(({ own, other }) =>
+      [own, other].some(({ shader }) => shader.info.pixel_center_integer === "true"),
+    );
     const centre = pixel(context).map((n) => e.op("fadd", e.convert("u2f", n, 32), e.float(isInteger ? 0 : 0.5, 32)));
     return [...centre, ...depth(context), ...inverseW(context)];
   },
@@ -189,7 +193,9 @@ const FLOATS: Record<string, Definition> = {
   tess_coord(context) {
     const { e } = context;
     const [u, v] = tessCoord(context);
-    const mode = context.own.shader.info.primitive_mode ?? context.other.shader.info.primitive_mode ?? "TRIANGLES";
+    const mode = context.pair.ask(
+      ({ own, other }) => own.shader.info.primitive_mode ?? other.shader.info.primitive_mode ?? "TRIANGLES",
+    );
     const rest = e.op("fadd", e.op("fadd", e.float(1, 32), e.op("fneg", u)), e.op("fneg", v));
     return [u, v, /QUADS|ISOLINES/.test(mode) ? e.float(0, 32) : rest];
   },

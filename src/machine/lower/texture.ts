@@ -52,10 +52,9 @@ function shapeFor(context: Context, tex: Tex, sources: TexSources): TextureShape
   const multisampled = /_ms|fragment|samples/.test(tex.op);
   const shape = shapeOf(tex.dim ?? (multisampled ? "MS" : `${Math.min(count, 3)}D`));
   const guess = { ...shape, array: count > axesOf(shape), shadow: sources.values.has("comparator") };
-  const known = new Set(context.footprint.layouts.get("textures")?.split(" "))
-    .add("guessed")
-    .add(Object.values(guess).join());
-  context.footprint.layouts.set("textures", [...known].join(" "));
+  const { layouts } = context.notes;
+  const known = new Set(layouts.get("textures")?.key.split(" ")).add("guessed").add(Object.values(guess).join());
+  layouts.set("textures", { key: [...known].join(" "), isUncertain: true });
   return guess;
 }
 
@@ -214,7 +213,7 @@ export function lowerTex(context: Context, tex: Tex, sources: TexSources): Reg[]
     values.has("backend1") && (values.get("backend2")?.length ?? 0) < 4 && declaredShape(context, tex, sources);
   if (isTgsi) unpackTgsi(tex, surface.shape, values);
   const isOpaque = values.has("backend1");
-  if (isOpaque) context.footprint.layouts.set("textures", "packed by a back end");
+  if (isOpaque) context.notes.layouts.set("textures", { key: "packed by a back end", isUncertain: true });
   const all = isOpaque
     ? emitSample(context, tex, {
         op: "opaque",

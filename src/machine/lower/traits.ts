@@ -1,7 +1,10 @@
 import type { Variable } from "../../ir/types.js";
-import type { Place } from "../program.js";
+import { memoized } from "../../text/memo.js";
+import type { Place, Space } from "../program.js";
 import type { Context } from "./context.js";
-import { baseName, namesake, opaqueName } from "./survey.js";
+import { claimedWords } from "./placement.js";
+import type { Sides } from "./sides.js";
+import { baseName, namesake, opaqueName, type Survey } from "./survey.js";
 import { declaredWorkgroupSize } from "./system-values.js";
 
 /*
@@ -26,13 +29,18 @@ const LINKED_TRAITS = [
 const OPTIONAL_OUTPUTS =
   /FRAG_RESULT_(DEPTH|STENCIL)|SLOT_(CLIP_DIST|CULL_DIST|LAYER|VIEWPORT|PSIZ|EDGE|PRIMITIVE_SHADING_RATE)/;
 
-function noteHeader({ own, other, footprint: { traits } }: Context): void {
-  const { info } = own.shader;
+/** Undefined if there is none. */
+function differingFlags({ own, other }: Sides): string[] | undefined {
+  const [ours, theirs] = [own.shader.info, other.shader.info];
   // Mesa 22.3 prints none of the flags, and names its source by SHA-1.
-  const arePrinted = ![own, other].some(({ shader }) => "source_sha1" in shader.info);
-  for (const field of arePrinted ? HEADER_TRAITS : []) {
-    if (info[field] !== other.shader.info[field]) traits.set(`the header's ${field}`, info[field] ?? "unset");
-  }
+  if (ours === theirs || "source_sha1" in ours || "source_sha1" in theirs) return undefined;
+  const fields = HEADER_TRAITS.filter((field) => ours[field] !== theirs[field]);
+  return fields.length > 0 ? fields : undefined;
+}
+
+function noteHeader({ own, pair, traits: { stated: traits } }: Context): void {
+  const { info } = own.shader;
+  for (const field of pair.ask(differingFlags) ?? []) traits.set(`the header's ${field}`, info[field] ?? "unset");
   for (const field of info.vertices_out === "0" ? [] : LINKED_TRAITS) {
     if (info[field] && !/^(0|UNKNOWN|UNSPECIFIED)$/.test(info[field])) traits.set(`the header's ${field}`, info[field]);
   }
@@ -44,67 +52,89 @@ function isBound({ mode, type, location }: Variable): boolean {
   return (mode === "ubo" || mode === "ssbo" || opaqueName(type) !== undefined) && location !== "~0";
 }
 
-export function noteTraits(context: Context): void {
-  const { own, other, older, stage, footprint } = context;
-  const { traits, spaces } = footprint;
-  noteHeader(context);
-  if (stage === "fragment" && spaces.get("output FRAG_RESULT_DATA")?.live.size) {
-    traits.set("the colour's target", own.broadcastsColour ? "every buffer" : "numbered buffers");
-  }
-  if (!context.dispatch.perSample && (own !== older || own.operations.has("load_sample_id"))) {
-    traits.set(
-      "the use of the sample id, which forces sample shading,",
-      own.operations.has("load_sample_id") ? "used" : "unused",
-    );
-  }
-  if (context.formats.size) traits.set("the set of image formats", [...context.formats].sort().join(", "));
+const numbersUnits = ({ other }: Sides): boolean => other.numbered.has("texture") || other.numbered.has("image");
 
-  for (const { space, present, live } of spaces.values()) {
-    const optional = space.kind === "output" && OPTIONAL_OUTPUTS.exec(space.name)?.[0];
-    if (optional && (own === older ? present : live).size) footprint.optionalOutputs.add(optional);
+const lostGuarantee = ({ own, other, older }: Sides): string | undefined =>
+  own === older ? [...own.guarantees].find((word) => !other.guarantees.has(word)) : undefined;
+
+const optionalOutput = memoized((name) => OPTIONAL_OUTPUTS.exec(name)?.[0] ?? "");
+
+const SAMPLE_ID = "the use of the sample id, which forces sample shading,";
+
+function noteOutputs(context: Context): void {
+  const { own, stage, traits } = context;
+  const written = new Set<Space>();
+  for (const { kind, place } of context.e.accesses)
+    if (kind !== "load" && place.space.kind === "output") written.add(place.space);
+  for (const { name } of written) {
+    if (optionalOutput(name)) traits.optionalOutputs.push(optionalOutput(name));
+    if (stage === "fragment" && name === "output FRAG_RESULT_DATA")
+      traits.stated.set("the colour's target", own.broadcastsColour ? "every buffer" : "numbered buffers");
   }
   for (const variable of own.shader.variables) {
-    const isUsedByName =
-      isBound(variable) &&
-      own.used.has(variable.name) &&
-      !other.numbered.has("texture") &&
-      !other.numbered.has("image");
-    if (isUsedByName && namesake(own.shader, variable))
-      traits.set(`the binding of ${baseName(variable.name)}`, String(variable.binding));
+    const optional = variable.mode === "shader_out" && optionalOutput(variable.location ?? "");
+    if (optional && isCurrent(own, variable) && claimedWords(stage, variable)) traits.declaredOutputs.push(optional);
   }
-  const lost = own === older ? [...own.guarantees].find((word) => !other.guarantees.has(word)) : undefined;
+}
+
+/** Whether an input's or output's declaration still holds. They outlive the lowering of I/O, and linking leaves them stale. */
+export function isCurrent({ shader, numbered, used }: Survey, { mode, name }: Variable): boolean {
+  return !numbered.has(mode) && (shader.info.io_lowered !== "true" || used.has(name));
+}
+
+export function noteTraits(context: Context): void {
+  const { own, pair } = context;
+  const { stated, implied } = context.traits;
+  noteHeader(context);
+  noteOutputs(context);
+  if (!context.dispatch.perSample) {
+    if (own.operations.has("load_sample_id")) stated.set(SAMPLE_ID, "used");
+    else implied.set(SAMPLE_ID, "unused");
+  }
+  if (context.formats.size) stated.set("the set of image formats", [...context.formats].sort().join(", "));
+  for (const variable of own.shader.variables) {
+    if (isBound(variable) && own.used.has(variable.name) && !pair.askOnce(numbersUnits) && namesake(own, variable))
+      stated.set(`the binding of ${baseName(variable.name)}`, String(variable.binding));
+  }
+  const lost = own.guarantees.size > 0 && pair.ask(lostGuarantee);
   if (lost) context.caveats.add(`after has no ${lost} access, which the machine cannot observe`);
 }
 
+function captureOf(xfb: string, component: number): string | undefined {
+  for (const found of xfb.matchAll(/components?=(\d)(?:\.\.(\d))?\W+buffer=(\d+)\W+offset=(\d+)/g)) {
+    const [first, last, buffer, offset] = found.slice(1).map(Number);
+    if (component >= first && component <= (last || first))
+      return `buffer ${buffer} offset ${offset + 4 * (component - first)}`;
+  }
+  return undefined;
+}
+
+const STREAMS = [..."xyzw"].map((letter) => new RegExp(`gs_streams\\([^)]*${letter}=(\\d)`));
+
+/** The same strings each time, which spares hashing them again. */
+const topicsAt = memoized((cell) => ({
+  capture: `the transform feedback of ${cell}`,
+  stream: `the stream of ${cell}`,
+  reader: `the reader of ${cell}`,
+}));
+
 /** Where one stored component goes besides the next stage: the rasteriser, a stream, a transform feedback buffer. */
 export function noteRouting(context: Context, place: Place, indices: Record<string, string>, nth: number): void {
-  const { e, own, older, footprint } = context;
+  const { e, own, traits } = context;
   const address = e.known(place.address);
   if (address === undefined || context.stage === "fragment") return;
-  const { io = "", xfb = "" } = indices;
-  const note = (topic: string, value: string | undefined, absent: string): void => {
-    // Linking adds these, so gaining one is no change.
-    if (value !== undefined || own !== older)
-      footprint.traits.set(`${topic} of ${place.space.name}@${address}`, value ?? absent);
-  };
+  const { io = "", xfb } = indices;
+  const { name } = place.space;
+  const topics = topicsAt(`${name}@${address}`);
+  const capture = xfb && captureOf(xfb, (address >> 2) & 3);
+  const stream = STREAMS[nth]?.exec(io)?.[1];
+  // Linking adds these, so gaining one is no change.
+  if (capture) traits.stated.set(topics.capture, capture);
+  if (stream) traits.stated.set(topics.stream, stream);
+  traits.implied.set(topics.capture, capture || "none").set(topics.stream, stream ?? "0");
 
-  const component = (address >> 2) & 3;
-  const captures = [...xfb.matchAll(/components?=(\d)(?:\.\.(\d))?\W+buffer=(\d+)\W+offset=(\d+)/g)].map((found) =>
-    found.slice(1).map(Number),
-  );
-  const capture = captures.find(([first, last]) => component >= first && component <= (last || first));
-  note(
-    "the transform feedback",
-    capture && `buffer ${capture[2]} offset ${capture[3] + 4 * (component - capture[0])}`,
-    "none",
-  );
-  note("the stream", new RegExp(`gs_streams\\([^)]*${"xyzw"[nth]}=(\\d)`).exec(io)?.[1], "0");
-  const isVarying = /SLOT_(VAR|PATCH)/.test(place.space.name);
+  const isVarying = /SLOT_(VAR|PATCH)/.test(name);
   const isWithheld = io.includes(isVarying ? "no_varying" : "no_sysval_output");
-  if (isVarying ? !capture : own.shader.info.next_stage === undefined || /FRAGMENT/.test(own.shader.info.next_stage)) {
-    footprint.traits.set(
-      `the reader of ${place.space.name}@${address}`,
-      isWithheld ? "none" : isVarying ? "the next stage" : "the rasteriser",
-    );
-  }
+  if (isVarying ? !capture : own.shader.info.next_stage === undefined || /FRAGMENT/.test(own.shader.info.next_stage))
+    traits.stated.set(topics.reader, isWithheld ? "none" : isVarying ? "the next stage" : "the rasteriser");
 }

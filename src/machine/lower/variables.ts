@@ -1,7 +1,7 @@
 import { isNonZero, range, widenBool } from "../../ir/alu/idioms.js";
 import { formatType } from "../../ir/glsl-type.js";
 import type { Initializer, Type } from "../../ir/types.js";
-import { FORMATS } from "../primitives/float-format.js";
+import { isNegative } from "../primitives/float-format.js";
 import { Unsupported, type Reg } from "../program.js";
 import { atomic } from "./buffers.js";
 import {
@@ -16,6 +16,8 @@ import {
 } from "./context.js";
 import { indexed } from "./layout.js";
 import { elementOf, memberOf, resolve, type Pointer } from "./pointer.js";
+import type { Sides } from "./sides.js";
+import { floatConstants } from "./survey.js";
 import { systemVariable } from "./system-values.js";
 import { atMediumPrecision, readInput, readOutput, samplingOffset, writeOutput } from "./varyings.js";
 
@@ -50,7 +52,8 @@ export function load(context: Context, pointer: Pointer, count: number, bits: nu
   const at = variable?.qualifiers.find((qualifier) => qualifier === "centroid" || qualifier === "sample") ?? "pixel";
 
   const loadOne = (i: number): Reg => {
-    const component = offsetBy(context, place, i * stride);
+    const isLone = place.space.family === "inputs" && type.rows === 1 && pointer.steps.length === 0;
+    const component = offsetBy(context, place, i * stride, isLone);
     if (place.space.family === "outputs") return readOutput(context, component, type.base, type.bits);
     if (place.space.family !== "inputs")
       return loadScalar(context, component, type.bits, hintFor(type.base, type.bits));
@@ -59,13 +62,7 @@ export function load(context: Context, pointer: Pointer, count: number, bits: nu
     const sampling = interpolated
       ? { mode: variable?.interpolation ?? "none", offset: offset ?? samplingOffset(context, at) }
       : undefined;
-    return readInput(
-      context,
-      { ...component, isLone: type.rows === 1 && pointer.steps.length === 0 },
-      type.base,
-      type.bits,
-      sampling,
-    );
+    return readInput(context, component, type.base, type.bits, sampling);
   };
   if (type.bits !== bits && type.base !== "bool") throw new Unsupported(`a ${bits}-bit load of ${formatType(type)}`);
   return range(count).map((i) => {
@@ -98,7 +95,10 @@ function unrolled(length: number): number[] {
 }
 
 function membersOf(context: Context, name: string): Map<string, Type> {
-  return new Map([context.other, context.own].flatMap(({ members }) => [...(members.get(name) ?? [])]));
+  // A list, since the order counts.
+  return new Map(
+    context.pair.ask(({ own, other }) => [other, own].flatMap(({ members }) => [...(members.get(name) ?? [])])),
+  );
 }
 
 function withWildcard(pointer: Pointer, index: Reg): Pointer {
@@ -132,23 +132,27 @@ function copy(context: Context, to: Pointer, from: Pointer): void {
   }
 }
 
+/** The bits of the one constant of either shader that prints as this decimal, if there is just one. */
+function bitsPrintedAs({ own, other }: Sides, value: number, bits: number): bigint | undefined {
+  let found: bigint | undefined;
+  for (const constants of [floatConstants(own, bits), floatConstants(other, bits)]) {
+    for (const constant of constants) {
+      if (!(Math.abs(constant.value - value) <= 5.000001e-7) || isNegative(constant.value) !== isNegative(value))
+        continue;
+      if (found !== undefined && found !== constant.bits) return undefined;
+      found = constant.bits;
+    }
+  }
+  return found;
+}
+
 /** Mesa prints a float initializer to six decimals. A constant of either shader that prints the same has its bits. */
 function decimalConstant(context: Context, text: string, bits: number): Reg {
   const { e } = context;
   const value = Number(text.replace(/inf/, "Infinity"));
   if (!Number.isFinite(value)) return e.float(value, bits);
-  const format = FORMATS[bits];
-  const candidates = new Set<bigint>();
-  for (const { constants } of [context.own, context.other]) {
-    for (const constant of constants) {
-      if (constant.bits !== bits) continue;
-      const decoded = format.decode(bits === 64 ? constant.value : Number(constant.value));
-      const isInteger = decoded !== 0 && Math.abs(decoded) < format.smallestNormal;
-      const sameSign = constant.value >> BigInt(bits - 1) === (text.startsWith("-") ? 1n : 0n);
-      if (!isInteger && sameSign && Math.abs(decoded - value) <= 5.000001e-7) candidates.add(constant.value);
-    }
-  }
-  if (candidates.size === 1) return e.int([...candidates][0], bits);
+  const exact = context.pair.ask((sides) => bitsPrintedAs(sides, value, bits));
+  if (exact !== undefined) return e.int(exact, bits);
   const dst = e.fresh(bits);
   e.emit({ kind: "approximate", dst, value, slack: 5e-7 });
   return dst;
@@ -162,10 +166,16 @@ function scalarConstant(context: Context, text: string, type: Numeric): Reg {
   return context.e.int(BigInt(text), type.bits);
 }
 
+function scalarsOf(initializer: Initializer, texts: string[]): string[] {
+  if (typeof initializer === "string") texts.push(initializer);
+  else for (const part of initializer) scalarsOf(part, texts);
+  return texts;
+}
+
 export function initialize(context: Context, pointer: Pointer, initializer: Initializer): void {
   const { type } = pointer;
   if (type.kind === "numeric") {
-    const texts = ([initializer] as unknown[]).flat(Infinity) as string[];
+    const texts = scalarsOf(initializer, []);
     for (const column of range(type.columns)) {
       const values = range(type.rows).map((row) =>
         scalarConstant(context, texts[column * type.rows + row] ?? texts[0], type),

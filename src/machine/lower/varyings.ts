@@ -1,10 +1,12 @@
 import { below, fsub, isNonZero, range, times, widenBool } from "../../ir/alu/idioms.js";
-import { Unsupported, type Place, type Reg, type Space } from "../program.js";
+import { memoized } from "../../text/memo.js";
+import { SAMPLE_MASK, Unsupported, type Place, type Reg, type Space } from "../program.js";
 import {
   hintFor,
   LETTERS,
   loadScalar,
   offsetBy,
+  placeAt,
   scratchSpace,
   spaceFor,
   state,
@@ -15,6 +17,7 @@ import {
 } from "./context.js";
 import { interfaceLayout, pathTo, scalarBytes, sizeOf, slotOf, startOf, withoutVertex } from "./layout.js";
 import { noteRouting } from "./traits.js";
+import type { Sides } from "./sides.js";
 import { baseName } from "./survey.js";
 import { coveragePlace, samplePosition, systemValue } from "./system-values.js";
 
@@ -27,7 +30,7 @@ function describeSlot(context: Context, isOutput: boolean, run: string, address:
   const slot = `${run}${NUMBERED_RUNS.test(run) ? address >> 4 : ""}.${LETTERS[(address >> 2) & 3]}`;
   // Linking renumbers lowered varyings without telling their declarations.
   const isVarying = context.stage !== (isOutput ? "fragment" : "vertex") && run === "VARYING_SLOT_VAR";
-  const named = [context.own, context.other].flatMap(({ shader, used }) =>
+  const named = [context.namers.own, context.namers.other].flatMap(({ shader, used }) =>
     shader.variables.filter(({ name }) => !isVarying || used.has(name)),
   );
   for (const variable of named) {
@@ -55,16 +58,24 @@ export function interfaceSpace(context: Context, isOutput: boolean, run: string,
 }
 
 /** Inputs that lowering turns into system values, and back. */
-const SYSTEM_INPUTS: Record<string, string> = {
-  "fragment input VARYING_SLOT_POS": "frag_coord",
-  "fragment input VARYING_SLOT_FACE": "front_face",
-  "fragment input VARYING_SLOT_PNTC": "point_coord",
-  "fragment input VARYING_SLOT_LAYER": "layer_id",
-  "fragment input VARYING_SLOT_PRIMITIVE_ID": "primitive_id",
-  "geometry input VARYING_SLOT_PRIMITIVE_ID": "primitive_id",
-  "tess_eval input VARYING_SLOT_TESS_LEVEL_OUTER": "tess_level_outer",
-  "tess_eval input VARYING_SLOT_TESS_LEVEL_INNER": "tess_level_inner",
-};
+const SYSTEM_INPUTS = new Map([
+  [
+    "fragment",
+    bySpace({
+      POS: "frag_coord",
+      FACE: "front_face",
+      PNTC: "point_coord",
+      LAYER: "layer_id",
+      PRIMITIVE_ID: "primitive_id",
+    }),
+  ],
+  ["geometry", bySpace({ PRIMITIVE_ID: "primitive_id" })],
+  ["tess_eval", bySpace({ TESS_LEVEL_OUTER: "tess_level_outer", TESS_LEVEL_INNER: "tess_level_inner" })],
+]);
+
+function bySpace(bySlot: Record<string, string>): Map<string, string> {
+  return new Map(Object.entries(bySlot).map(([slot, value]) => [`input VARYING_SLOT_${slot}`, value]));
+}
 
 export interface Sampling {
   mode: string;
@@ -79,7 +90,7 @@ function resize({ e }: Context, value: Reg, type: string, bits: number): Reg {
 
 export function readInput(context: Context, place: Place, type: string, bits: number, sampling?: Sampling): Reg {
   const { e } = context;
-  const system = SYSTEM_INPUTS[`${context.stage} ${place.space.name}`];
+  const system = SYSTEM_INPUTS.get(context.stage)?.get(place.space.name);
   if (system === "front_face") {
     const asFloat = type.startsWith("float");
     return systemValue(context, asFloat ? "front_face_fsign" : system, 1, bits)[0];
@@ -98,7 +109,7 @@ export function readInput(context: Context, place: Place, type: string, bits: nu
     const mode = isSmooth ? "smooth" : (sampling?.mode ?? "flat");
     const address = e.known(place.address);
     if (address !== undefined && !place.space.byName)
-      context.footprint.traits.set(`the interpolation of ${place.space.name}@${address}`, mode);
+      context.traits.stated.set(`the interpolation of ${place.space.name}@${address}`, mode);
   }
   if (bits === 64 || bits === 1) return loadScalar(context, place, bits, hintFor(type, bits));
   // Linking labels every varying a float, so the type says little about what is worth putting there.
@@ -117,8 +128,6 @@ export function readInput(context: Context, place: Place, type: string, bits: nu
   }
   return resize(context, value, type, bits);
 }
-
-const SAMPLE_MASK = "output FRAG_RESULT_SAMPLE_MASK";
 
 function writtenMask(context: Context): Place {
   return { space: scratchSpace(context, "written sample mask", true, true), keys: [], address: context.e.word(0) };
@@ -144,10 +153,12 @@ export function writeOutput(context: Context, place: Place, type: string, value:
   e.store(place, bits === 1 ? widenBool(e, value, 32) : resize(context, value, type, 32));
 }
 
+const eitherNarrows = ({ own, other }: Sides): boolean => own.has16BitValues || other.has16BitValues;
+
 /** A mediump value may be kept in 16 bits. That latitude is granted once either shader has any 16-bit value. */
 export function atMediumPrecision(context: Context, value: Reg, type: string): Reg {
   const { e } = context;
-  if (!context.eitherNarrows || e.bitsOf(value) !== 32 || type.startsWith("bool")) return value;
+  if (e.bitsOf(value) !== 32 || type.startsWith("bool") || !context.pair.askOnce(eitherNarrows)) return value;
   if (type.startsWith("float")) return e.op("feither", value, e.convert("f2f", e.convert("f2fmp", value, 16), 32));
   return e.op("assuming", e.op("ieq", value, resize(context, e.convert("u2u", value, 16), type, 32)), value);
 }
@@ -200,24 +211,36 @@ function samplingOf(context: Context, coordinates: Reg[]): Sampling {
   };
 }
 
+/** What an access's `io` index says about its place. */
+interface Semantics {
+  run: string;
+  slot: number;
+  slots: number;
+  isFetch: boolean;
+}
+
+const semanticsOf = memoized((io: string): Semantics | undefined => {
+  const slot = slotOf(/location=(\S+)/.exec(io)?.[1]);
+  const halves = io.match(/\b(dualsrc|high_16bits|high_dvec2)\b/g) ?? [];
+  const slots = Number(/slots=(\d+)/.exec(io)?.[1] ?? 0);
+  return slot && { run: [slot.run, ...halves].join(" "), slot: slot.index, slots, isFetch: /\bfbfetch\b/.test(io) };
+});
+
 function slotPlace(context: Context, call: Call, isOutput: boolean): Place {
   const { e } = context;
-  const semantics = call.instr.indices.io ?? "";
-  const slot = slotOf(/location=(\S+)/.exec(semantics)?.[1]);
-  if (!slot) throw new Unsupported(`${call.instr.name} without a location`);
-  if (/\bfbfetch\b/.test(semantics) && call.op.action === "load_output") throw new Unsupported("framebuffer fetch");
-  const run =
-    slot.run + (semantics.match(/\b(dualsrc|high_16bits|high_dvec2)\b/g) ?? []).map((word) => ` ${word}`).join("");
-  const start = slot.index * 16 + call.index("component") * 4;
+  const semantics = semanticsOf(call.instr.indices.io ?? "");
+  if (!semantics) throw new Unsupported(`${call.instr.name} without a location`);
+  if (semantics.isFetch && call.op.action === "load_output") throw new Unsupported("framebuffer fetch");
+  const start = semantics.slot * 16 + call.index("component") * 4;
   const given = e.convert("u2u", call.scalar("offset"), 32);
-  const slots = e.known(given) === undefined ? Number(/slots=(\d+)/.exec(semantics)?.[1] ?? 0) : 0;
+  const slots = e.known(given) === undefined ? semantics.slots : 0;
   const offset = slots ? e.op("assuming", below(e, given, slots), given) : given;
-  return {
-    candidates: slots ? range(Math.min(slots, 128)).map((i) => start + 16 * i) : undefined,
-    space: interfaceSpace(context, isOutput, run, call.has("vertex")),
-    keys: call.has("vertex") ? [e.convert("u2u", call.scalar("vertex"), 32)] : [],
-    address: e.op("iadd", e.word(start), times(e, offset, 16)),
-  };
+  return placeAt(
+    interfaceSpace(context, isOutput, semantics.run, call.has("vertex")),
+    call.has("vertex") ? [e.convert("u2u", call.scalar("vertex"), 32)] : [],
+    e.op("iadd", e.word(start), times(e, offset, 16)),
+    slots ? range(Math.min(slots, 128)).map((i) => start + 16 * i) : undefined,
+  );
 }
 
 export function lowerInterfaceLoad(context: Context, call: Call): Reg[] {
@@ -227,10 +250,10 @@ export function lowerInterfaceLoad(context: Context, call: Call): Reg[] {
   const type = call.instr.indices.dest_type ?? "float32";
   const sampling = call.has("barycentric") ? samplingOf(context, call.vector("barycentric")) : undefined;
   return range(components).map((i) => {
-    const component = offsetBy(context, place, i * scalarBytes(bits));
+    const component = offsetBy(context, place, i * scalarBytes(bits), !isOutput && components === 1);
     const value = isOutput
       ? readOutput(context, component, type, bits)
-      : readInput(context, { ...component, isLone: components === 1 }, type, bits, sampling);
+      : readInput(context, component, type, bits, sampling);
     return call.instr.indices.io?.includes("mediump") ? atMediumPrecision(context, value, type) : value;
   });
 }

@@ -86,8 +86,10 @@ const WIDE: Record<IntegerPrimitive, (a: bigint, b: bigint, sa: bigint, sb: bigi
   i2i: (_, __, sa) => sa,
 };
 
+const INTEGER_PRIMITIVES = new Set(Object.keys(NARROW));
+
 export function isIntegerPrimitive(name: string): name is IntegerPrimitive {
-  return Object.hasOwn(NARROW, name);
+  return INTEGER_PRIMITIVES.has(name);
 }
 
 export function wrapBits(value: number | bigint, width: number): Bits {

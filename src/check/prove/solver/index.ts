@@ -72,8 +72,8 @@ const attempts = new WeakMap<Encoding, Attempt>();
 
 /** `holds` if the block is not entered. */
 async function decideBlock(pair: Pair, encoding: Encoding | undefined, side: Side, block: number): Promise<Finding> {
-  const paths = encoding?.traces[side].blocks.get(block);
-  if (!encoding || !paths) return [];
+  const paths = encoding?.traces[side].blocks.flatMap(([entered, path]) => (entered === block ? [path] : []));
+  if (!encoding || !paths?.length) return [];
   const { graph: g, traces, premise } = encoding;
   const entered = paths.reduce((a, b) => or(g, a, b));
   // The two programs' loops are not known to be in step, so what one requires in them says nothing about the other.

@@ -1,7 +1,7 @@
 import type { Primitive } from "../../../ir/alu/op.js";
 import type { FloatRules } from "../../../machine/program.js";
 import { floatHead, isAsStrict, isFloatOp, passedThrough } from "../terms/float.js";
-import type { Graph, Term } from "../terms/graph.js";
+import type { Graph, Head, Term } from "../terms/graph.js";
 import { equal } from "../terms/integer.js";
 import { all, and, or } from "../terms/logic.js";
 import { apply } from "../terms/simplify.js";
@@ -14,9 +14,24 @@ export type Side = "before" | "after";
  * choices where its own rules allow them. That only narrows *before*, so it cannot make a wrong change look right.
  */
 export class FloatChoices {
-  readonly rules = new Map<string, Set<FloatRules>>();
   readonly results = new Set<Term>();
+  private readonly rules = new Map<string, Set<FloatRules>>();
+
+  note(op: Primitive, operands: Term[], { name }: Head, rules: FloatRules): void {
+    if (!name && this.rules.size === 0) return;
+    const key = keyOf(op, operands);
+    if (name || this.rules.has(key)) this.rules.set(key, (this.rules.get(key) ?? new Set()).add(rules));
+  }
+
+  stricter(op: Primitive, operands: Term[], own: FloatRules): FloatRules | undefined {
+    const taken = this.rules.size > 0 ? this.rules.get(keyOf(op, operands)) : undefined;
+    return taken && [...taken].find((rules) => isAsStrict(rules, own));
+  }
 }
+
+/** It only finds rules worth trying, so it may ignore the order of operands. */
+const keyOf = (op: Primitive, operands: Term[]): string =>
+  `${op} ${operands.reduce((sum, operand) => sum + operand.id ** 2, 0)}`;
 
 /** Given an operand that may be anything, these may give anything. */
 const STAYS_ARBITRARY = new Set<Primitive>([
@@ -35,7 +50,8 @@ export class Arithmetic {
   apply(op: Primitive, sources: Value[], width: number, rules: FloatRules): Value {
     const { g } = this;
     const args = this.side === "before" && width > 1 ? this.withoutHoles(op, sources) : sources;
-    const [a, b] = args;
+    const a = args[0];
+    const b = args[Math.min(1, args.length - 1)];
     if (op === "select") return this.select(a, b, args[2]);
     // The executor lets *after* assume what it likes. A proof shows that each assumption holds where it matters.
     if (op === "assuming" || op === "defined_if") return partial(g, b.bits, all(g, [a.defined, a.bits, b.defined]));
@@ -60,7 +76,7 @@ export class Arithmetic {
   private withoutHoles(op: Primitive, args: Value[]): Value[] {
     const { g } = this;
     const isHole = (arg: Value, i: number): boolean => arg.defined === g.false && (op !== "select" || i === 0);
-    if (STAYS_ARBITRARY.has(op) || (op === "pack64" && args.every(isHole))) return args;
+    if (!args.some(isHole) || STAYS_ARBITRARY.has(op) || (op === "pack64" && args.every(isHole))) return args;
     return args.map((arg, i) => (isHole(arg, i) ? definite(g, arg.bits) : arg));
   }
 
@@ -74,11 +90,9 @@ export class Arithmetic {
 
   private float(op: Primitive, operands: Term[], width: number, own: FloatRules): Term {
     const { g, choices } = this;
-    // The key only finds rules worth trying, so it may ignore the order of operands.
-    const key = `${op} ${operands.reduce((sum, operand) => sum + operand.id ** 2, 0)}`;
     if (this.side === "after") {
       const head = floatHead(op, width, own);
-      if (head.name || choices.rules.has(key)) choices.rules.set(key, (choices.rules.get(key) ?? new Set()).add(own));
+      choices.note(op, operands, head, own);
       const result = apply(g, head, operands);
       choices.results.add(result);
       return result;
@@ -88,7 +102,7 @@ export class Arithmetic {
     if (choices.results.has(plain)) return plain;
     if (op === "feither")
       return operands[choices.results.has(operands[1]) && !choices.results.has(operands[0]) ? 1 : 0];
-    const stricter = [...(choices.rules.get(key) ?? [])].find((rules) => isAsStrict(rules, own));
+    const stricter = choices.stricter(op, operands, own);
     return passedThrough(plain) ?? (stricter ? apply(g, floatHead(op, width, stricter), operands) : plain);
   }
 }

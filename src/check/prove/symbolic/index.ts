@@ -1,4 +1,5 @@
 import type { Pair } from "../../../machine/lower/index.js";
+import type { Code } from "../../../machine/program.js";
 import { GiveUp, type Graph } from "../terms/graph.js";
 import { Arithmetic, FloatChoices, type Side } from "./arithmetic.js";
 import { splitClasses, type Equality } from "./induction.js";
@@ -10,7 +11,7 @@ export type Traces = Record<Side, Trace>;
 const MAX_ROUNDS = 24;
 
 /** Evaluates both programs into one graph, again and again until the guesses about their loops hold. */
-export function tracePair(g: Graph, pair: Pair, treatment: LoopTreatment, equality: Equality): Traces {
+export function tracePair(g: Graph, pair: Pair<Code>, treatment: LoopTreatment, equality: Equality): Traces {
   const subjects = { before: new Subject(g, pair.before), after: new Subject(g, pair.after) };
   let classes = 0;
   for (let round = 1; round <= MAX_ROUNDS; round++) {

@@ -1,4 +1,4 @@
-import type { Builtin, Control, Operation, Place, Reg, Sample } from "../../../machine/program.js";
+import type { Builtin, Control, Family, Operation, Place, Reg, Sample, Space } from "../../../machine/program.js";
 import { readsOf } from "../../../machine/statements.js";
 import { GiveUp, isConstant, type Graph, type Term } from "../terms/graph.js";
 import { offset } from "../terms/integer.js";
@@ -15,6 +15,8 @@ import type { Subject } from "./walk.js";
 const HELPER = -1;
 const CLOCK = -2;
 
+const UNIFORM_FAMILIES = new Set<Family>(["constants", "textures", "images"]);
+
 /**
  * Gives each operation its meaning for one lane.
  *
@@ -25,10 +27,11 @@ const CLOCK = -2;
 export class Lane {
   readonly effects: Effect[] = [];
   readonly requirements: Term[] = [];
-  readonly blocks: [block: number, path: Term][] = [];
+  readonly blocks: Trace["blocks"] = [];
   readonly loads: Trace["loads"] = new Map();
   /** The number of the innermost loop that is not unrolled, or 0. */
   loop = 0;
+  private readonly inputNames = new Map<Space, { keys: number; name: string }>();
   private readonly values: (Value | undefined)[];
 
   constructor(
@@ -66,7 +69,7 @@ export class Lane {
   }
 
   withClock(state: State, clock: Term): State {
-    const copy = { ...state };
+    const copy = { path: state.path, contents: state.contents };
     this.assign(copy, CLOCK, definite(this.g, clock));
     return copy;
   }
@@ -178,6 +181,10 @@ export class Lane {
   private locate(state: State, { space, keys, address }: Place): { parts: Value[]; bits: Term[]; defined: Term } {
     if (space.perLane && space.kind !== "input" && (keys.length || space.kind === "memory"))
       throw new GiveUp(`${space.name} is not a plain array`);
+    if (keys.length === 0) {
+      const only = this.read(state, address);
+      return { parts: [only], bits: [only.bits], defined: only.defined };
+    }
     const parts = [...keys, address].map((reg) => this.read(state, reg));
     const defined = parts.map((part) => part.defined);
     return { parts, bits: parts.map((part) => part.bits), defined: all(this.g, defined) };
@@ -196,15 +203,23 @@ export class Lane {
 
   private input({ space, keys }: Place, at: Term[], width: number): Term {
     const { g } = this;
-    const name = `input ${space.name} with ${keys.length} keys`;
-    this.loads.set(name, { space, keys: keys.length });
+    const name = this.inputName(space, keys.length);
     // A subgroup may span primitives, so what a primitive's lanes share is not uniform.
-    const isUniform = !space.perLane && /^(constants|textures|images)$/.test(space.family);
+    const isUniform = !space.perLane && UNIFORM_FAMILIES.has(space.family);
     const address = at[keys.length];
     const byte = Number(address.value) % 4;
     if (width >= 32 || !isConstant(address) || 8 * byte + width > 32) return g.unknown(name, width, at, isUniform);
     const word = g.unknown(name, 32, at.with(-1, offset(g, address, -byte)), isUniform);
     return apply(g, { op: "u2u", width }, [apply(g, { op: "ushr", width: 32 }, [word, g.constant(8 * byte, 32)])]);
+  }
+
+  private inputName(space: Space, keys: number): string {
+    const known = this.inputNames.get(space);
+    if (known?.keys === keys) return known.name;
+    const name = `input ${space.name} with ${keys} keys`;
+    this.loads.set(name, { space, keys });
+    this.inputNames.set(space, { keys, name });
+    return name;
   }
 
   private shared(access: string, state: State, { space, keys }: Place, at: Term[], width: number): Value {

@@ -55,8 +55,8 @@ export interface Trace {
   loops: Iteration[];
   /** The run's behaviour is defined if all of these hold. */
   requirements: Set<Term>;
-  /** For each block that may be reached, the conditions under which it is. */
-  blocks: Map<number, Term[]>;
+  /** Each time that a block may be entered, with the condition under which it is. */
+  blocks: [block: number, path: Term][];
   /** The spaces of the unknowns that are loads, by name. Their last operands are the keys and the address. */
   loads: Map<string, { space: Space; keys: number }>;
   /** False if a guess about a loop was wrong, which makes the rest worthless. */

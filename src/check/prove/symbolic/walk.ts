@@ -1,4 +1,4 @@
-import type { Control, Program, Reg, Stmt } from "../../../machine/program.js";
+import type { Control, Code, Reg, Stmt } from "../../../machine/program.js";
 import { childLists, readsOf, writesOf } from "../../../machine/statements.js";
 import { GiveUp, isConstant, type Graph, type Term } from "../terms/graph.js";
 import { and, andNot, or, restrict } from "../terms/logic.js";
@@ -32,23 +32,25 @@ export class Subject {
 
   constructor(
     g: Graph,
-    readonly program: Program,
+    readonly program: Code,
   ) {
     this.storage = new Storage(g);
+    // For each register that is written in a loop, that loop.
     const homes = new Map<Reg, { open: boolean }>();
-    const visit = (body: Stmt[], loop: { open: boolean }): void => {
+    const visit = (body: Stmt[], loop?: { open: boolean }): void => {
       for (const stmt of body) {
-        for (const reg of readsOf(stmt)) if (homes.get(reg)?.open === false) this.variables.add(reg);
-        for (const reg of writesOf(stmt)) {
-          if (stmt.kind === "copy") this.variables.add(reg);
-          else homes.set(reg, loop);
-        }
-        const inner = stmt.kind === "loop" ? { open: true } : loop;
+        const { kind } = stmt;
+        if (homes.size > 0)
+          for (const reg of readsOf(stmt)) if (homes.get(reg)?.open === false) this.variables.add(reg);
+        if (kind === "copy") for (const reg of stmt.dsts) this.variables.add(reg);
+        else if (loop) for (const reg of writesOf(stmt)) homes.set(reg, loop);
+        if (kind !== "if" && kind !== "loop" && kind !== "scope") continue;
+        const inner = kind === "loop" ? { open: true } : loop;
         for (const list of childLists(stmt)) visit(list, inner);
-        if (inner !== loop) inner.open = false;
+        if (inner && inner !== loop) inner.open = false;
       }
     };
-    visit(program.body, { open: true });
+    visit(program.body);
   }
 }
 
@@ -92,19 +94,19 @@ export class Walk {
     const { effects, requirements, blocks, loads } = lane;
     return {
       storage: subject.storage,
-      end: { ...end, ...this.checkpoint(end) },
+      end: { path: end.path, contents: end.contents, clock: lane.clock(end) },
       dropped: lane.isHelper(end),
       effects,
       loops,
       requirements: new Set(requirements),
-      blocks: blocks.reduce((all, [block, path]) => all.set(block, [...(all.get(block) ?? []), path]), new Map()),
+      blocks,
       loads,
       settled: this.settled,
     };
   }
 
   private run(body: Stmt[], entry: State | undefined, exits: Exits): State | undefined {
-    let state = entry && { ...entry };
+    let state = entry && { path: entry.path, contents: entry.contents };
     for (const stmt of body) {
       if (!state) break;
       this.g.spend();
@@ -138,7 +140,7 @@ export class Walk {
     const paths = [and(g, state.path, condition), andNot(g, state.path, condition)];
     if ((isConstant(condition) || paths.includes(g.false)) && mayLeave(stmt)) this.knownExits++;
     const [a, b] = [stmt.then, stmt.else].map((body, i) =>
-      paths[i] === g.false ? undefined : this.run(body, { ...state, path: paths[i] }, exits),
+      paths[i] === g.false ? undefined : this.run(body, { path: paths[i], contents: state.contents }, exits),
     );
     if (!a || !b) return a ?? b;
     const path = a.path === paths[0] && b.path === paths[1] ? state.path : or(g, a.path, b.path);

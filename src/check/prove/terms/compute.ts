@@ -15,7 +15,7 @@ const AROUND: Surroundings = {
   garbage: (width) => wrapBits(0, width),
 };
 
-const compiled = new Map<string, Computation>();
+const compiled = new Map<string, { name: string; width: number; operandWidth: number; run: Computation }[]>();
 
 function compile({ op, width, name, rules = NO_FLOAT_FLAGS }: Head, widths: number[]): Computation {
   const asksRange = op === "f2i_fits" || op === "f2u_fits";
@@ -36,8 +36,10 @@ export function compute(head: Head, widths: number[], operands: Bits[]): Bits {
     const apply = integerFunction(head.op, widths[0], head.width);
     return operands.length === 1 ? apply(operands[0], operands[0]) : operands.reduce((a, b) => apply(a, b));
   }
-  const key = `${head.op} ${head.name} ${head.width} ${widths[0]}`;
-  let computation = compiled.get(key);
-  if (!computation) compiled.set(key, (computation = compile(head, widths)));
-  return computation(operands);
+  const { op, width, name = "" } = head;
+  const known = compiled.get(op) ?? compiled.set(op, []).get(op)!;
+  for (const each of known)
+    if (each.width === width && each.operandWidth === widths[0] && each.name === name) return each.run(operands);
+  known.push({ name, width, operandWidth: widths[0], run: compile(head, widths) });
+  return known[known.length - 1].run(operands);
 }

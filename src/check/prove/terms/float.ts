@@ -6,7 +6,8 @@ import { apply } from "./simplify.js";
 
 /** Float operations are uninterpreted, but for identities that hold in IEEE arithmetic on every input. */
 
-export const isFloatOp = (op: Op): boolean => op in FLOAT_RULES || /^(f2[iu]|[iu]2f)/.test(op);
+const FLOAT_OPS = new Set([...Object.keys(FLOAT_RULES), "f2i", "f2u", "f2i_fits", "f2u_fits", "i2f", "u2f"]);
+export const isFloatOp = (op: Op): boolean => FLOAT_OPS.has(op);
 
 const COMMUTATIVE = new Set<Op>(["fadd", "fmul", "ffma", "fmin", "fmax", "feq"]);
 const ROUNDINGS = new Set<Op>(["ffloor", "fceil", "ftrunc", "fround_even"]);
@@ -31,7 +32,7 @@ export function isAsStrict(strict: FloatRules, lax: FloatRules): boolean {
   return FLAGS.every((flag) => strict[flag] || !lax[flag]) && modesOf(strict).join() === modesOf(lax).join();
 }
 
-const is = (term: Term, value: number): boolean => term.value === floatBits(value, term.width);
+const is = (term: Term, value: number): boolean => isConstant(term) && term.value === floatBits(value, term.width);
 const flushes = ({ rules }: Head, width: number): boolean => rules?.denormals[width] === "flush";
 const sign = (g: Graph, op: "fneg" | "fabs", a: Term): Term => apply(g, { op, width: a.width }, [a]);
 
@@ -54,6 +55,7 @@ function product(g: Graph, head: Head, factors: Term[]): Term {
   let negative = false;
   const [a, b] = factors
     .map((factor) => {
+      if (factor.op !== "fneg" && !isConstant(factor)) return factor;
       const signBit = 1n << BigInt(factor.width - 1);
       if (factor.op !== "fneg" && BigInt(factor.value ?? 0) < signBit) return factor;
       negative = !negative;
@@ -75,6 +77,6 @@ export function simplifyFloat(g: Graph, head: Head, operands: readonly Term[]): 
   if (op === "fabs" && (a.op === "fneg" || a.op === "fabs")) return sign(g, "fabs", a.args[0]);
   if (op === "fadd" && is(b, -0) && !flushes(head, a.width)) return passThrough(g, a);
   if (ROUNDINGS.has(op) && ROUNDINGS.has(a.op)) return a;
-  if (/^f2[iu]/.test(op) && a.op === "ftrunc") return g.node(head, a.args);
+  if (a.op === "ftrunc" && /^f2[iu]/.test(op)) return g.node(head, a.args);
   return g.node(head, args);
 }

@@ -22,12 +22,29 @@ export interface Term {
   readonly rules?: FloatRules;
   /** Whether every lane of a subgroup sees the same value. */
   readonly uniform: boolean;
+  /** The next term with the same hash. */
+  readonly chain?: Term;
 }
 
 export type Head = Pick<Term, "op" | "width"> & Partial<Pick<Term, "name" | "rules" | "uniform">>;
 
 /** Thrown when the budget is spent, or the programs hold something that the encoding does not cover. */
 export class GiveUp extends Error {}
+
+const NO_ARGS: readonly Term[] = [];
+
+function areSame(a: readonly Term[], b: readonly Term[]): boolean {
+  if (a.length !== b.length) return false;
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
+  return true;
+}
+
+export type Key = number | string;
+
+/** Tells triples of terms apart. In a small graph it makes no string. */
+export function keyOf(a: Term, b: Term, c: Term): Key {
+  return (a.id | b.id | c.id) < 1024 ? (a.id << 20) | (b.id << 10) | c.id : `${a.id},${b.id},${c.id}`;
+}
 
 /** The terms of both programs of a pair. */
 export class Graph {
@@ -36,9 +53,10 @@ export class Graph {
   limit = Infinity;
   readonly true: Term;
   readonly false: Term;
-  /** Results of `ite`, by the ids of its operands. */
-  readonly decisions = new Map<string, Term>();
-  private readonly interned = new Map<string, Term>();
+  /** Results of `ite`, by `keyOf` its operands. */
+  readonly decisions = new Map<Key, Term>();
+  private readonly interned = new Map<number, Term>();
+  private readonly nameNumbers = new Map<string, number>();
   private readonly constants: Map<Bits, Term>[] = [];
   private count = 0;
 
@@ -57,7 +75,17 @@ export class Graph {
     const known = (this.constants[width] ??= new Map());
     let term = known.get(value);
     if (!term) {
-      term = { id: this.count++, op: "const", width, args: [], name: "", value, rules: undefined, uniform: true };
+      term = {
+        id: this.count++,
+        op: "const",
+        width,
+        args: NO_ARGS,
+        name: "",
+        value,
+        rules: undefined,
+        uniform: true,
+        chain: undefined,
+      };
       known.set(value, term);
     }
     return term;
@@ -66,15 +94,26 @@ export class Graph {
   /** Interns a term as it is, without simplifying it. */
   node({ op, width, name = "", rules, uniform = true }: Head, args: readonly Term[]): Term {
     this.spend();
-    let key = `${op} ${width} ${name}|`;
-    for (const arg of args) key += `${arg.id},`;
-    let term = this.interned.get(key);
-    if (!term) {
-      const everywhere = uniform && args.every((arg) => arg.uniform);
-      term = { id: this.count++, op, width, args, name, value: undefined, rules, uniform: everywhere };
-      this.interned.set(key, term);
+    let hash = width + op.length * 128 + op.charCodeAt(op.length - 1) * 4096;
+    if (name !== "") hash ^= Math.imul(this.numberOf(name), 0x9e3779b1);
+    let everywhere = uniform;
+    for (let i = 0; i < args.length; i++) {
+      hash = Math.imul(hash ^ (hash >>> 15), 0x2c1b3c6d) + args[i].id;
+      everywhere &&= args[i].uniform;
     }
+    hash &= 0x3fffffff;
+    const chain = this.interned.get(hash);
+    for (let known = chain; known; known = known.chain)
+      if (known.op === op && known.width === width && known.name === name && areSame(known.args, args)) return known;
+    const term = { id: this.count++, op, width, args, name, value: undefined, rules, uniform: everywhere, chain };
+    this.interned.set(hash, term);
     return term;
+  }
+
+  private numberOf(name: string): number {
+    let number = this.nameNumbers.get(name);
+    if (number === undefined) this.nameNumbers.set(name, (number = this.nameNumbers.size + 1));
+    return number;
   }
 
   unknown(name: string, width: number, args: readonly Term[] = [], uniform = false): Term {

@@ -1,4 +1,4 @@
-import { isConstant, type Graph, type Term } from "./graph.js";
+import { isConstant, keyOf, type Graph, type Key, type Term } from "./graph.js";
 
 /** Booleans are ordered decision diagrams over atoms, the newest atom on top, so equivalent formulas are one term. */
 
@@ -18,18 +18,21 @@ function branch(g: Graph, atom: Term, ifTrue: Term, ifFalse: Term): Term {
   return ifTrue === g.true && ifFalse === g.false ? atom : g.node({ op: "branch", width: 1 }, [atom, ifTrue, ifFalse]);
 }
 
+const newer = (a: Term, b: Term): Term => (b.id > a.id ? b : a);
+
 function expand(g: Graph, c: Term, then: Term, otherwise: Term, fuel: { steps: number }): Term | undefined {
   if (isConstant(c)) return c.value ? then : otherwise;
-  const [a, b] = [then === c ? g.true : then, otherwise === c ? g.false : otherwise];
+  const a = then === c ? g.true : then;
+  const b = otherwise === c ? g.false : otherwise;
   if (a === b) return a;
   if (a === g.true && b === g.false) return c;
-  const key = `${c.id},${a.id},${b.id}`;
+  const key = keyOf(c, a, b);
   let result = g.decisions.get(key);
   if (result) return result;
   if (fuel.steps-- <= 0) return undefined;
 
   g.spend();
-  const atom = [topAtom(a), topAtom(b)].reduce((x, y) => (y.id > x.id ? y : x), topAtom(c));
+  const atom = newer(newer(topAtom(c), topAtom(a)), topAtom(b));
   const side = (value: boolean): Term | undefined =>
     expand(g, cofactor(g, c, atom, value), cofactor(g, a, atom, value), cofactor(g, b, atom, value), fuel);
   const ifTrue = side(true);
@@ -44,7 +47,7 @@ function expand(g: Graph, c: Term, then: Term, otherwise: Term, fuel: { steps: n
 export function ite(g: Graph, c: Term, a: Term, b: Term): Term {
   if (isConstant(c)) return c.value ? a : b;
   let result = expand(g, c, a, b, { steps: MAX_STEPS });
-  if (!result) g.decisions.set(`${c.id},${a.id},${b.id}`, (result = g.node({ op: "select", width: 1 }, [c, a, b])));
+  if (!result) g.decisions.set(keyOf(c, a, b), (result = g.node({ op: "select", width: 1 }, [c, a, b])));
   return result;
 }
 
@@ -58,12 +61,12 @@ export const all = (g: Graph, terms: readonly Term[]): Term => terms.reduce((a, 
 
 /** A formula, usually a smaller one, that agrees with `term` wherever `care` holds. */
 export function restrict(g: Graph, term: Term, care: Term): Term {
-  const done = new Map<string, Term>();
+  const done = new Map<Key, Term>();
   let steps = MAX_STEPS;
   const visit = (f: Term, c: Term): Term => {
     if (isConstant(f) || isConstant(c)) return f;
     if (f === c) return g.true;
-    const key = `${f.id},${c.id}`;
+    const key = keyOf(f, c, c);
     let result = done.get(key);
     if (result) return result;
     if (steps-- <= 0) return f;
