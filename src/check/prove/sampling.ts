@@ -5,7 +5,7 @@ import { hashText, mix } from "../../machine/random.js";
 import type { Goal } from "./goals.js";
 import { compute } from "./terms/compute.js";
 import { isFloatOp } from "./terms/float.js";
-import { cone, type Graph, type Term } from "./terms/graph.js";
+import type { Graph, Term } from "./terms/graph.js";
 
 const SPECIAL_FLOATS = [0, -0, 1, -1, NaN, Infinity, -Infinity, 0.5];
 
@@ -33,7 +33,8 @@ function arbitrary(style: number, hash: number, width: number): Bits {
 
 /** One meaning for every unknown. A goal that fails under it cannot be proved, which saves trying. */
 export class Interpretation {
-  private readonly values = new Map<Term, Bits>();
+  /** By id. */
+  private readonly values: (Bits | undefined)[] = [];
 
   /** With `opaqueFloats`, float operations are arbitrary functions too, as they are to the solver. */
   constructor(
@@ -48,17 +49,26 @@ export class Interpretation {
 
   valueOf(root: Term): Bits {
     const { values } = this;
-    if (!values.has(root)) {
-      const terms = cone([root], (term) => values.has(term));
-      this.g.spend(terms.length >> 2);
-      for (const term of terms) values.set(term, term.value ?? this.evaluate(term));
+    while (values.length <= root.id) values.push(undefined);
+    let evaluated = 0;
+    for (const pending = [root]; values[root.id] === undefined;) {
+      const term = pending[pending.length - 1];
+      const { length } = pending;
+      if (values[term.id] === undefined) {
+        for (const arg of term.args) if (values[arg.id] === undefined) pending.push(arg);
+        if (pending.length > length) continue;
+        values[term.id] = term.value ?? this.evaluate(term);
+        evaluated++;
+      }
+      pending.pop();
     }
-    return values.get(root) as Bits;
+    if (evaluated > 3) this.g.spend(evaluated >> 2);
+    return values[root.id] as Bits;
   }
 
   private evaluate(term: Term): Bits {
     const { op, width, args } = term;
-    const operands = args.map((arg) => this.values.get(arg) as Bits);
+    const operands = args.map((arg) => this.values[arg.id] as Bits);
     if (op === "branch" || op === "select") return operands[operands[0] ? 1 : 2];
     if (op === "cases") return operands.find((_, i) => i % 2 === 1 && operands[i - 1]) ?? operands[1];
     if (op === "unknown" && term.name === "was_helper") return 0;

@@ -11,6 +11,8 @@ import { Substitution } from "./terms/simplify.js";
 const MAX_INDEX = 256n;
 const MAX_DEPTH = 200;
 const SAMPLES = 8;
+/** In atoms. */
+const DEEP_PREMISE = 5;
 
 const COMMUTATIVE = /^(iadd|imul|iand|ior|ixor|fadd|fmul|fmin|fmax|feq|ieq)$/;
 
@@ -43,7 +45,8 @@ function operandPairs(g: Graph, a: Term, b: Term): [Term, Term][] | undefined {
 export class Splitter {
   private readonly results = new Map<string, boolean>();
   private readonly substitutions = new Map<string, Substitution>();
-  private samples?: Interpretation[];
+  private readonly depths = new Map<Term, number>();
+  private drawn?: Interpretation[];
 
   constructor(private readonly g: Graph) {}
 
@@ -63,8 +66,18 @@ export class Splitter {
   }
 
   isRefuted(goal: Goal): boolean {
-    this.samples ??= range(SAMPLES).map((seed) => new Interpretation(this.g, seed));
     return this.samples.some((sample) => sample.refutes(goal));
+  }
+
+  /** Deep in a nest of loops no sample meets the premise, so none refutes a goal, and each would be searched in vain. */
+  isUnlikely({ given, left, right }: Goal): boolean {
+    if (!this.depths.has(given)) this.depths.set(given, atomsOf(given).length);
+    if (this.depths.get(given)! < DEEP_PREMISE) return false;
+    return this.samples.filter((sample) => sample.valueOf(left) !== sample.valueOf(right)).length > SAMPLES / 2;
+  }
+
+  private get samples(): Interpretation[] {
+    return (this.drawn ??= range(SAMPLES).map((seed) => new Interpretation(this.g, seed)));
   }
 
   private holds(goal: Goal, depth: number, mayDescend: boolean): boolean {

@@ -15,8 +15,8 @@ const noExits = (): Exits => ({ break: [], continue: [], return: [], end: [] });
 
 const MAX_TRIPS = 300;
 const FEW_TRIPS = 4;
-/** The work after which a loop is no longer unrolled. */
-const MAX_UNROLLING = 60_000;
+/** The work after which a loop is no longer unrolled. Inside a summed loop it is done again for every guess. */
+const MAX_UNROLLING = { outside: 60_000, inside: 6_000 };
 /** The clocks of one stretch between loop heads stay below this. */
 const STRETCH = 2 ** 20;
 
@@ -182,7 +182,8 @@ export class Walk {
     const [undo, loops, meetings, work] = [this.lane.mark(), this.loops.length, new Map(this.meetings), g.work];
     const outerExits = this.knownExits;
     let state: State | undefined = entry;
-    for (let trips = 0; state && trips < MAX_TRIPS && g.work - work < MAX_UNROLLING; trips++) {
+    const allowance = this.lane.loop ? MAX_UNROLLING.inside : MAX_UNROLLING.outside;
+    for (let trips = 0; state && trips < MAX_TRIPS && g.work - work < allowance; trips++) {
       this.knownExits = 0;
       state = this.iterate(loop, state, exits);
       if (this.knownExits === 0 || this.options.treatment === "sum") break;
