@@ -2,11 +2,12 @@ import type { Shader } from "../ir/types.js";
 import { canonicalText } from "../text/canonical.js";
 import { pinsOf } from "./inputs.js";
 import type { Reading } from "./lower/index.js";
-import type { Dispatch, Hint } from "./program.js";
+import type { Dispatch, Hint, Space } from "./program.js";
 import { hashText, type Random } from "./random.js";
 import type { NamedInput } from "./show.js";
+import type { Site } from "./sites.js";
 import type { Pool } from "./values.js";
-import { idOf, World, type Cell, type Location, type Pins } from "./world.js";
+import { idOf, World, type Cell, type Pins } from "./world.js";
 
 /** What it takes, besides a counterexample's seed and inputs, to repeat either of its runs on that dump alone. */
 export interface Replay extends Pick<Reading, "assume" | "uniformUnit"> {
@@ -79,8 +80,8 @@ export class GivenWorld extends World {
     return super.choose(name, draw);
   }
 
-  override read(location: Location, lane: number, hint: Hint): Cell {
-    const cell = super.read(location, lane, hint);
+  override readSite(site: Site, space: Space, keys: number[], address: number, hint: Hint): Cell {
+    const cell = super.readSite(site, space, keys, address, hint);
     this.onRead?.(cell);
     return cell;
   }

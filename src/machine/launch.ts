@@ -20,6 +20,7 @@ export const CHOICES = {
   invocations: "invocations run",
 };
 
+const VERTEX_STAGES = new Set(["vertex", "tess_eval", "geometry"]);
 const MAX_QUADS = 4;
 const MAX_SOLO_INVOCATIONS = 3;
 
@@ -39,14 +40,9 @@ export function commonDispatch(programs: Program[]): Dispatch {
 }
 
 function lane(element: number, invocation: number, subgroupSize: number, coverage = 1, sampleId = 0): Invocation {
-  const [subgroup, subgroupInvocation] = [Math.floor(element / subgroupSize), element % subgroupSize];
+  const subgroup = Math.floor(element / subgroupSize);
+  const subgroupInvocation = element % subgroupSize;
   return { element, invocation, subgroup, subgroupInvocation, coverage, sampleId };
-}
-
-function inGroups(lanes: Invocation[], size: number): Invocation[][] {
-  const groups: Invocation[][] = [];
-  for (const each of lanes) (groups[Math.floor(each.element / size)] ??= []).push(each);
-  return groups.filter(Boolean);
 }
 
 function fragments(world: World, common: Dispatch, perSample: boolean, subgroupSize: number): Launch {
@@ -68,33 +64,38 @@ function fragments(world: World, common: Dispatch, perSample: boolean, subgroupS
     );
   });
 
-  const groups = range(perSample ? sampleCount : 1).flatMap((sampleId) => {
-    const lanes = coverage.map((mask, pixel) =>
-      lane(pixel, pixel, subgroupSize, perSample ? mask & (1 << sampleId) : mask, sampleId),
-    );
-    const inLiveQuad = ({ element }: Invocation): boolean =>
-      lanes.slice(element & ~3, (element | 3) + 1).some((each) => each.coverage);
-    const needed = lanes.filter(common.crossLane === "none" ? (each) => each.coverage : inLiveQuad);
-    return inGroups(needed, common.crossLane === "none" ? 1 : pixels);
-  });
+  const groups: Invocation[][] = [];
+  for (let sampleId = 0; sampleId < (perSample ? sampleCount : 1); sampleId++) {
+    const masks = perSample ? coverage.map((mask) => mask & (1 << sampleId)) : coverage;
+    const lanes: Invocation[] = [];
+    for (let pixel = 0; pixel < pixels; pixel++) {
+      const quad = pixel & ~3;
+      const isNeeded =
+        common.crossLane === "none" ? masks[pixel] : masks[quad] | masks[quad + 1] | masks[quad + 2] | masks[quad + 3];
+      if (isNeeded) lanes.push(lane(pixel, pixel, subgroupSize, masks[pixel], sampleId));
+    }
+    if (common.crossLane === "none") for (const each of lanes) groups.push([each]);
+    else if (lanes.length > 0) groups.push(lanes);
+  }
   return { groups, subgroupSize, sampleCount };
 }
 
 /** A whole workgroup if its invocations cooperate, and otherwise a part of it. */
 function workgroup(world: World, common: Dispatch, subgroupSize: number): Invocation[][] {
-  const lockStep = { none: 1, quad: 4, subgroup: subgroupSize }[common.crossLane];
-  const groups = inGroups(
-    range(common.groupSize).map((i) => lane(i, i, subgroupSize)),
-    lockStep,
-  );
-  if (common.cooperates || groups.length === 1) return groups;
+  const lockStep = common.crossLane === "none" ? 1 : common.crossLane === "quad" ? 4 : subgroupSize;
+  const total = Math.ceil(common.groupSize / lockStep);
+  const groups = (start: number, count: number): Invocation[][] =>
+    range(Math.min(count, total - start)).map((group) => {
+      const first = (start + group) * lockStep;
+      return range(Math.min(lockStep, common.groupSize - first)).map((i) => lane(first + i, first + i, subgroupSize));
+    });
+  if (common.cooperates || total === 1) return groups(0, total);
   const first = world.choose(CHOICES.invocation, (random) => (random.oneIn(3) ? 0 : random.below(common.groupSize)));
   const count = world.choose(
     CHOICES.invocations,
     (random) => 1 + random.below(lockStep === 1 ? MAX_SOLO_INVOCATIONS : 2),
   );
-  const start = Math.floor(first / lockStep) % groups.length;
-  return groups.slice(start, start + count);
+  return groups(Math.floor(first / lockStep) % total, count);
 }
 
 function vertices(world: World, common: Dispatch, subgroupSize: number): Invocation[][] {
@@ -121,6 +122,6 @@ export function launch(world: World, program: Program, common: Dispatch): Launch
       ? world.choose(CHOICES.subgroupSize, (random) => random.pick(common.subgroupSizes))
       : 32;
   if (program.stage === "fragment") return fragments(world, common, program.dispatch.perSample, subgroupSize);
-  const start = /^(vertex|tess_eval|geometry)$/.test(program.stage) ? vertices : workgroup;
+  const start = VERTEX_STAGES.has(program.stage) ? vertices : workgroup;
   return { groups: start(world, common, subgroupSize), subgroupSize, sampleCount: 1 };
 }

@@ -4,13 +4,15 @@ import { doubtOfBits } from "./primitives/doubt.js";
 import { SAMPLE_MASK } from "./program.js";
 
 /** The words that a run wrote and that can be seen afterwards. */
-export function* observedWords(contents: Contents): Generator<Stored> {
+export function observedWords(contents: Contents): Stored[] {
+  const words: Stored[] = [];
   for (const cells of contents.values()) {
     for (const stored of cells.values()) {
       if (stored.space.kind === "scratch") break;
-      if (stored.written) yield stored;
+      if (stored.written) words.push(stored);
     }
   }
+  return words;
 }
 
 /** The samples that a fragment keeps, once it has discarded or masked what it will. */

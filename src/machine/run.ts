@@ -73,7 +73,7 @@ interface Telling {
 
 function effectsOf(execution: Execution, { stage, dispatch, names, tracer, alwaysCoverage }: Telling): Effect[] {
   const wordEffects = (contents: Contents, owner: string): Effect[] =>
-    [...observedWords(contents)].map((word) => {
+    observedWords(contents).map((word) => {
       const value = (word.defined & word.written) === word.written ? word : { ...word, doubt: UNDEFINED };
       return { name: names.place(word) + owner, value: showValue(value, 32, storedKind(tracer?.writerOf(word))) };
     });

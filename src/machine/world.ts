@@ -1,13 +1,10 @@
+import { memoized } from "../text/memo.js";
 import type { Hint, Space } from "./program.js";
-import { hashText, mix, Random } from "./random.js";
+import { mix, Random } from "./random.js";
+import { Sites, type Location, type Site } from "./sites.js";
 import { drawValue, STYLES, type Pool, type Style } from "./values.js";
 
-/** One word of a space. `address` is in bytes. */
-export interface Location {
-  space: Space;
-  keys: number[];
-  address: number;
-}
+export { cellId, keyOf, type Location } from "./sites.js";
 
 /** A word that the world has supplied. */
 export interface Cell extends Location {
@@ -15,24 +12,27 @@ export interface Cell extends Location {
   element?: number;
   bits: number;
   hint: Hint;
+  site: Site;
 }
 
 /** Words by `cellId`. A pin without an element holds for every invocation. */
 export type Pins = ReadonlyMap<string, number>;
 
-export function cellId(space: string, keys: number[], address: number, element?: number): string {
-  return `${space}[${keys.join()}]+${address}${element === undefined ? "" : `#${element}`}`;
-}
+export const idOf = (cell: Cell): string => cell.site.id;
 
-export const idOf = ({ space, keys, address, element }: Cell): string => cellId(space.name, keys, address, element);
+const NO_KEYS: number[] = [];
+const NO_PINS: Pins = new Map();
 
-/** Tells the words of one space apart. The usual cases make no string. */
-export function keyOf(keys: number[], address: number, element = 0): number | string {
-  if (keys.length > 1 || keys[0] >= 1024) return `${keys.join()}+${address}#${element}`;
-  return ((keys[0] ?? 0) * 2048 + element) * 2 ** 32 + address;
-}
-
-const nameHashes = new WeakMap<Space, number>();
+const choiceSpace = memoized((name): Space => ({
+  name,
+  kind: "input",
+  family: "fixed",
+  perLane: false,
+  scalars: false,
+  byName: false,
+  variable: undefined,
+  describe: () => name,
+}));
 
 /**
  * Everything outside the shader: a function of the seed and the cell, under an overlay of pinned values. A cell's type
@@ -41,7 +41,7 @@ const nameHashes = new WeakMap<Space, number>();
 export class World {
   /** In the order in which they were first read. */
   readonly cells: Cell[] = [];
-  private readonly bySpace = new Map<string, Map<number | string, Cell>>();
+  private readonly bySite = new Map<Site, Cell>();
   private readonly style: Style;
   /** Equal inputs across lanes keep control flow uniform, and so keep derivatives defined. */
   private readonly lanesAgree: boolean;
@@ -50,26 +50,30 @@ export class World {
   constructor(
     readonly seed: number,
     private readonly pool: Pool,
-    readonly pins: Pins = new Map(),
+    readonly pins: Pins = NO_PINS,
+    readonly sites = new Sites(),
   ) {
     this.style = STYLES[seed % STYLES.length];
     this.lanesAgree = seed % 3 === 2;
   }
 
   with(changes: Iterable<[string, number]>): World {
-    return new World(this.seed, this.pool, new Map([...this.pins, ...changes]));
+    const pins = new Map(this.pins.size > 0 ? this.pins : undefined);
+    for (const change of changes) pins.set(change[0], change[1]);
+    return new World(this.seed, this.pool, pins, this.sites);
   }
 
-  read({ space, keys, address }: Location, lane: number, hint: Hint): Cell {
-    const element = space.perLane ? lane : undefined;
-    let cells = this.bySpace.get(space.name);
-    if (!cells) this.bySpace.set(space.name, (cells = new Map()));
-    const key = keyOf(keys, address, element);
-    let cell = cells.get(key);
+  read(space: Space, keys: number[], address: number, lane: number, hint: Hint): Cell {
+    return this.readSite(this.sites.at(space, keys, address, lane), space, keys, address, hint);
+  }
+
+  /** For a reader that has kept the site of the place. */
+  readSite(site: Site, space: Space, keys: number[], address: number, hint: Hint): Cell {
+    let cell = this.bySite.get(site);
     if (!cell) {
-      cell = { space, keys, address, element, hint, bits: 0 };
+      cell = { space, keys, address, element: site.element, hint, bits: 0, site };
       cell.bits = this.pinned(cell) ?? this.draw(cell);
-      cells.set(key, cell);
+      this.bySite.set(site, cell);
       this.cells.push(cell);
     }
     return cell;
@@ -86,23 +90,22 @@ export class World {
 
   /** A choice about the launch, such as which lanes are active. It is an input like any other. */
   choose(name: string, draw: (random: Random) => number): number {
-    const space: Space = { name, kind: "input", family: "fixed", perLane: false, describe: () => name };
-    const isNew = !this.bySpace.has(name);
-    const cell = this.read({ space, keys: [], address: 0 }, 0, "bits");
-    if (isNew) cell.bits = this.pinned(cell) ?? draw(new Random(cell.bits));
+    const { length } = this.cells;
+    const cell = this.read(choiceSpace(name), NO_KEYS, 0, 0, "bits");
+    if (this.cells.length > length) cell.bits = this.pinned(cell) ?? draw(new Random(cell.bits));
     return cell.bits;
   }
 
-  protected pinned(cell: Cell): number | undefined {
-    if (this.pins.size === 0) return undefined;
-    return this.pins.get(idOf(cell)) ?? this.pins.get(cellId(cell.space.name, cell.keys, cell.address));
+  protected pinned({ site, element }: Cell): number | undefined {
+    const { pins } = this;
+    if (pins.size === 0) return undefined;
+    return pins.get(site.id) ?? (element === undefined ? undefined : pins.get(site.laneless));
   }
 
-  private draw({ space, keys, address, element, hint }: Cell): number {
+  private draw({ site, keys, address, element, hint }: Cell): number {
     if (hint === "handle") return ++this.handles;
-    if (!nameHashes.has(space)) nameHashes.set(space, hashText(space.name));
     const isWide = hint === "double" || hint === "long";
-    let hash = mix(mix(this.seed, nameHashes.get(space) ?? 0), isWide ? address & ~7 : address);
+    let hash = mix(mix(this.seed, site.nameHash), isWide ? address & ~7 : address);
     for (const key of keys) hash = mix(hash, key);
     if (element && !this.lanesAgree) hash = mix(hash, element);
     const value = drawValue(new Random(hash), hint, this.style, this.pool);

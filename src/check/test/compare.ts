@@ -1,4 +1,4 @@
-import type { Lane, Value } from "../../machine/execute/lane.js";
+import type { Emitted, Lane, Value } from "../../machine/execute/lane.js";
 import type { Execution } from "../../machine/execute/machine.js";
 import type { Contents, Stored } from "../../machine/execute/memory.js";
 import { emissions, finalCoverage, observedWords, ownerName } from "../../machine/observables.js";
@@ -37,8 +37,15 @@ const BYTE_MASKS = Array.from({ length: 16 }, (_, bytes) =>
   [0, 1, 2, 3].reduce((mask, i) => (bytes & (1 << i) ? mask | (0xff << (8 * i)) : mask), 0),
 );
 
+const ABSENT = { bits: 0, doubt: UNDEFINED, origin: undefined, defined: 0 };
+
 const find = (contents: Contents, { space, keys }: Location, address: number): Stored | undefined =>
   contents.get(space.name)?.get(keys.length ? keyOf(keys, address) : address);
+
+function shapeOf(emitted: Emitted[]): string {
+  const words = emitted.map(({ stream, outputs }) => (outputs ? "vertex" : "cut") + (stream ? `:${stream}` : ""));
+  return words.join(", ") || "nothing";
+}
 
 /** Whether one run of *after* does only what one run of *before* was allowed to do. */
 export class Comparison {
@@ -82,7 +89,8 @@ export class Comparison {
     this.owners = [before, after];
     if (this.setting.stage === "geometry") return this.vertices(before, after, owner);
     if (this.setting.stage === "fragment") {
-      const [was, is] = [finalCoverage(before), finalCoverage(after)];
+      const was = finalCoverage(before);
+      const is = finalCoverage(after);
       const common = before.coverage & after.coverage;
       if (isUndefined(was.doubt)) return void this.skipped++;
       if ((was.mask ^ is.mask) & common) {
@@ -99,14 +107,12 @@ export class Comparison {
   }
 
   private vertices(before: Lane, after: Lane, owner: () => string): void {
-    const [was, is] = [before, after].map((lane) => emissions(lane, this.setting.dispatch.emitsPoints));
-    const [wasShape, isShape] = [was, is].map(
-      (list) =>
-        list.map(({ stream, outputs }) => (outputs ? "vertex" : "cut") + (stream ? `:${stream}` : "")).join(", ") ||
-        "nothing",
-    );
-    if (wasShape !== isShape)
-      return this.differ(() => ({ observable: `what is emitted${owner()}`, before: wasShape, after: isShape }));
+    const was = emissions(before, this.setting.dispatch.emitsPoints);
+    const is = emissions(after, this.setting.dispatch.emitsPoints);
+    const isAlike = (each: Emitted, i: number): boolean =>
+      each.stream === is[i].stream && !each.outputs === !is[i].outputs;
+    if (was.length !== is.length || !was.every(isAlike))
+      return this.differ(() => ({ observable: `what is emitted${owner()}`, before: shapeOf(was), after: shapeOf(is) }));
     let vertex = 0;
     was.forEach(({ outputs }, i) => {
       const index = outputs ? vertex++ : 0;
@@ -115,6 +121,7 @@ export class Comparison {
   }
 
   private memories(before: Contents, after: Contents, owner: () => string): void {
+    if (before.size === 0 && after.size === 0) return;
     for (const word of observedWords(before)) {
       if (word.space.name !== SAMPLE_MASK) this.words(word, before, after, owner);
     }
@@ -128,13 +135,19 @@ export class Comparison {
   private valueAt(contents: Contents, location: Location, address: number): Value & { defined: number } {
     const stored = find(contents, location, address);
     if (stored?.written) return stored;
-    if (location.space.kind !== "memory") return { bits: 0, doubt: UNDEFINED, defined: 0 };
-    return { bits: this.world.read({ ...location, address }, 0, "bits").bits, doubt: FIRM, defined: 0xf };
+    if (location.space.kind !== "memory") return ABSENT;
+    return {
+      bits: this.world.read(location.space, location.keys, address, 0, "bits").bits,
+      doubt: FIRM,
+      origin: undefined,
+      defined: 0xf,
+    };
   }
 
   private words(location: Location, before: Contents, after: Contents, owner: () => string): void {
     const { space, keys, address } = location;
-    const [was, is] = [before, after].map((contents) => this.valueAt(contents, location, address));
+    const was = this.valueAt(before, location, address);
+    const is = this.valueAt(after, location, address);
     if (isUndefined(was.doubt) || was.defined === 0) return void this.skipped++;
     const isAbsent = is.defined === 0 && isUndefined(is.doubt);
     if (isAbsent && this.setting.isDropped(location)) return void (this.dropped ??= space.describe(keys, address));

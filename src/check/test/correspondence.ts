@@ -1,9 +1,7 @@
 import type { Relocate } from "../../machine/execute/memory.js";
 import type { Pair } from "../../machine/lower/index.js";
 import type { Family, Space } from "../../machine/program.js";
-import { cellId, type Location } from "../../machine/world.js";
-
-const idOf = ({ space, keys, address }: Location): string => cellId(space.name, keys, address);
+import { Sites, type Location, type Site } from "../../machine/sites.js";
 
 /**
  * Learns which word of *after* stands for which word of *before*, where the text does not say: a lowering keeps the
@@ -13,9 +11,11 @@ const idOf = ({ space, keys, address }: Location): string => cellId(space.name, 
 export class Correspondence {
   /** Set when, access for access, *after* reads one word where *before* reads two different ones. */
   overlap?: [Location, Location];
-  private readonly meaning = new Map<string, Location>();
-  private readonly claimed = new Set<string>();
-  private readonly aligned = new Map<string, Location>();
+  private readonly meaning = new Map<Site, Location>();
+  private readonly claimed = new Set<Site>();
+  private readonly aligned = new Map<Site, Location>();
+  private readonly sites = new Sites();
+  private readonly openness = new Map<Space, boolean>();
   private touched: Location[] = [];
   private touchedAfter: Location[] = [];
 
@@ -24,7 +24,17 @@ export class Correspondence {
     private readonly families: Set<Family>,
   ) {}
 
+  private idOf({ space, keys, address }: Location): Site {
+    return this.sites.at(space, keys, address, 0);
+  }
+
   private isOpen(space: Space): boolean {
+    let isOpen = this.openness.get(space);
+    if (isOpen === undefined) this.openness.set(space, (isOpen = this.findsOpen(space)));
+    return isOpen;
+  }
+
+  private findsOpen(space: Space): boolean {
     const isCommon =
       space.byName && [this.pair.before, this.pair.after].every(({ footprint }) => footprint.spaces.has(space.name));
     return this.families.has(space.family) && !isCommon && space.name !== "output VARYING_SLOT_POS";
@@ -46,20 +56,20 @@ export class Correspondence {
     return (location) => {
       if (!this.isOpen(location.space)) return location;
       this.touchedAfter.push(location);
-      const known = this.meaning.get(idOf(location));
+      const known = this.meaning.get(this.idOf(location));
       if (known) return known;
       const { family } = location.space;
       let i = next.get(family) ?? 0;
       while (
         i < this.touched.length &&
-        (this.touched[i].space.family !== family || this.claimed.has(idOf(this.touched[i])))
+        (this.touched[i].space.family !== family || this.claimed.has(this.idOf(this.touched[i])))
       )
         i++;
       next.set(family, i);
       if (i === this.touched.length)
         return { ...location, space: { ...location.space, name: `unmatched ${location.space.name}` } };
-      this.meaning.set(idOf(location), this.touched[i]);
-      this.claimed.add(idOf(this.touched[i]));
+      this.meaning.set(this.idOf(location), this.touched[i]);
+      this.claimed.add(this.idOf(this.touched[i]));
       return this.touched[i];
     };
   }
@@ -71,10 +81,10 @@ export class Correspondence {
     );
     if (before.length !== after.length) return;
     after.forEach((shared, i) => {
-      const [first, second] = [this.aligned.get(idOf(shared)) ?? before[i], before[i]];
+      const [first, second] = [this.aligned.get(this.idOf(shared)) ?? before[i], before[i]];
       const ofOneVariable = first.space.variable !== undefined && first.space.variable === second.space.variable;
-      if (ofOneVariable && idOf(first) !== idOf(second)) this.overlap ??= [first, second];
-      this.aligned.set(idOf(shared), first);
+      if (ofOneVariable && this.idOf(first) !== this.idOf(second)) this.overlap ??= [first, second];
+      this.aligned.set(this.idOf(shared), first);
     });
   }
 }

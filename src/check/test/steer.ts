@@ -2,28 +2,26 @@ import type { Suggestion } from "../../machine/execute/lane.js";
 import { floatBits, FORMATS } from "../../machine/primitives/float-format.js";
 import type { Random } from "../../machine/random.js";
 import { drawValue, STATE_LIMITS, STYLES, type Pool } from "../../machine/values.js";
-import { cellId, idOf, type Cell, type World } from "../../machine/world.js";
+import { idOf, type Cell, type World } from "../../machine/world.js";
 
 export type Changes = [id: string, bits: number][];
 
 function change(cell: Cell, bits: number, everyLane: boolean): Changes {
-  const [least, most] = STATE_LIMITS[cell.hint] ?? [0, 2 ** 32];
+  const limits = STATE_LIMITS[cell.hint];
   if (
-    bits < least ||
-    bits > most ||
+    (limits && (bits < limits[0] || bits > limits[1])) ||
     cell.hint === "bits" ||
     (cell.hint === "bool" && bits !== 0 && bits !== 0xffffffff)
   )
     return [];
   const changes: Changes = [[idOf(cell), bits]];
-  return everyLane && cell.element !== undefined
-    ? [...changes, [cellId(cell.space.name, cell.keys, cell.address), bits]]
-    : changes;
+  return everyLane && cell.element !== undefined ? [...changes, [cell.site.laneless, bits]] : changes;
 }
 
 /** `nudge` moves the value by that many units in the last place, to land just beside the comparison. */
 function follow({ origin, bits }: Suggestion, nudge: number, everyLane: boolean): Changes {
   const own = origin.widened ? floatBits(FORMATS[64].decode(bits), 32) : bits;
+  if (typeof own === "number" && !origin.high) return change(origin.cell, (own + nudge) >>> 0, everyLane);
   const value = BigInt.asUintN(64, BigInt(own) + BigInt(nudge));
   const low = change(origin.cell, Number(value & 0xffffffffn), everyLane);
   return origin.high ? [...low, ...change(origin.high, Number(value >> 32n), everyLane)] : low;
@@ -37,7 +35,9 @@ export function satisfy(suggestions: Suggestion[], random: Random): Changes {
   const strong = suggestions.filter(({ weak }) => !weak);
   const chosen = strong.length && random.oneIn(2) ? strong : suggestions;
   const count = random.oneIn(2) ? chosen.length : random.pick([2, 3, 4, 5, 9, 17]);
-  return chosen.slice(-count).flatMap((suggestion) => follow(suggestion, 0, false));
+  const changes: Changes = [];
+  for (const suggestion of chosen.slice(-count)) for (const each of follow(suggestion, 0, false)) changes.push(each);
+  return changes;
 }
 
 /** Lands on or beside one comparison, or failing that gives one input a new value. */

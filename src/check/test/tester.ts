@@ -6,6 +6,7 @@ import type { Pair } from "../../machine/lower/index.js";
 import type { Program } from "../../machine/program.js";
 import { forEachStmt } from "../../machine/statements.js";
 import { mix, Random } from "../../machine/random.js";
+import { Sites } from "../../machine/sites.js";
 import { poolOf, STYLES, type Pool } from "../../machine/values.js";
 import { World, type Pins } from "../../machine/world.js";
 import type { InterfaceChanges } from "../interface.js";
@@ -85,6 +86,7 @@ export class Tester {
   private readonly pool: Pool;
   private readonly random: Random;
   private readonly seen: Uint8Array[];
+  private readonly sites = new Sites();
   private readonly scores = new Set<number>();
   private readonly promising: Trial[] = [];
 
@@ -157,14 +159,14 @@ export class Tester {
   private worldAt(index: number): World {
     // A world's style follows from its seed, so consecutive seeds go through them all.
     const start = this.seed === 0 ? 0 : (mix(this.seed, 0) % 100_000) * 3000 * STYLES.length;
-    return new World(start + index, this.pool);
+    return new World(start + index, this.pool, undefined, this.sites);
   }
 
   private isDone(): boolean {
     if (this.witness || (this.doubtful && this.runs >= MIN_RUNS)) return true;
     // With an output gone the verdict can be no better than unknown, and only a plain fault is still worth finding.
     if (this.dropped && (this.correspondence || this.informative >= 3 * MIN_RUNS)) return true;
-    const isStuck = this.informative < MIN_RUNS || this.unreached.some((blocks) => blocks.size > 0);
+    const isStuck = this.informative < MIN_RUNS || this.unreached[0].size + this.unreached[1].size > 0;
     if (this.runs < MIN_RUNS && this.cost < 6 * STUBBORN_COST) return false;
     return this.runs >= (isStuck ? STUBBORN_RUNS : RUNS) || this.cost >= (isStuck ? STUBBORN_COST : COST);
   }
@@ -212,7 +214,8 @@ export class Tester {
     }
     this.correspondence?.lookForOverlap();
     for (const hazard of before.findings.fragile ? [] : after.findings.hazards) {
-      if (!before.findings.hazards.has(hazard)) this.hazard ??= `after ${hazard}, on an input on which before does not`;
+      if (!before.findings.hazards.includes(hazard))
+        this.hazard ??= `after ${hazard}, on an input on which before does not`;
     }
 
     const comparison = new Comparison(this.setting, world, before, after);
@@ -228,8 +231,8 @@ export class Tester {
     if (isPlain) this.plain++;
     if (isPlain && comparison.excused === "gross") this.plainGross++;
     this.inexact ||= comparison.excused !== undefined;
-    if ([before, after].map((execution, side) => this.isNovel(execution, side)).includes(true))
-      this.promising.push(trial);
+    const isNovel = this.isNovel(before, 0);
+    if (this.isNovel(after, 1) || isNovel) this.promising.push(trial);
     return trial;
   }
 

@@ -3,7 +3,7 @@ import { doubtOfBits, doubtOfFloat, FIRM, isUndefined, LOOSE, TINY, UNDEFINED } 
 import { integerFunction, isIntegerPrimitive, wrapBits } from "../primitives/integer.js";
 import type { Bits, FloatRules, Reg } from "../program.js";
 import { floatStep, floatToIntegerStep, integerToFloatStep } from "./float-arithmetic.js";
-import type { Registers, Surroundings } from "./lane.js";
+import { originOf, type Registers, type Surroundings } from "./lane.js";
 
 export interface Arithmetic {
   dst: Reg;
@@ -59,17 +59,17 @@ function plainStep(stmt: Arithmetic, widths: number[], around: Surroundings): St
 
 function suggesting(step: Step, { dst, op, args: [a, b] }: Arithmetic, width: number, around: Surroundings): Step {
   const weak = op === "isub" || op === "fadd";
+  const isSum = op === "fadd";
   const isEquality = op === "ieq" || op === "feq";
   const signBit = width === 64 ? 1n << 63n : 2 ** (width - 1);
   return (lane) => {
-    const [input, other] = lane.origins[b] ? [b, a] : [a, b];
-    const origin = lane.origins[input];
+    const { origins } = lane;
+    const origin = origins[b] ?? origins[a];
     // Of a sum, only `x + -input` is likely to be a test.
-    if (origin && (op !== "fadd" || origin.negated) && width >= 32) {
-      const flip = op !== "fadd" && origin.negated;
-      const bits = flip ? wrapBits(BigInt(lane.bits[other]) ^ BigInt(signBit), width) : lane.bits[other];
-      const { suggestions } = around.findings;
-      if (suggestions.length < MAX_SUGGESTIONS) suggestions.push({ origin, bits, width, weak });
+    if (origin && (!isSum || origin.negated) && around.findings.suggestions.length < MAX_SUGGESTIONS && width >= 32) {
+      const other = lane.bits[origins[b] ? a : b];
+      const bits = !isSum && origin.negated ? wrapBits(BigInt(other) ^ BigInt(signBit), width) : other;
+      around.findings.suggestions.push({ origin, bits, width, weak });
     }
     step(lane);
     if (isEquality && lane.bits[dst]) around.findings.equalities++;
@@ -114,8 +114,13 @@ function guardStep({ dst, op, args: [condition, value] }: Arithmetic, widths: nu
   };
 }
 
+const halves = new Uint32Array(2);
+const joined = new BigUint64Array(halves.buffer);
+
 export function joinWords(low: Bits, high: Bits): bigint {
-  return (BigInt(high) << 32n) | BigInt(low);
+  halves[0] = low as number;
+  halves[1] = high as number;
+  return joined[0];
 }
 
 function packStep({ dst, args: [low, high] }: Arithmetic): Step {
@@ -125,19 +130,20 @@ function packStep({ dst, args: [low, high] }: Arithmetic): Step {
     doubts[dst] = halvesOfOneDouble
       ? -doubts[low]
       : doubtOfBits(doubts[low], bits[low], 32) + doubtOfBits(doubts[high], bits[high], 32);
-    const [lower, upper] = [origins[low], origins[high]];
-    origins[dst] = lower && upper && { cell: lower.cell, high: upper.high ?? upper.cell };
+    const lower = origins[low];
+    const upper = origins[high];
+    origins[dst] = lower && upper && originOf(lower.cell, upper.high ?? upper.cell);
   };
 }
 
 function unpackStep({ dst, op, args: [a] }: Arithmetic): Step {
   const isHigh = op === "high32";
   return ({ bits, doubts, origins }) => {
-    const whole = bits[a] as bigint;
-    bits[dst] = Number(isHigh ? whole >> 32n : whole & 0xffffffffn);
+    joined[0] = bits[a] as bigint;
+    bits[dst] = halves[isHigh ? 1 : 0];
     const bounded = doubts[a] === TINY || doubtOfFloat(doubts[a]) < LOOSE;
     doubts[dst] = doubts[a] > 0 && bounded ? -doubts[a] : doubts[a];
     const origin = origins[a];
-    origins[dst] = origin?.high && !origin.negated ? { cell: isHigh ? origin.high : origin.cell } : undefined;
+    origins[dst] = origin?.high && !origin.negated ? originOf(isHigh ? origin.high : origin.cell) : undefined;
   };
 }

@@ -13,7 +13,7 @@ import { FLOAT_RULES, type FloatOperands, type FloatRule } from "../primitives/f
 import { wrapBits } from "../primitives/integer.js";
 import { Unsupported, type FloatRules } from "../program.js";
 import type { Arithmetic, Step } from "./arithmetic.js";
-import type { Surroundings } from "./lane.js";
+import { originOf, type Surroundings } from "./lane.js";
 
 /** The relative error granted to each inexact operation: four roundings, to leave room for its being rewritten. */
 const unitError = (format: FloatFormat): number => (format.precision === 11 ? 2 ** -10 : 2 ** (2 - format.precision));
@@ -70,6 +70,8 @@ export function floatStep({ dst, op, args, rules }: Arithmetic, widths: number[]
   const pinnedRule = op === "f2f" && stated ? FLOAT_RULES.f2f_rtne : rule;
   const x: FloatOperands = { a: 0, b: 0, c: 0, da: 0, db: 0, dc: 0, format, rounding: stated ?? "rte" };
 
+  const [widens, negates] = [op === "f2f" && width === 32 && resultWidth === 64, op === "fneg"];
+
   const isOrdinary = (value: number): boolean => value === 0 || (Math.abs(value) < huge && Math.abs(value) > minute);
   const isFreeOperand = (value: number): boolean =>
     !(isOrdinary(value) && width === resultWidth) && (reorderable || isFree(value, source, rules, denormalsIn));
@@ -86,9 +88,10 @@ export function floatStep({ dst, op, args, rules }: Arithmetic, widths: number[]
     let result = rule.discrete ? unrounded : format.round(unrounded);
     if (denormalsOut === "flush" && rule.magnitude && isDenormal(result, format)) result = isNegative(result) ? -0 : 0;
     bits[dst] = rule.discrete ? result >>> 0 : format.encode(result);
-    if (op === "f2f" && width === 32 && resultWidth === 64)
-      origins[dst] = origins[a] && { ...origins[a], widened: true };
-    if (op === "fneg") origins[dst] = origins[a] && { ...origins[a], negated: !origins[a].negated };
+    if (widens || negates) {
+      const from = origins[a];
+      origins[dst] = from && originOf(from.cell, from.high, from.negated !== negates, from.widened || widens);
+    }
 
     const slack = x.da + x.db + x.dc;
     if (!(slack < LOOSE)) return void (doubts[dst] = slack);

@@ -2,12 +2,12 @@ import { isZero, like, not, plus } from "../../ir/alu/idioms.js";
 import { aluOp } from "../../ir/alu/index.js";
 import type { Scalar, Scalars } from "../../ir/alu/op.js";
 import { Emitter } from "../lower/emitter.js";
-import { FIRM } from "../primitives/doubt.js";
+
 import { floatBits } from "../primitives/float-format.js";
 import { wrapBits } from "../primitives/integer.js";
 import { Unsupported, type Bits, type FloatRules } from "../program.js";
 import { arithmeticStep } from "./arithmetic.js";
-import type { Registers, Surroundings, Value } from "./lane.js";
+import { newRegisters, type Surroundings, type Value } from "./lane.js";
 
 export const NO_FLOAT_FLAGS: FloatRules = {
   exact: false,
@@ -32,18 +32,16 @@ export function formula(
   let results: Scalar[] = [];
   const stmts = e.collect(() => (results = define(e, operands)));
   const steps = stmts.flatMap((stmt) => (stmt.kind === "alu" ? [arithmeticStep(stmt, e.widths, around)] : []));
-  const bits = e.widths.map((width, reg) => e.constants.get(reg) ?? wrapBits(0, width));
-  const registers: Registers = { bits, doubts: new Float64Array(bits.length).fill(FIRM), origins: [] };
+  const registers = newRegisters(e.widths, e.constants);
+  const { bits, doubts, origins } = registers;
   return (...values) => {
-    values.forEach((value, i) => {
-      [bits[operands[i]], registers.doubts[operands[i]], registers.origins[operands[i]]] = [
-        value.bits,
-        value.doubt,
-        value.origin,
-      ];
-    });
+    for (let i = 0; i < values.length; i++) {
+      bits[operands[i]] = values[i].bits;
+      doubts[operands[i]] = values[i].doubt;
+      origins[operands[i]] = values[i].origin;
+    }
     for (const step of steps) step(registers);
-    return results.map((reg) => ({ bits: bits[reg], doubt: registers.doubts[reg] }));
+    return results.map((reg) => ({ bits: bits[reg], doubt: doubts[reg], origin: undefined }));
   };
 }
 

@@ -1,5 +1,5 @@
 import type { Doubt } from "../primitives/doubt.js";
-import type { Bits } from "../program.js";
+import type { Bits, Reg } from "../program.js";
 import type { Cell } from "../world.js";
 import type { Contents } from "./memory.js";
 
@@ -11,13 +11,24 @@ export interface Registers {
   origins: (Origin | undefined)[];
 }
 
+export function newRegisters(widths: number[], constants: ReadonlyMap<Reg, Bits>): Registers {
+  // Starting from a bigint gives every file the same kind of elements, so that one compiled step suits them all.
+  const bits = new Array<Bits>(widths.length).fill(0n);
+  widths.forEach((width, reg) => (bits[reg] = constants.get(reg) ?? (width === 64 ? 0n : 0)));
+  return { bits, doubts: new Float64Array(widths.length), origins: new Array(widths.length).fill(undefined) };
+}
+
 export interface Origin {
   cell: Cell;
   /** The upper half, when the value has 64 bits. */
-  high?: Cell;
-  negated?: boolean;
+  high: Cell | undefined;
+  negated: boolean;
   /** The value is the cell's float, widened to a double. */
-  widened?: boolean;
+  widened: boolean;
+}
+
+export function originOf(cell: Cell, high?: Cell, negated = false, widened = false): Origin {
+  return { cell, high, negated, widened };
 }
 
 /** Who an invocation is. A launch decides this before anything runs. */
@@ -33,6 +44,9 @@ export interface Invocation {
   sampleId: number;
 }
 
+/** Most lanes of a large workgroup store nothing of their own. It is replaced before it is written. */
+export const NO_CONTENTS: Contents = new Map();
+
 export class Lane implements Invocation, Registers {
   readonly element: number;
   readonly invocation: number;
@@ -45,7 +59,7 @@ export class Lane implements Invocation, Registers {
   readonly origins: (Origin | undefined)[];
   helper: boolean;
   /** Its variables and outputs. */
-  readonly own: Contents = new Map();
+  own = NO_CONTENTS;
   /** What a geometry shader has handed on, in order. */
   readonly emitted: Emitted[] = [];
 
@@ -87,10 +101,14 @@ export class Findings {
   /** It broke a precondition, such as an array's bounds, whether or not that mattered. */
   strayed = false;
   /** What it did that hardware need not survive, whatever the values came to. Each completes "the shader ...". */
-  readonly hazards = new Set<string>();
+  readonly hazards: string[] = [];
   suggestions: Suggestion[] = [];
   /** How many of its tests for equality came out true. */
   equalities = 0;
+
+  noteHazard(hazard: string): void {
+    if (!this.hazards.includes(hazard)) this.hazards.push(hazard);
+  }
 
   /** Adds what an earlier stage found. */
   include(earlier: Findings): void {

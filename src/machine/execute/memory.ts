@@ -2,7 +2,7 @@ import { doubtOfBits, FIRM, isUndefined, UNDEFINED } from "../primitives/doubt.j
 import type { Hint, Space } from "../program.js";
 import { keyOf, type Location, type World } from "../world.js";
 import { joinWords } from "./arithmetic.js";
-import type { Lane, Surroundings, Value } from "./lane.js";
+import { NO_CONTENTS, originOf, type Lane, type Surroundings, type Value } from "./lane.js";
 
 /** A word that a run has touched, or in a space of scalars, a scalar. */
 export interface Stored extends Location, Value {
@@ -40,69 +40,55 @@ export class Memory {
   /** Counts the barriers that all groups have passed. */
   phase = 0;
   /** For a tracer. */
-  onTouch?: (stored: Stored) => void;
+  onTouch: ((stored: Stored) => void) | undefined = undefined;
+  /** Whether an input may come from elsewhere than its own cell of the world. */
+  readonly isRedirected: boolean;
 
   constructor(
-    private readonly world: World,
+    readonly world: World,
     private readonly around: Surroundings,
     private readonly relocate?: Relocate,
     private readonly supply?: Supply,
-  ) {}
+  ) {
+    this.isRedirected = relocate !== undefined || supply !== undefined;
+  }
 
-  load(
-    lane: Lane,
-    space: Space,
-    keys: number[],
-    address: number,
-    width: number,
-    hint: Hint,
-    access: Access = "read",
-  ): Value {
+  load(lane: Lane, space: Space, keys: number[], address: number, width: number, hint: Hint, access: Access): Value {
     if (space.scalars) {
-      const stored = this.touch(lane, { space, keys, address }, access);
-      return stored.written ? stored : { bits: this.around.garbage(width), doubt: UNDEFINED };
+      const { written, bits, doubt, origin } = this.touch(lane, space, keys, address, access, undefined);
+      return written
+        ? { bits, doubt, origin }
+        : { bits: this.around.garbage(width), doubt: UNDEFINED, origin: undefined };
     }
     if (width === 64) {
-      const [low, high] = [0, 4].map((offset) => this.load(lane, space, keys, address + offset, 32, "long", access));
-      return {
-        bits: joinWords(low.bits, high.bits),
-        doubt: doubtOfBits(low.doubt, low.bits, 32) + doubtOfBits(high.doubt, high.bits, 32),
-      };
+      const low = this.load(lane, space, keys, address, 32, "long", access);
+      const high = this.load(lane, space, keys, address + 4, 32, "long", access);
+      const doubt = doubtOfBits(low.doubt, low.bits, 32) + doubtOfBits(high.doubt, high.bits, 32);
+      return { bits: joinWords(low.bits, high.bits), doubt, origin: undefined };
     }
     const offset = address & 3;
     if (offset + width / 8 > 4) return this.loadBytes(lane, space, keys, address, width, hint);
-    const supplied = this.supply?.({ space, keys, address: address - offset });
-    const word = supplied
-      ? { ...supplied, defined: ALL_BYTES }
-      : this.loadWord(lane, this.locate(space, keys, address - offset), hint, access);
     const bytes = ((1 << (width / 8)) - 1) << offset;
-    const doubt = (word.defined & bytes) === bytes ? word.doubt : UNDEFINED;
-    if (width === 32) return { bits: word.bits, doubt, origin: word.origin };
-    return {
-      bits: ((word.bits as number) >>> (8 * offset)) & ((1 << width) - 1),
-      doubt: doubtOfBits(doubt, word.bits, 32),
-    };
+    const word = this.loadWord(lane, space, keys, address - offset, bytes, hint, access);
+    if (width === 32) return word;
+    const bits = ((word.bits as number) >>> (8 * offset)) & ((1 << width) - 1);
+    return { bits, doubt: doubtOfBits(word.doubt, word.bits, 32), origin: undefined };
   }
 
-  store(
-    lane: Lane,
-    space: Space,
-    keys: number[],
-    address: number,
-    width: number,
-    value: Value,
-    access: Access = "write",
-  ): void {
+  store(lane: Lane, space: Space, keys: number[], address: number, width: number, value: Value, access: Access): void {
     const offset = address & 3;
     if (!space.scalars && offset + width / 8 > 4)
       return this.storeParts(lane, space, keys, address, width, value, access);
-    const stored = this.touch(
+    const isWhole = space.scalars || width === 32;
+    const stored = this.touchMoved(
       lane,
-      space.scalars ? { space, keys, address } : this.locate(space, keys, address - offset),
+      space,
+      keys,
+      space.scalars ? address : address - offset,
       access,
-      space.scalars || width === 32 ? value : undefined,
+      isWhole ? value : undefined,
     );
-    if (space.scalars || width === 32) {
+    if (isWhole) {
       stored.bits = value.bits;
       stored.doubt = value.doubt;
       stored.origin = value.origin;
@@ -119,35 +105,53 @@ export class Memory {
     stored.origin = undefined;
   }
 
-  private locate(space: Space, keys: number[], address: number): Location {
-    const location = { space, keys, address };
-    return this.relocate && space.kind !== "scratch" ? this.relocate(location) : location;
+  private touchMoved(lane: Lane, space: Space, keys: number[], address: number, access: Access, value?: Value): Stored {
+    if (!this.relocate || space.kind === "scratch" || space.scalars)
+      return this.touch(lane, space, keys, address, access, value);
+    const to = this.relocate({ space, keys, address });
+    return this.touch(lane, to.space, to.keys, to.address, access, value);
   }
 
-  private loadWord(lane: Lane, location: Location, hint: Hint, access: Access): Value & { defined: number } {
-    if (location.space.kind === "input") {
-      const cell = this.world.read(location, lane.element, hint);
-      return { bits: cell.bits, doubt: FIRM, origin: { cell }, defined: ALL_BYTES };
+  /** A whole word, which is undefined unless all of `bytes` are defined. */
+  private loadWord(
+    lane: Lane,
+    space: Space,
+    keys: number[],
+    address: number,
+    bytes: number,
+    hint: Hint,
+    access: Access,
+  ): Value {
+    if (this.isRedirected) {
+      const supplied = this.supply?.({ space, keys, address });
+      if (supplied) return { bits: supplied.bits, doubt: supplied.doubt, origin: supplied.origin };
+      if (this.relocate && space.kind !== "scratch")
+        ({ space, keys, address } = this.relocate({ space, keys, address }));
     }
-    const stored = this.touch(lane, location, access);
+    if (space.kind === "input") {
+      const cell = this.world.read(space, keys, address, lane.element, hint);
+      return { bits: cell.bits, doubt: FIRM, origin: originOf(cell) };
+    }
+    const stored = this.touch(lane, space, keys, address, access, undefined);
     this.fill(lane, stored, hint);
-    return stored;
+    const { bits, doubt, origin, defined } = stored;
+    return { bits, doubt: (defined & bytes) === bytes ? doubt : UNDEFINED, origin };
   }
 
   /** Gives a word that nothing has written its first value. */
   private fill(lane: Lane, stored: Stored, hint: Hint): void {
     if (stored.written || stored.defined) return;
     if (stored.space.kind !== "memory") return void (stored.bits = this.around.garbage(32));
-    const cell = this.world.read(stored, lane.element, hint);
+    const cell = this.world.read(stored.space, stored.keys, stored.address, lane.element, hint);
     stored.bits = cell.bits;
-    stored.origin = { cell };
+    stored.origin = originOf(cell);
     stored.defined = ALL_BYTES;
   }
 
   private loadBytes(lane: Lane, space: Space, keys: number[], address: number, width: number, hint: Hint): Value {
-    const value = { bits: 0, doubt: FIRM };
+    const value = { bits: 0, doubt: FIRM, origin: undefined };
     for (let i = 0; i < width / 8; i++) {
-      const byte = this.load(lane, space, keys, (address + i) >>> 0, 8, hint);
+      const byte = this.load(lane, space, keys, (address + i) >>> 0, 8, hint, "read");
       value.bits += (byte.bits as number) * 256 ** i;
       value.doubt += byte.doubt;
     }
@@ -166,11 +170,19 @@ export class Memory {
     const [part, doubt] = [width === 64 ? 32 : 8, doubtOfBits(value.doubt, value.bits, width)];
     for (let bit = 0; bit < width; bit += part) {
       const bits = Number(BigInt.asUintN(part, BigInt(value.bits) >> BigInt(bit)));
-      this.store(lane, space, keys, (address + bit / 8) >>> 0, part, { bits, doubt }, access);
+      this.store(lane, space, keys, (address + bit / 8) >>> 0, part, { bits, doubt, origin: undefined }, access);
     }
   }
 
-  private touch(lane: Lane, { space, keys, address }: Location, access: Access, value?: Value): Stored {
+  private touch(
+    lane: Lane,
+    space: Space,
+    keys: number[],
+    address: number,
+    access: Access,
+    value: Value | undefined,
+  ): Stored {
+    if (space.perLane && lane.own === NO_CONTENTS) lane.own = new Map();
     const contents = space.perLane ? lane.own : this.shared;
     let cells = contents.get(space.name);
     if (!cells) contents.set(space.name, (cells = new Map()));
@@ -199,11 +211,14 @@ export class Memory {
 
     if (value && access === "write") {
       if (stored.phase === this.phase && stored.writer !== lane && value.bits !== stored.bits)
-        this.around.findings.hazards.add("has invocations that race to write one location");
-      [stored.phase, stored.writer] = [this.phase, lane];
+        this.around.findings.noteHazard("has invocations that race to write one location");
+      stored.phase = this.phase;
+      stored.writer = lane;
     }
     if (stored.epoch !== this.epoch) {
-      [stored.epoch, stored.toucher, stored.access] = [this.epoch, lane, access];
+      stored.epoch = this.epoch;
+      stored.toucher = lane;
+      stored.access = access;
     } else if (stored.toucher === lane) {
       if (access !== stored.access) stored.access = "write";
     } else {

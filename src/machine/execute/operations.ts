@@ -1,10 +1,11 @@
 import type { Launch } from "../launch.js";
-import { doubtOfBits, FIRM, UNDEFINED, type Doubt } from "../primitives/doubt.js";
+import { FIRM } from "../primitives/doubt.js";
 import { floatBits } from "../primitives/float-format.js";
-import type { Builtin, CrossLane, Operation, Place } from "../program.js";
+import type { Builtin, Code, CrossLane, Operation } from "../program.js";
+import { atomicStep, loadStep, storeStep } from "./access.js";
 import { arithmeticStep } from "./arithmetic.js";
 import { assign, valueOf } from "./cross-lane.js";
-import { combine, formula } from "./formula.js";
+
 import type { Lane, Surroundings, Value } from "./lane.js";
 import type { Contents, Memory } from "./memory.js";
 import { sample } from "./sampling.js";
@@ -14,7 +15,8 @@ export interface Running extends Surroundings {
   memory: Memory;
   launch: Launch;
   seed: number;
-  reached: Uint8Array;
+  reached: boolean[];
+  fuel: number;
 }
 
 export type LaneStep = (lane: Lane) => void;
@@ -30,18 +32,6 @@ const BUILTINS: Record<Builtin, (lane: Lane, launch: Launch) => number> = {
   subgroup_id: (lane) => lane.subgroup,
 };
 
-const NO_KEYS: number[] = [];
-
-function keysOf({ keys }: Place, { bits }: Lane): number[] {
-  return keys.length ? keys.map((key) => bits[key] as number) : NO_KEYS;
-}
-
-function doubtOfPlace({ keys, address }: Place, { bits, doubts }: Lane): Doubt {
-  let doubt = doubtOfBits(doubts[address], bits[address], 32);
-  for (const key of keys) doubt += doubtOfBits(doubts[key], bits[key], 32);
-  return doubt;
-}
-
 /** Takes a lane's outputs away, leaving them undefined. */
 function takeOutputs(lane: Lane): Contents {
   const outputs: Contents = new Map();
@@ -53,29 +43,22 @@ function takeOutputs(lane: Lane): Contents {
   return outputs;
 }
 
-function atomicStep(stmt: Extract<Operation, { kind: "atomic" }>, width: number, run: Running): LaneStep {
-  const { dst, place, op, data, compare = data } = stmt;
-  const update = formula(
-    [width, width, width],
-    (s, [old, operand, expected]) => [combine(s, op, old, operand, expected)],
-    run,
-  );
-  const access = stmt.resultUsed || /xchg|wrap|^f/.test(op) ? "atomic" : "commutes";
-  return (lane) => {
-    if (lane.helper) return assign(lane, dst, { bits: run.garbage(width), doubt: UNDEFINED });
-    run.findings.relyOn(doubtOfPlace(place, lane));
-    const [keys, address] = [keysOf(place, lane), lane.bits[place.address] as number];
-    const old = {
-      ...run.memory.load(lane, place.space, keys, address, width, op.startsWith("f") ? "float" : "int", access),
-    };
-    const [result] = update(old, valueOf(lane, data), valueOf(lane, compare));
-    run.memory.store(lane, place.space, keys, address, width, result, access);
-    assign(lane, dst, old);
+function copyStep({ dsts, srcs }: Extract<Operation, { kind: "copy" }>): LaneStep {
+  const written = new Set(dsts);
+  if (srcs.some((src) => written.has(src)))
+    return (lane) => srcs.map((src) => valueOf(lane, src)).forEach((value, i) => assign(lane, dsts[i], value));
+  return ({ bits, doubts, origins }) => {
+    for (let i = 0; i < dsts.length; i++) {
+      bits[dsts[i]] = bits[srcs[i]];
+      doubts[dsts[i]] = doubts[srcs[i]];
+      origins[dsts[i]] = origins[srcs[i]];
+    }
   };
 }
 
 /** Compiles an operation that each lane does on its own. */
-export function laneStep(stmt: Exclude<Operation, CrossLane>, widths: number[], run: Running): LaneStep {
+export function laneStep(stmt: Exclude<Operation, CrossLane>, program: Code, run: Running): LaneStep {
+  const { widths } = program;
   switch (stmt.kind) {
     case "alu":
       return arithmeticStep(stmt, widths, run);
@@ -83,50 +66,26 @@ export function laneStep(stmt: Exclude<Operation, CrossLane>, widths: number[], 
       const value = {
         bits: floatBits(stmt.value, widths[stmt.dst]),
         doubt: stmt.slack + Math.abs(stmt.value) * 2 ** -23,
+        origin: undefined,
       };
       return (lane) => assign(lane, stmt.dst, value);
     }
     case "copy":
-      return (lane) =>
-        stmt.srcs.map((src) => valueOf(lane, src)).forEach((value, i) => assign(lane, stmt.dsts[i], value));
-    case "load": {
-      const { dst, place, hint = "bits" } = stmt;
-      return (lane) => {
-        assign(
-          lane,
-          dst,
-          run.memory.load(
-            lane,
-            place.space,
-            keysOf(place, lane),
-            lane.bits[place.address] as number,
-            widths[dst],
-            hint,
-          ),
-        );
-        const doubt = doubtOfPlace(place, lane);
-        if (doubt !== FIRM) lane.doubts[dst] = doubt + Math.abs(lane.doubts[dst]);
-      };
-    }
-    case "store": {
-      const { place, value } = stmt;
-      return (lane) => {
-        if (lane.helper && place.space.kind === "memory") return;
-        run.findings.relyOn(doubtOfPlace(place, lane));
-        run.memory.store(
-          lane,
-          place.space,
-          keysOf(place, lane),
-          lane.bits[place.address] as number,
-          widths[value],
-          valueOf(lane, value),
-        );
-      };
-    }
+      return copyStep(stmt);
+    case "load":
+      return loadStep(stmt, program, run);
+    case "store":
+      return storeStep(stmt, widths[stmt.value], run);
     case "atomic":
       return atomicStep(stmt, widths[stmt.dst], run);
-    case "builtin":
-      return (lane) => assign(lane, stmt.dst, { bits: BUILTINS[stmt.name](lane, run.launch), doubt: FIRM });
+    case "builtin": {
+      const { dst } = stmt;
+      const builtin = BUILTINS[stmt.name];
+      return (lane) => {
+        lane.bits[dst] = builtin(lane, run.launch);
+        lane.doubts[dst] = FIRM;
+      };
+    }
     case "sample":
       return (lane) => sample(stmt, lane, run.seed).forEach((value: Value, i) => assign(lane, stmt.dsts[i], value));
     case "require":
@@ -135,7 +94,7 @@ export function laneStep(stmt: Exclude<Operation, CrossLane>, widths: number[], 
         if (bits[stmt.condition]) return;
         run.findings.undefinedBehaviour = true;
         if (doubts[stmt.condition] === FIRM)
-          run.findings.hazards.add("writes out of bounds, or against the alignment that it states");
+          run.findings.noteHazard("writes out of bounds, or against the alignment that it states");
       };
     case "emit":
       return (lane) =>
@@ -145,7 +104,9 @@ export function laneStep(stmt: Exclude<Operation, CrossLane>, widths: number[], 
         });
     case "demote":
       return (lane) => void (lane.helper = true);
-    case "mark":
-      return () => void (run.reached[stmt.block] = 1);
+    case "mark": {
+      const { block } = stmt;
+      return () => void (run.reached[block] = true);
+    }
   }
 }

@@ -1,7 +1,7 @@
 import type { Primitive } from "../../../ir/alu/op.js";
 import { arithmeticStep } from "../../../machine/execute/arithmetic.js";
 import { NO_FLOAT_FLAGS } from "../../../machine/execute/formula.js";
-import { Findings, type Registers, type Surroundings } from "../../../machine/execute/lane.js";
+import { Findings, newRegisters, type Surroundings } from "../../../machine/execute/lane.js";
 import { isUndefined } from "../../../machine/primitives/doubt.js";
 import { integerFunction, isIntegerPrimitive, wrapBits } from "../../../machine/primitives/integer.js";
 import type { Bits } from "../../../machine/program.js";
@@ -22,9 +22,10 @@ function compile({ op, width, name, rules = NO_FLOAT_FLAGS }: Head, widths: numb
   const dst = widths.length;
   const stmt = { dst, op: op.replace("_fits", "") as Primitive, args: widths.map((_, i) => i), rules };
   const step = arithmeticStep(stmt, [...widths, asksRange ? Number(name) : width], AROUND);
-  const doubts = new Float64Array(dst + 1);
+  const registers = newRegisters([...widths, width], new Map());
+  const { doubts } = registers;
   return (operands) => {
-    const registers: Registers = { bits: [...operands], doubts, origins: [] };
+    for (let i = 0; i < dst; i++) registers.bits[i] = operands[i];
     step(registers);
     return asksRange ? Number(!isUndefined(doubts[dst])) : registers.bits[dst];
   };
