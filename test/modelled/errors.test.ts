@@ -42,6 +42,7 @@ test.each([
   ["a glob with no match", GOOD.replace("*.nir", "b*"), /:6: no .nir file in shaders matches "b\*"/],
   ["a glob that ends in backslashes", GOOD.replace("*.nir", "*" + "\\".repeat(8)), /:6: .*two backslashes/],
   ["a glob of many stars", GOOD.replace("*.nir", "*?".repeat(16)), /:6: .*more than 5 stars/],
+  ["a very long glob", GOOD.replace("*.nir", `*${"ab".repeat(20_000)}`), /:6: .*longer than 1000/],
   ["a glob that leaves the corpus", GOOD.replace("*.nir", "../*.nir"), /:6: .*leaves the corpus/],
   [
     "a commit that changes nothing",

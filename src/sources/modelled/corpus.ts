@@ -16,6 +16,15 @@ export interface Job {
 }
 
 const MAX_STARS = 5;
+const MAX_PATTERN = 1000;
+
+/** The glob library hangs or crashes on some of these. */
+function flawOf(pattern: string): string | undefined {
+  if (pattern.length > MAX_PATTERN) return `a pattern cannot be longer than ${MAX_PATTERN} characters`;
+  if (pattern.includes("\\\\")) return "a pattern cannot hold two backslashes in a row; folders are parted by /";
+  const hasTooMany = pattern.split("/").some((name) => name.split("*").length > MAX_STARS + 1);
+  return hasTooMany ? `a name in a pattern cannot hold more than ${MAX_STARS} stars` : undefined;
+}
 
 /** Reads every target's shaders, so that a malformed one is an error before anything runs. */
 export async function readCorpus({ folder, spec, error }: SeriesFile): Promise<Job[]> {
@@ -28,11 +37,8 @@ export async function readCorpus({ folder, spec, error }: SeriesFile): Promise<J
     for (const [index, pattern] of shaders.entries()) {
       const fail = (problem: string): Error => error(["targets", target, "shaders", index], problem);
       if (/^\/|(^|\/)\.\.(\/|$)/.test(pattern)) throw fail(`"${pattern}" leaves the corpus; set \`corpus\` instead`);
-      // The glob library never returns from some of these.
-      if (pattern.includes("\\\\"))
-        throw fail("a pattern cannot hold two backslashes in a row; folders are parted by /");
-      if (pattern.split("/").some((name) => name.split("*").length > MAX_STARS + 1))
-        throw fail(`a name in a pattern cannot hold more than ${MAX_STARS} stars`);
+      const flaw = flawOf(pattern);
+      if (flaw) throw fail(flaw);
       const found = await glob(pattern, { cwd }).catch((cause) => {
         throw fail(`this is not a usable pattern: ${cause.message}`);
       });
