@@ -18,6 +18,7 @@ export class Inquiry {
   private programs?: Pair;
   private interface?: InterfaceChanges;
   private analysed?: Analysis;
+  private changed?: [Set<number>, Set<number>];
 
   /** Throws `Unsupported`. Most checks end in a proof, which needs less of a lowering than a test does. */
   constructor(
@@ -55,7 +56,8 @@ export class Inquiry {
 
   /** For each side, the blocks that testing must reach. */
   changedBlocks(): [Set<number>, Set<number>] {
-    const changed = changedBlocks(this.shaders, [this.pair.before, this.pair.after]);
+    if (this.changed) return this.changed;
+    const changed = (this.changed = changedBlocks(this.shaders, [this.pair.before, this.pair.after]));
     const { before, after } = this.analysis.unreachable;
     [before, after].forEach((unreachable, side) => unreachable.forEach((block) => changed[side].delete(block)));
     return changed;

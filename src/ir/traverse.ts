@@ -42,7 +42,7 @@ export function instrsOf(shader: Shader): Instr[] {
 }
 
 export function defOf(instr: Instr): Def | undefined {
-  return "def" in instr ? instr.def : undefined;
+  return (instr as { def?: Def }).def;
 }
 
 /** The values an instruction reads, in operand order. */

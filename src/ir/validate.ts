@@ -1,5 +1,5 @@
 import { blocksOf } from "./traverse.js";
-import type { Shader } from "./types.js";
+import type { Shader, Variable } from "./types.js";
 import { type Context, definitionsIn, type Problem } from "./validate/context.js";
 import { checkDominance } from "./validate/dominance.js";
 import { checkInstr } from "./validate/instructions.js";
@@ -16,7 +16,8 @@ export function validate(shader: Shader): Problem[] {
   for (const { impl } of shader.functions) {
     if (!impl) continue;
     const blocks = blocksOf(impl.body);
-    const variables = new Map([...shader.variables, ...impl.locals].map((variable) => [variable.name, variable]));
+    const variables = new Map<string, Variable>();
+    for (const list of [shader.variables, impl.locals]) for (const each of list) variables.set(each.name, each);
     const context: Context = { shader, variables, definitions: definitionsIn(blocks, report), report };
     for (const block of blocks) for (const instr of block.instrs) checkInstr(instr, context);
     const unstructured = blocks.some(({ instrs }) =>

@@ -1,5 +1,6 @@
 import type { Space } from "./program.js";
 import { hashText } from "./random.js";
+import type { Cell, World } from "./world.js";
 
 /** One word of a space. `address` is in bytes. */
 export interface Location {
@@ -22,6 +23,9 @@ export function keyOf(keys: number[], address: number, element = 0): number | st
 
 /** What is true of a cell in every world. */
 export class Site {
+  /** Its cell in `world`, which was the last to read it. */
+  cell: Cell | undefined = undefined;
+  world: World | undefined = undefined;
   private ownId: string | undefined = undefined;
   private commonId: string | undefined = undefined;
 
@@ -46,6 +50,8 @@ export class Site {
 
 /** The cells met so far. Worlds that share these spare making the same names again. */
 export class Sites {
+  /** The world whose cells the sites all point to. */
+  world: World | undefined = undefined;
   private readonly bySpace = new Map<string, { hash: number; sites: Map<number | string, Site> }>();
 
   at(space: Space, keys: number[], address: number, lane: number): Site {

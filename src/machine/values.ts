@@ -56,7 +56,6 @@ function extremes(width: number): bigint[] {
 }
 
 function integer(random: Random, style: Style, pool: Pool, width: number): bigint | number {
-  const anyBits = (): bigint => BigInt.asIntN(width, (BigInt(random.word()) << 32n) | BigInt(random.word()));
   switch (style) {
     case "tiny":
       return random.below(2);
@@ -71,25 +70,31 @@ function integer(random: Random, style: Style, pool: Pool, width: number): bigin
       if (random.oneIn(3)) return random.below(12);
       return random.pick(random.oneIn(2) ? extremes(width) : INTEGER_EDGES);
     case "wide":
-      return anyBits() >> BigInt(random.oneIn(2) ? 0 : random.below(width));
+      return (
+        BigInt.asIntN(width, (BigInt(random.word()) << 32n) | BigInt(random.word())) >>
+        BigInt(random.oneIn(2) ? 0 : random.below(width))
+      );
     default:
       return random.below(49) - 12;
   }
 }
+
+const TINY_FLOATS = [0, 0, 1, 1, 0.5, -1, 2];
+const FLOAT_STEPS = [0, 0, 0, 1, -1, 1 / 16, -1 / 16];
 
 function float(random: Random, style: Style, pool: Pool, width: number): number {
   const { largest, smallestNormal } = FORMATS[width];
   const sign = random.oneIn(2) ? -1 : 1;
   switch (style) {
     case "tiny":
-      return random.pick([0, 0, 1, 1, 0.5, -1, 2]);
+      return random.pick(TINY_FLOATS);
     case "small":
     case "edges":
       return (random.below(33) - 12) / 4;
     case "unit":
       return (1 + 63 * random.fraction()) / 64;
     case "constants":
-      return random.pick(pool.floats) + random.pick([0, 0, 0, 1, -1, 1 / 16, -1 / 16]);
+      return random.pick(pool.floats) + random.pick(FLOAT_STEPS);
     case "wide":
       return sign * (1 + random.fraction()) * 2 ** (random.below(width === 16 ? 8 : 17) - 5);
     case "wild":

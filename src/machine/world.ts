@@ -41,7 +41,7 @@ const choiceSpace = memoized((name): Space => ({
 export class World {
   /** In the order in which they were first read. */
   readonly cells: Cell[] = [];
-  private readonly bySite = new Map<Site, Cell>();
+
   private readonly style: Style;
   /** Equal inputs across lanes keep control flow uniform, and so keep derivatives defined. */
   private readonly lanesAgree: boolean;
@@ -69,14 +69,23 @@ export class World {
 
   /** For a reader that has kept the site of the place. */
   readSite(site: Site, space: Space, keys: number[], address: number, hint: Hint): Cell {
-    let cell = this.bySite.get(site);
-    if (!cell) {
-      cell = { space, keys, address, element: site.element, hint, bits: 0, site };
-      cell.bits = this.pinned(cell) ?? this.draw(cell);
-      this.bySite.set(site, cell);
-      this.cells.push(cell);
-    }
+    if (this.sites.world !== this) this.claimSites();
+    if (site.world === this) return site.cell!;
+    const cell = { space, keys, address, element: site.element, hint, bits: 0, site };
+    cell.bits = this.pinned(cell) ?? this.draw(cell);
+    this.cells.push(cell);
+    site.cell = cell;
+    site.world = this;
     return cell;
+  }
+
+  /** Another world has read since this one did. */
+  private claimSites(): void {
+    this.sites.world = this;
+    for (const cell of this.cells) {
+      cell.site.cell = cell;
+      cell.site.world = this;
+    }
   }
 
   /** Whether a float that was read is NaN, infinite, or so large that arithmetic on it may be. */

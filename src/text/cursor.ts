@@ -16,6 +16,8 @@ const isSpace = (code: number): boolean => code === 32 || code === 9 || code ===
 export class Cursor {
   /** The current line, without its indentation. */
   text = "";
+  /** Where that is in the source. */
+  start = 0;
   at = 0;
   line: number;
   /** How many lines of function bodies have been read. */
@@ -47,12 +49,20 @@ export class Cursor {
         if (second === 47 || (second === 42 && source.indexOf("*/", start) === end - 2)) continue;
       }
       this.text = source.slice(start, end);
+      this.start = start;
       this.at = 0;
       return true;
     }
     this.text = "";
     this.at = 0;
     return false;
+  }
+
+  /** Passes over so many whole lines, and moves to the line at `offset`. */
+  skipTo(offset: number, lines: number): void {
+    this.next = offset;
+    this.line += lines;
+    this.nextLine();
   }
 
   /** The next character's code, or 0 at the end of the line. */
@@ -75,7 +85,7 @@ export class Cursor {
   }
 
   sees(token: string): boolean {
-    return this.peek() === token.charCodeAt(0) && this.text.startsWith(token, this.at);
+    return this.peek() === token.charCodeAt(0) && (token.length === 1 || this.text.startsWith(token, this.at));
   }
 
   take(token: string): boolean {

@@ -1,7 +1,7 @@
 import { blocksOf, instrsOf } from "../ir/traverse.js";
 import type { Block, Func, Node, Param, Shader, Variable } from "../ir/types.js";
 import { Cursor, isDigit, type Origin } from "./cursor.js";
-import { HEADER_FIELD, readHeader, stageOf } from "./header.js";
+import { HEADER_FIELD, readHeader, stageOf, type Header } from "./header.js";
 import { MAX_INSTRUCTIONS, MAX_NESTING } from "./limits.js";
 import { parseInstr } from "./parse-instr.js";
 import { Memo } from "./memo.js";
@@ -19,7 +19,7 @@ export function parseShader(text: string, origin: Origin = {}): Shader {
   const stage = stageOf(cursor.word("a stage such as MESA_SHADER_VERTEX"));
   cursor.expectEnd();
 
-  const { info, preserved } = readHeader(stage, readFields(cursor));
+  const { info, preserved } = headerAt(cursor, stage);
   const shader: Shader = { stage, info, variables: [], functions: [] };
   for (; cursor.text; cursor.nextLine()) {
     if (cursor.takeWord("decl_var")) shader.variables.push(parseVariable(cursor, stage, "shader_temp"));
@@ -32,9 +32,24 @@ export function parseShader(text: string, origin: Origin = {}): Shader {
   return shader;
 }
 
+let lastHeader = { text: "", lines: 0, header: readHeader("", []) };
+
+/** Leaves the cursor on the first line after the header. Most passes leave a header as it was. */
+function headerAt(cursor: Cursor, stage: string): Header {
+  const { source, line } = cursor;
+  const text = source.slice(0, source.indexOf("\ndecl_") + 1);
+  if (text !== "" && text === lastHeader.text) {
+    cursor.skipTo(text.length, lastHeader.lines);
+    return { info: { ...lastHeader.header.info }, preserved: lastHeader.header.preserved };
+  }
+  const header = readHeader(stage, readFields(cursor));
+  if (cursor.start === text.length)
+    lastHeader = { text, lines: cursor.line - line - 1, header: { ...header, info: { ...header.info } } };
+  return header;
+}
+
 const knownFields = new Memo<[string, string]>();
 
-/** Leaves the cursor on the first line after the header. */
 function readFields(cursor: Cursor): [string, string][] {
   const fields: [string, string][] = [];
   while (cursor.nextLine() && !cursor.sees("decl_")) {

@@ -40,12 +40,8 @@ export function encode(pair: Pair<Code>, treatment: LoopTreatment): Encoding | u
   const splitter = new Splitter(graph);
   graph.limit = BUDGET.tracing + BUDGET.perRegister * (pair.before.widths.length + pair.after.widths.length);
   try {
-    const traces = tracePair(
-      graph,
-      pair,
-      treatment,
-      (given, left, right) =>
-        !splitter.isUnlikely({ given, left, right }) && splitter.proves({ given, left, right }, BUDGET.loopVariable),
+    const traces = tracePair(graph, pair, treatment, (given, left, right) =>
+      splitter.provesQuickly({ given, left, right }, BUDGET.loopVariable),
     );
     const finishes = treatment === "cut" ? [traces.before.end.path, traces.after.end.path] : [];
     const premise = all(graph, [...traces.before.requirements, ...finishes]);

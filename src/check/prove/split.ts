@@ -52,11 +52,15 @@ export class Splitter {
 
   /** False if it fails, or would take more than `budget` steps. */
   proves(goal: Goal, budget: number): boolean {
+    return this.attempt(budget, () => !this.isRefuted(goal) && this.holds(goal, 0, true));
+  }
+
+  private attempt(budget: number, prove: () => boolean): boolean {
     const { g } = this;
     const outer = g.limit;
     g.limit = Math.min(outer, g.work + budget);
     try {
-      return !this.isRefuted(goal) && this.holds(goal, 0, true);
+      return prove();
     } catch (error) {
       if (error instanceof GiveUp) return false;
       throw error;
@@ -69,11 +73,14 @@ export class Splitter {
     return this.samples.some((sample) => sample.refutes(goal));
   }
 
-  /** Deep in a nest of loops no sample meets the premise, so none refutes a goal, and each would be searched in vain. */
-  isUnlikely({ given, left, right }: Goal): boolean {
+  /** The same for a loop's variables, of which there are many, and most of which differ. */
+  provesQuickly(goal: Goal, budget: number): boolean {
+    const { given, left, right } = goal;
     if (!this.depths.has(given)) this.depths.set(given, atomsOf(given).length);
-    if (this.depths.get(given)! < DEEP_PREMISE) return false;
-    return this.samples.filter((sample) => sample.valueOf(left) !== sample.valueOf(right)).length > SAMPLES / 2;
+    if (this.depths.get(given)! < DEEP_PREMISE) return this.proves(goal, budget);
+    // Deep in a nest of loops no sample meets the premise, so none refutes a goal, and each would be searched in vain.
+    const isUnlikely = this.samples.slice(1, 3).every((sample) => sample.valueOf(left) !== sample.valueOf(right));
+    return !isUnlikely && this.attempt(budget / 4, () => this.holds(goal, 0, true));
   }
 
   private get samples(): Interpretation[] {

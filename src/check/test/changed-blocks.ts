@@ -1,3 +1,4 @@
+import { recently } from "../../ir/recent.js";
 import { defOf, forEachNode, usesOf } from "../../ir/traverse.js";
 import type { Block, Instr, Shader, ValueId } from "../../ir/types.js";
 import { baseName } from "../../machine/lower/survey.js";
@@ -75,6 +76,8 @@ function fingerprints(shader: Shader): Map<Block, string> {
   return prints;
 }
 
+const printsOf = recently(fingerprints);
+
 /** The blocks that still do something once dead code is gone. */
 function busyBlocks(body: Stmt[], busy = new Set<number>()): Set<number> {
   let current: number | undefined;
@@ -88,7 +91,7 @@ function busyBlocks(body: Stmt[], busy = new Set<number>()): Set<number> {
 
 /** For each side, the numbers of the blocks that do something and have no like on the other side. */
 export function changedBlocks(shaders: [Shader, Shader], programs: [Program, Program]): [Set<number>, Set<number>] {
-  const prints = shaders.map(fingerprints);
+  const prints = shaders.map(printsOf);
   const changed = (side: number): Set<number> => {
     const theirs = new Map<string | undefined, number>();
     for (const print of prints[1 - side].values()) theirs.set(print, (theirs.get(print) ?? 0) + 1);

@@ -1,9 +1,9 @@
 import type { Emitted, Lane, Value } from "../../machine/execute/lane.js";
 import type { Execution } from "../../machine/execute/machine.js";
 import type { Contents, Stored } from "../../machine/execute/memory.js";
-import { emissions, finalCoverage, observedWords, ownerName } from "../../machine/observables.js";
+import { emissions, finalCoverage, ownerName } from "../../machine/observables.js";
 import { FIRM, isUndefined, LOOSE, TINY, UNDEFINED } from "../../machine/primitives/doubt.js";
-import { SAMPLE_MASK, type Dispatch, type Family } from "../../machine/program.js";
+import { SAMPLE_MASK, type Dispatch, type Family, type Space } from "../../machine/program.js";
 import { hex, showValue } from "../../machine/show.js";
 import { keyOf, type Location, type World } from "../../machine/world.js";
 import { isLinkable } from "../interface.js";
@@ -23,6 +23,13 @@ export interface Difference {
   word?: { location: Location; before: Value; after: Value };
   /** Whose it is, unless it is in memory that all share. */
   lanes?: [before: Lane, after: Lane];
+}
+
+/** Most differences are never shown, so they are put into words only on demand. */
+export interface Sighting {
+  /** Absent for coverage and for the number of vertices. */
+  space: Space | undefined;
+  describe(): Difference;
 }
 
 export interface Setting {
@@ -57,7 +64,7 @@ export class Comparison {
   excused?: "slight" | "gross";
   /** An output that *before* defined and *after* no longer has. */
   dropped?: string;
-  readonly differences: Difference[] = [];
+  readonly differences: Sighting[] = [];
   private readonly fragile: boolean;
   private owners?: Difference["lanes"];
 
@@ -80,9 +87,10 @@ export class Comparison {
     this.memories(before.shared, after.shared, () => "");
   }
 
-  private differ(difference: () => Difference, doubt = FIRM): void {
+  private differ(difference: () => Difference, doubt = FIRM, space?: Space): void {
+    const lanes = this.owners;
     if (doubt === LOOSE || this.fragile) this.excused = "gross";
-    else this.differences.push({ ...difference(), lanes: this.owners });
+    else this.differences.push({ space, describe: () => ({ ...difference(), lanes }) });
   }
 
   private lanes(before: Lane, after: Lane, owner: () => string): void {
@@ -121,15 +129,27 @@ export class Comparison {
   }
 
   private memories(before: Contents, after: Contents, owner: () => string): void {
-    if (before.size === 0 && after.size === 0) return;
-    for (const word of observedWords(before)) {
-      if (word.space.name !== SAMPLE_MASK) this.words(word, before, after, owner);
-    }
+    before.forEach((words, name) => {
+      const others = after.get(name);
+      for (const [key, word] of words) {
+        if (word.space.kind === "scratch" || name === SAMPLE_MASK) break;
+        if (word.written && !this.isPlainlyKept(word, others?.get(key))) this.words(word, before, after, owner);
+      }
+    });
     // An output that before left alone is undefined, but memory that it left alone must stay as it was.
-    for (const word of observedWords(after)) {
-      if (word.space.kind === "memory" && !find(before, word, word.address)?.written)
-        this.words(word, before, after, owner);
-    }
+    after.forEach((words) => {
+      for (const word of words.values()) {
+        if (word.space.kind !== "memory") break;
+        if (word.written && !find(before, word, word.address)?.written) this.words(word, before, after, owner);
+      }
+    });
+  }
+
+  /** The usual outcome of `words`, without its lookups. */
+  private isPlainlyKept(was: Stored, is: Stored | undefined): boolean {
+    const isKept = is?.written && is.defined && was.defined && was.bits === is.bits && !isUndefined(was.doubt);
+    if (isKept) this.compared++;
+    return Boolean(isKept);
   }
 
   private valueAt(contents: Contents, location: Location, address: number): Value & { defined: number } {
@@ -165,14 +185,18 @@ export class Comparison {
     if (areZeros && Math.abs(is.doubt) === TINY && !this.setting.preservesSpecials)
       return void (this.excused ??= "slight");
     const afterIsUndefined = isUndefined(is.doubt) || (was.defined & ~is.defined) !== 0;
-    this.differ(() => ({
-      observable: space.describe(keys, address) + owner(),
-      before: showValue(was),
-      after: afterIsUndefined ? "undefined" : showValue(is),
-      word: { location, before: was, after: is },
-      family: space.family,
-      isLinkable: isLinkable(space),
-      isUndefined: afterIsUndefined && !isAbsent,
-    }));
+    this.differ(
+      () => ({
+        observable: space.describe(keys, address) + owner(),
+        before: showValue(was),
+        after: afterIsUndefined ? "undefined" : showValue(is),
+        word: { location, before: was, after: is },
+        family: space.family,
+        isLinkable: isLinkable(space),
+        isUndefined: afterIsUndefined && !isAbsent,
+      }),
+      FIRM,
+      space,
+    );
   }
 }

@@ -3,15 +3,15 @@ import type { Suggestion } from "../../machine/execute/lane.js";
 import type { Execution } from "../../machine/execute/machine.js";
 import { commonDispatch } from "../../machine/launch.js";
 import type { Pair } from "../../machine/lower/index.js";
-import type { Program } from "../../machine/program.js";
+import type { Family, Program } from "../../machine/program.js";
 import { forEachStmt } from "../../machine/statements.js";
 import { mix, Random } from "../../machine/random.js";
 import { Sites } from "../../machine/sites.js";
 import { poolOf, STYLES, type Pool } from "../../machine/values.js";
 import { World, type Pins } from "../../machine/world.js";
-import type { InterfaceChanges } from "../interface.js";
+import { isLinkable, type InterfaceChanges } from "../interface.js";
 import { Chain } from "./chain.js";
-import { Comparison, type Difference, type Setting } from "./compare.js";
+import { Comparison, type Difference, type Setting, type Sighting } from "./compare.js";
 import type { Correspondence } from "./correspondence.js";
 import { perturb, satisfy } from "./steer.js";
 
@@ -236,22 +236,22 @@ export class Tester {
     return trial;
   }
 
-  private noteDifferences(world: World, differences: Difference[]): void {
+  private noteDifferences(world: World, differences: Sighting[]): void {
     const { doubts } = this.changes;
-    const touched = new Set(world.cells.map(({ space }) => space.family));
+    const isTouched = (family: Family): boolean => world.cells.some(({ space }) => space.family === family);
     const readsInDoubt = [...doubts.keys()].some(
-      (family) => family !== "outputs" && (touched.has(family) || family === "buffers" || family === "driver"),
+      (family) => family !== "outputs" && (isTouched(family) || family === "buffers" || family === "driver"),
     );
     const firm = readsInDoubt
       ? undefined
       : differences.find(
-          ({ family, isLinkable }) =>
-            !family ||
-            !doubts.has(family) ||
-            (family === "outputs" && isLinkable === false && this.changes.keepsFixedOutputs),
+          ({ space }) =>
+            !space ||
+            !doubts.has(space.family) ||
+            (space.family === "outputs" && this.changes.keepsFixedOutputs && !isLinkable(space)),
         );
-    if (firm) this.witness ??= { world, difference: firm, stages: this.stages, tester: this };
-    else this.doubtful ??= { world, difference: differences[0], stages: this.stages, tester: this };
+    if (firm) this.witness ??= { world, difference: firm.describe(), stages: this.stages, tester: this };
+    else this.doubtful ??= { world, difference: differences[0].describe(), stages: this.stages, tester: this };
   }
 
   /** Whether a run entered a new block, or satisfied a number of equalities that none had before. */

@@ -6,7 +6,7 @@ import type { Context } from "./context.js";
 /** Checks that every path to a use passes its definition, and that phis match their block's predecessors. */
 export function checkDominance(body: Node[], context: Context): void {
   const flow = controlFlowOf(body);
-  const dominates = dominanceOf(flow);
+  const dominates = flow.blocks.length > 1 ? dominanceOf(flow) : (): boolean => false;
   const checkUse = (value: ValueId, block: number, position: number, at?: Instr): void => {
     const definition = context.definitions.get(value);
     if (!definition) return;

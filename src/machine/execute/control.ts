@@ -9,6 +9,8 @@ import type { LaneStep } from "./operations.js";
 export class Item {
   /** For `straight`: each lane does all of these before the next lane starts. */
   readonly steps: LaneStep[] = [];
+  /** And the blocks that they enter, each at the price of a step. */
+  readonly marks: number[] = [];
   /** For `together`. */
   step: ((active: Lane[]) => void) | undefined = undefined;
   condition: Reg = 0;
@@ -41,6 +43,7 @@ export interface Progress {
   fuel: number;
   findings: Findings;
   memory: { epoch: number };
+  reached: boolean[];
 }
 
 const NONE: Lane[] = [];
@@ -69,7 +72,8 @@ export class Group {
       switch (item.kind) {
         case "straight":
           runSteps(item.steps, active);
-          progress.fuel -= active.length * item.steps.length;
+          for (let i = 0; i < item.marks.length; i++) progress.reached[item.marks[i]] = true;
+          progress.fuel -= active.length * (item.steps.length + item.marks.length);
           break;
         case "together":
           item.step!(active);

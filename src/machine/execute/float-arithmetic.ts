@@ -1,3 +1,4 @@
+import type { Primitive } from "../../ir/alu/op.js";
 import {
   doubtOfBits,
   doubtOfFloat,
@@ -8,15 +9,16 @@ import {
   UNDEFINED,
   type Doubt,
 } from "../primitives/doubt.js";
-import { FORMATS, isNegative, roundExact, type FloatFormat } from "../primitives/float-format.js";
+import { FORMATS, isNegative, roundExact, type FloatFormat, type Rounding } from "../primitives/float-format.js";
 import { FLOAT_RULES, type FloatOperands, type FloatRule } from "../primitives/float.js";
 import { wrapBits } from "../primitives/integer.js";
-import { Unsupported, type FloatRules } from "../program.js";
+import { Unsupported, type FloatRules, type Reg } from "../program.js";
 import type { Arithmetic, Step } from "./arithmetic.js";
-import { originOf, type Surroundings } from "./lane.js";
+import { originOf, type Registers, type Surroundings } from "./lane.js";
 
 /** The relative error granted to each inexact operation: four roundings, to leave room for its being rewritten. */
-const unitError = (format: FloatFormat): number => (format.precision === 11 ? 2 ** -10 : 2 ** (2 - format.precision));
+const unitError = ({ precision }: FloatFormat): number =>
+  precision === 11 ? 2 ** -10 : precision === 24 ? 2 ** -22 : 2 ** -51;
 
 /** Beyond this magnitude or its inverse, reassociating a few operations may overflow or underflow. */
 const extremeMagnitude = (format: FloatFormat): number => ({ 11: 2 ** 14, 24: 2 ** 70 })[format.precision] ?? 2 ** 300;
@@ -57,77 +59,143 @@ function ownError(rule: FloatRule, x: FloatOperands, result: number, exact: bool
   return error >= 0 ? error : LOOSE;
 }
 
-export function floatStep({ dst, op, args, rules }: Arithmetic, widths: number[]): Step {
-  const rule = FLOAT_RULES[op as keyof typeof FLOAT_RULES];
-  const [a, b = a, c = a] = args;
-  const [width, resultWidth] = [widths[a], rule.discrete ? widths[a] : widths[dst]];
-  const [source, format] = [formatOf(width), formatOf(resultWidth)];
-  const stated = op === "f2f_rtz" ? "rtz" : op === "f2f_rtne" ? "rte" : rules.rounding[resultWidth];
-  const [denormalsIn, denormalsOut] = [rules.denormals[width], rules.denormals[resultWidth]];
-  const reorderable = !rules.exact && rule.magnitude !== undefined && width === resultWidth && !rule.discrete;
-  const [huge, minute] = [extremeMagnitude(format), 1 / extremeMagnitude(format)];
-  const isOrdering = /^f(eq|lt|ge|min|max)$/.test(op);
-  const pinnedRule = op === "f2f" && stated ? FLOAT_RULES.f2f_rtne : rule;
-  const x: FloatOperands = { a: 0, b: 0, c: 0, da: 0, db: 0, dc: 0, format, rounding: stated ?? "rte" };
+/** One float operation of a program. Its fields are the operands of the lane that it is working on. */
+class FloatOperation implements FloatOperands {
+  // Fractions from the start, so that the fields are stored unboxed.
+  a = 0.5;
+  b = 0.5;
+  c = 0.5;
+  da = 0.5;
+  db = 0.5;
+  dc = 0.5;
+  readonly format: FloatFormat;
+  readonly rounding: Rounding;
 
-  const [widens, negates] = [op === "f2f" && width === 32 && resultWidth === 64, op === "fneg"];
+  private readonly rule: FloatRule;
+  private readonly pinnedRule: FloatRule;
+  private readonly rules: FloatRules;
+  private readonly op: Primitive;
+  private readonly dst: Reg;
+  private readonly args: [Reg, Reg, Reg];
+  private readonly source: FloatFormat;
+  private readonly denormalsIn: string | undefined;
+  private readonly denormalsOut: string | undefined;
+  private readonly discrete: boolean;
+  private readonly reorderable: boolean;
+  private readonly isOrdering: boolean;
+  private readonly huge: number;
+  private readonly minute: number;
 
-  const isOrdinary = (value: number): boolean => value === 0 || (Math.abs(value) < huge && Math.abs(value) > minute);
-  const isFreeOperand = (value: number): boolean =>
-    !(isOrdinary(value) && width === resultWidth) && (reorderable || isFree(value, source, rules, denormalsIn));
+  constructor({ dst, op, args: [a, b = a, c = a], rules }: Arithmetic, widths: number[]) {
+    const rule = FLOAT_RULES[op as keyof typeof FLOAT_RULES];
+    const [width, resultWidth] = [widths[a], rule.discrete ? widths[a] : widths[dst]];
+    const stated = op === "f2f_rtz" ? "rtz" : op === "f2f_rtne" ? "rte" : rules.rounding[resultWidth];
+    this.format = formatOf(resultWidth);
+    this.rounding = stated ?? "rte";
+    this.rule = rule;
+    this.pinnedRule = op === "f2f" && stated ? FLOAT_RULES.f2f_rtne : rule;
+    this.rules = rules;
+    this.op = op;
+    this.dst = dst;
+    this.args = [a, b, c];
+    this.source = formatOf(width);
+    this.denormalsIn = rules.denormals[width];
+    this.denormalsOut = rules.denormals[resultWidth];
+    this.discrete = rule.discrete ?? false;
+    this.reorderable = !rules.exact && rule.magnitude !== undefined && width === resultWidth && !rule.discrete;
+    this.isOrdering = /^f(eq|lt|ge|min|max)$/.test(op);
+    this.huge = extremeMagnitude(this.format);
+    this.minute = 1 / this.huge;
+  }
 
-  return ({ bits, doubts, origins }) => {
-    x.a = source.decode(bits[a]);
-    x.b = op === "ldexp" ? (bits[b] as number) | 0 : b === a ? x.a : source.decode(bits[b]);
-    x.c = c === a ? x.a : source.decode(bits[c]);
-    x.da = doubtOfFloat(doubts[a]);
-    x.db = op === "ldexp" ? doubtOfBits(doubts[b], bits[b], 32) : doubtOfFloat(doubts[b]);
-    x.dc = doubtOfFloat(doubts[c]);
+  run(lane: Registers): void {
+    const { bits, doubts } = lane;
+    const { op, dst, source, format } = this;
+    const a = this.args[0], b = this.args[1], c = this.args[2]; // prettier-ignore
+    this.a = source.decode(bits[a]);
+    this.b = op === "ldexp" ? (bits[b] as number) | 0 : b === a ? this.a : source.decode(bits[b]);
+    this.c = c === a ? this.a : source.decode(bits[c]);
+    this.da = doubtOfFloat(doubts[a]);
+    this.db = op === "ldexp" ? doubtOfBits(doubts[b], bits[b], 32) : doubtOfFloat(doubts[b]);
+    this.dc = c === a ? this.da : doubtOfFloat(doubts[c]);
 
-    const unrounded = rule.value(x);
-    let result = rule.discrete ? unrounded : format.round(unrounded);
-    if (denormalsOut === "flush" && rule.magnitude && isDenormal(result, format)) result = isNegative(result) ? -0 : 0;
-    bits[dst] = rule.discrete ? result >>> 0 : format.encode(result);
-    if (widens || negates) {
-      const from = origins[a];
-      origins[dst] = from && originOf(from.cell, from.high, from.negated !== negates, from.widened || widens);
+    const unrounded = this.rule.value(this);
+    let result = this.discrete ? unrounded : format.round(unrounded);
+    if (this.denormalsOut === "flush" && this.rule.magnitude && isDenormal(result, format))
+      result = isNegative(result) ? -0 : 0;
+    bits[dst] = this.discrete ? result >>> 0 : format.encode(result);
+    if (op === "fneg" || op === "f2f") this.passOrigin(lane);
+
+    const slack = this.da + this.db + this.dc;
+    doubts[dst] = slack < LOOSE ? this.doubtOf(result, slack, doubts) : slack;
+  }
+
+  private passOrigin({ origins }: Registers): void {
+    const negates = this.op === "fneg";
+    if (!negates && (this.source !== FORMATS[32] || this.format !== FORMATS[64])) return;
+    const from = origins[this.args[0]];
+    origins[this.dst] = from && originOf(from.cell, from.high, from.negated !== negates, from.widened || !negates);
+  }
+
+  private doubtOf(result: number, slack: number, doubts: Float64Array): Doubt {
+    const { rule, rules, args, huge, minute } = this;
+    const a = Math.abs(this.a), b = Math.abs(this.b), c = Math.abs(this.c), r = Math.abs(result); // prettier-ignore
+    const isUsual =
+      this.source === this.format && a < huge && b < huge && c < huge && r < huge &&
+      (a > minute || a === 0) && (b > minute || b === 0) && (c > minute || c === 0) && (r > minute || r === 0); // prettier-ignore
+    if (!isUsual) {
+      // However a sum or product is regrouped, a NaN that must be preserved stays one.
+      const keepsSpecials = rules.preserveNan && rules.preserveInf && slack === 0;
+      const staysNan = keepsSpecials && Number.isNaN(result) && !Number.isFinite(this.a + this.b + this.c);
+      if (staysNan && rule.exactOnShort) return TINY;
+      if (this.isLeftOpen(result)) return LOOSE;
     }
 
-    const slack = x.da + x.db + x.dc;
-    if (!(slack < LOOSE)) return void (doubts[dst] = slack);
+    const spread = slack > 0 || this.op === "feither" ? rule.spread(this, result) : 0;
+    const error = (spread >= 0 ? spread : LOOSE) + ownError(this.pinnedRule, this, result, rules.exact, slack > 0);
+    if (error > 0 || this.discrete) return error;
+    if (result === 0)
+      return rules.preserveSignedZero && doubts[args[0]] + doubts[args[1]] + doubts[args[2]] === 0 ? FIRM : TINY;
+    return this.reorderable || doubts[args[0]] === TINY || Number.isNaN(result) ? TINY : FIRM;
+  }
+
+  private isLeftOpen(result: number): boolean {
+    const { a, b, c } = this;
+    const isOddResult = !this.discrete && !this.isOrdinary(result);
     // No rewriting makes an infinity compare with an ordinary number in another way.
     const onlyCompares =
-      isOrdering && (Math.abs(x.a) === Infinity ? isOrdinary(x.b) : Math.abs(x.b) === Infinity && isOrdinary(x.a));
-    const free = onlyCompares
-      ? !rule.discrete && !isOrdinary(result)
-      : isFreeOperand(x.a) ||
-        isFreeOperand(x.b) ||
-        isFreeOperand(x.c) ||
-        (!rule.discrete && !isOrdinary(result) && (reorderable || isFree(result, format, rules, denormalsOut)));
-    // However a sum or product is regrouped, a NaN that must be preserved stays one.
-    const staysNan =
-      rules.preserveNan &&
-      rules.preserveInf &&
-      slack === 0 &&
-      Number.isNaN(result) &&
-      !Number.isFinite(x.a + x.b + x.c);
-    if (staysNan && rule.exactOnShort) return void (doubts[dst] = TINY);
-    if (free) return void (doubts[dst] = LOOSE);
+      this.isOrdering &&
+      (Math.abs(a) === Infinity ? this.isOrdinary(b) : Math.abs(b) === Infinity && this.isOrdinary(a));
+    if (onlyCompares) return isOddResult;
+    return (
+      this.isFreeOperand(a) ||
+      this.isFreeOperand(b) ||
+      this.isFreeOperand(c) ||
+      (isOddResult && (this.reorderable || isFree(result, this.format, this.rules, this.denormalsOut)))
+    );
+  }
 
-    const spread = slack > 0 || op === "feither" ? rule.spread(x, result) : 0;
-    const error = (spread >= 0 ? spread : LOOSE) + ownError(pinnedRule, x, result, rules.exact, slack > 0);
-    if (error > 0 || rule.discrete) doubts[dst] = error;
-    else if (result === 0)
-      doubts[dst] = rules.preserveSignedZero && doubts[a] + doubts[b] + doubts[c] === 0 ? FIRM : TINY;
-    else doubts[dst] = reorderable || doubts[a] === TINY || Number.isNaN(result) ? TINY : FIRM;
-  };
+  private isOrdinary(value: number): boolean {
+    return value === 0 || (Math.abs(value) < this.huge && Math.abs(value) > this.minute);
+  }
+
+  private isFreeOperand(value: number): boolean {
+    if (this.source === this.format && this.isOrdinary(value)) return false;
+    return this.reorderable || isFree(value, this.source, this.rules, this.denormalsIn);
+  }
+}
+
+export function floatStep(stmt: Arithmetic, widths: number[]): Step {
+  const operation = new FloatOperation(stmt, widths);
+  return (lane) => operation.run(lane);
 }
 
 export function floatToIntegerStep({ dst, op, args: [a] }: Arithmetic, widths: number[], around: Surroundings): Step {
   const [format, width] = [formatOf(widths[a]), widths[dst]];
   const [lowest, limit] = op === "f2i" ? [-(2 ** (width - 1)), 2 ** (width - 1)] : [0, 2 ** width];
   return ({ bits, doubts }) => {
-    const [value, slack] = [format.decode(bits[a]), doubtOfFloat(doubts[a])];
+    const value = format.decode(bits[a]);
+    const slack = doubtOfFloat(doubts[a]);
     const whole = Math.trunc(value);
     const inRange = whole >= lowest && whole < limit;
     bits[dst] = inRange ? wrapBits(whole, width) : around.garbage(width);

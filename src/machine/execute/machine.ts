@@ -11,6 +11,7 @@ import { crossLaneStep } from "./cross-lane.js";
 import { Findings, Lane, newRegisters, type Registers } from "./lane.js";
 import { Memory, type Contents, type Relocate, type Supply } from "./memory.js";
 import { laneStep, type LaneStep, type Running } from "./operations.js";
+import { Variables } from "./variables.js";
 
 export interface RunOptions {
   /** How many operations, summed over lanes, it may take. */
@@ -54,6 +55,7 @@ export class Machine {
     reached: [],
   };
   private readonly code: Item[] = [];
+  private readonly variables: Variables;
   private readonly unwritten: Reg[];
   private readonly files: Registers[] = [];
   private noise = new Random(0);
@@ -63,6 +65,7 @@ export class Machine {
     private readonly common: Dispatch,
     private readonly instrument?: Instrument,
   ) {
+    this.variables = new Variables(program, this.running);
     this.compile(program.body);
     const [read, written] = [new Set<Reg>(), new Set<Reg>()];
     forEachStmt(program.body, (stmt) => {
@@ -114,7 +117,8 @@ export class Machine {
 
   private registerFile(index: number): Registers {
     const { widths, constants } = this.program;
-    const file = (this.files[index] ??= newRegisters(widths, constants));
+    const file = (this.files[index] ??= newRegisters(widths.concat(this.variables.widths), constants));
+    this.variables.clear(file);
     for (const reg of this.unwritten) {
       file.bits[reg] = this.running.garbage(widths[reg]);
       file.doubts[reg] = UNDEFINED;
@@ -174,7 +178,6 @@ export class Machine {
   }
 
   private addStep(stmt: Exclude<Operation, CrossLane>): void {
-    const plain = laneStep(stmt, this.program, this.running);
     // In lock step, every lane finishes one access to shared memory before any starts the next.
     const isOrdered =
       this.common.crossLane !== "none" &&
@@ -183,7 +186,10 @@ export class Machine {
       stmt.place.space.kind !== "input";
     const last = this.code.at(-1);
     const item = last?.kind === "straight" && !isOrdered ? last : this.add("straight");
-    item.steps.push(this.instrument?.(stmt, plain, this.running) ?? plain);
+    const { instrument, program, running } = this;
+    if (instrument) item.steps.push(instrument(stmt, laneStep(stmt, program, running), running));
+    else if (stmt.kind === "mark") item.marks.push(stmt.block);
+    else item.steps.push(this.variables.stepFor(stmt) ?? laneStep(stmt, program, running));
   }
 }
 

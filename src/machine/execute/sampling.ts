@@ -38,7 +38,8 @@ class Lookup {
 
   private floats(name: SampleOperand): Blurred[] {
     return (this.stmt.operands[name] ?? []).map((reg) => {
-      const [value, slack] = [FORMATS[32].decode(this.lane.bits[reg]), doubtOfFloat(this.lane.doubts[reg])];
+      const value = FORMATS[32].decode(this.lane.bits[reg]);
+      const slack = doubtOfFloat(this.lane.doubts[reg]);
       if (Math.abs(value) < 2 ** 20 && (value === 0 || Math.abs(value) > 2 ** -60) && slack < LOOSE)
         return { value, slack };
       this.doubt += Number.isNaN(slack) ? UNDEFINED : LOOSE;
@@ -58,6 +59,7 @@ class Lookup {
     return channels.map(({ value, slack }) => ({
       bits: integer ? value >>> 0 : floatBits(value, 32),
       doubt: slack + this.doubt,
+      origin: undefined,
     }));
   }
 

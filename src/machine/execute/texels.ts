@@ -18,10 +18,9 @@ export interface Level {
 
 /** Floats are multiples of 1/16 up to 1, which keeps arithmetic on fetched texels exact. */
 export function texel({ hash, size, integer, reference }: Level, position: number[], channel: number): Blurred {
-  const word = position.reduce(
-    (sum, at, axis) => mix(sum, ((at % size[axis]) + size[axis]) % size[axis]),
-    mix(hash, channel),
-  );
+  let word = mix(hash, channel);
+  for (let axis = 0; axis < position.length; axis++)
+    word = mix(word, ((position[axis] % size[axis]) + size[axis]) % size[axis]);
   if (integer) return { value: word & 15, slack: 0 };
   const value = (word % 17) / 16;
   if (!reference) return { value, slack: 0 };
@@ -49,13 +48,16 @@ export function filter(level: Level, position: Blurred[], channel: number): Blur
   }
   // Neighbouring texels differ by at most 1, so the result moves no further than the position does.
   const result = { value: 0, slack: position.reduce((sum, { slack }) => sum + slack, 0) };
+  const at = position.map(() => 0);
   for (let corner = 0; corner < 1 << position.length; corner++) {
     let weight = 1;
-    const at = position.map(({ value }, axis) => {
-      const [below, isUpper] = [Math.floor(value - 0.5), (corner >> axis) & 1];
+    for (let axis = 0; axis < position.length; axis++) {
+      const { value } = position[axis];
+      const below = Math.floor(value - 0.5);
+      const isUpper = (corner >> axis) & 1;
       weight *= isUpper ? value - 0.5 - below : below + 1.5 - value;
-      return below + isUpper;
-    });
+      at[axis] = below + isUpper;
+    }
     const { value, slack } = texel(level, at, channel);
     result.value += weight * value;
     result.slack += weight * slack;

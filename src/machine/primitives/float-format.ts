@@ -142,8 +142,10 @@ export function fusedMultiplyAdd(format: FloatFormat, a: number, b: number, c: n
   if (!Number.isFinite(c)) return c;
   if (format !== DOUBLE) {
     // The product is exact in a double, so when the sum is too there is only the last rounding.
-    const [product, sum] = [a * b, a * b + c];
-    if (sum - product === c && sum - c === product) return roundTo(format, sum, rounding);
+    const product = a * b;
+    const sum = product + c;
+    if (sum - product === c && sum - c === product)
+      return format === SINGLE && rounding === "rte" ? Math.fround(sum) : roundTo(format, sum, rounding);
     asF64[0] = sum;
     const farFromTie = (asU32[0] & 0xfffffff) !== 0 && Math.abs(sum) >= format.smallestNormal;
     if (format === SINGLE && rounding === "rte" && farFromTie) return Math.fround(sum);

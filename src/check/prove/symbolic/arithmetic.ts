@@ -1,7 +1,7 @@
 import type { Primitive } from "../../../ir/alu/op.js";
 import type { FloatRules } from "../../../machine/program.js";
 import { floatHead, isAsStrict, isFloatOp, passedThrough } from "../terms/float.js";
-import type { Graph, Head, Term } from "../terms/graph.js";
+import { headFor, type Graph, type Head, type Term } from "../terms/graph.js";
 import { equal } from "../terms/integer.js";
 import { all, and, or } from "../terms/logic.js";
 import { apply } from "../terms/simplify.js";
@@ -65,7 +65,7 @@ export class Arithmetic {
     }
     if (op === "f2i" || op === "f2u")
       defined = and(g, defined, apply(g, { op: `${op}_fits`, width: 1, name: String(width) }, operands));
-    const bits = isFloatOp(op) ? this.float(op, operands, width, rules) : apply(g, { op, width }, operands);
+    const bits = isFloatOp(op) ? this.float(op, operands, width, rules) : apply(g, headFor(op, width), operands);
     return partial(g, bits, defined);
   }
 

@@ -60,7 +60,6 @@ export function overTables(
   width: number,
   apply: (constants: Term[]) => Term,
 ): Term | undefined {
-  if (!args.every((arg) => arg.op === "cases" || isConstant(arg))) return undefined;
   if (args.reduce((product, arg) => product * countOf(arg), 1) > MAX_CASES) return undefined;
   let rows: [Term, Term[]][] = [[g.true, []]];
   for (const table of args.map((arg) => tableOf(g, arg))) {

@@ -28,8 +28,16 @@ export interface Term {
 
 export type Head = Pick<Term, "op" | "width"> & Partial<Pick<Term, "name" | "rules" | "uniform">>;
 
+/** The frequent heads are made here, so that they have one shape. */
+export function headFor(op: Op, width: number, name = "", rules?: FloatRules, uniform = true): Head {
+  return { op, width, name, rules, uniform };
+}
+
 /** Thrown when the budget is spent, or the programs hold something that the encoding does not cover. */
 export class GiveUp extends Error {}
+
+/** Made once: taking a stack trace costs more than a small attempt does. */
+const SPENT = new GiveUp("the budget is spent");
 
 const NO_ARGS: readonly Term[] = [];
 
@@ -67,7 +75,7 @@ export class Graph {
 
   spend(steps = 1): void {
     this.work += steps;
-    if (this.work > this.limit) throw new GiveUp("the budget is spent");
+    if (this.work > this.limit) throw SPENT;
   }
 
   constant(bits: Bits, width: number): Term {
@@ -117,7 +125,7 @@ export class Graph {
   }
 
   unknown(name: string, width: number, args: readonly Term[] = [], uniform = false): Term {
-    return this.node({ op: "unknown", width, name, uniform }, args);
+    return this.node(headFor("unknown", width, name, undefined, uniform), args);
   }
 }
 

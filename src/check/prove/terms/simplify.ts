@@ -2,7 +2,7 @@ import type { Bits } from "../../../machine/program.js";
 import { choose, overTables, select, type Case } from "./cases.js";
 import { compute } from "./compute.js";
 import { isFloatOp, simplifyFloat } from "./float.js";
-import { cone, isConstant, type Graph, type Head, type Term } from "./graph.js";
+import { cone, headFor, isConstant, type Graph, type Head, type Term } from "./graph.js";
 import { simplifyInteger } from "./integer.js";
 
 /** An operation on terms, in normal form. */
@@ -17,13 +17,18 @@ export function apply(g: Graph, head: Head, args: readonly Term[]): Term {
   // Two allowed results stay two, even when both are constant.
   if (op === "feither") return g.node(head, args);
 
-  const fold = (constants: readonly Term[]): Term => {
-    g.spend();
-    const [widths, operands] = [constants.map((arg) => arg.width), constants.map((arg) => arg.value as Bits)];
-    return g.constant(compute(head, widths, operands), width);
-  };
-  if (args.every(isConstant)) return fold(args);
-  return overTables(g, args, width, fold) ?? (isFloatOp(op) ? simplifyFloat : simplifyInteger)(g, head, args);
+  if (args.every(isConstant)) return fold(g, head, args);
+  const folded = args.every(mayBeTable) && overTables(g, args, width, (constants) => fold(g, head, constants));
+  return folded || (isFloatOp(op) ? simplifyFloat(g, head, args) : simplifyInteger(g, head, args));
+}
+
+const mayBeTable = (term: Term): boolean => term.op === "cases" || isConstant(term);
+
+function fold(g: Graph, head: Head, constants: readonly Term[]): Term {
+  g.spend();
+  const widths = constants.map((arg) => arg.width);
+  const operands = constants.map((arg) => arg.value as Bits);
+  return g.constant(compute(head, widths, operands), head.width);
 }
 
 /** Rewrites terms for the case in which some of their parts have known values. */
@@ -54,5 +59,5 @@ export class Substitution {
 /** A term is uniform if its operation and operands are, so an unknown one must say which of the two made it vary. */
 function headOf(term: Term): Head {
   const { op, width, name, rules } = term;
-  return { op, width, name, rules, uniform: op !== "unknown" || term.uniform };
+  return headFor(op, width, name, rules, op !== "unknown" || term.uniform);
 }
