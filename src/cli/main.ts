@@ -1,5 +1,8 @@
 #!/usr/bin/env node
 
+import { setFlagsFromString } from "node:v8";
+import { COMPILER_FLAGS } from "../series/tuning.js";
+
 let isLeaving = false;
 
 function leave(status: number): never {
@@ -32,9 +35,11 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => error.code === "EPI
 // Node queues what a pipe is not ready for, at three times its size. Waiting for the reader costs nothing.
 (process.stdout as { _handle?: { setBlocking?(blocking: boolean): void } })._handle?.setBlocking?.(true);
 // Left alone, V8 lets a heap grow to four times what it holds. That suits a short run, but not a huge log.
-setTimeout(async () => (await import("node:v8")).setFlagsFromString("--heap-growing-percent=50"), 10_000).unref();
+setTimeout(() => setFlagsFromString("--heap-growing-percent=50"), 10_000).unref();
 
 const { main } = await import("./program.js");
+// Not sooner: under other flags, Node would compile its own modules anew.
+for (const flag of COMPILER_FLAGS) setFlagsFromString(flag);
 const status = await main(process.argv.slice(2), {
   stdout: (text) => writeAnswer(text),
   stderr: (text) => process.stderr.write(text),

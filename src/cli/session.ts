@@ -4,6 +4,7 @@ import { jsonPieces } from "../report/json.js";
 import { plain, styleOf, type Style } from "../report/style.js";
 import type { Judge } from "../series/judge.js";
 import { openPool } from "../series/pool.js";
+import { provingOnce } from "../series/repeats.js";
 import type { Finding } from "../series/result.js";
 import { isNarrowed } from "../series/selection.js";
 import type { CheckingOptions, CommonOptions } from "./options.js";
@@ -50,10 +51,16 @@ export function present(io: Io, command: string, options: CommonOptions, answer:
   return EXIT.preserved;
 }
 
-export async function withJudge<T>(options: CheckingOptions, work: (judge: Judge) => Promise<T>): Promise<T> {
-  const pool = openPool({ jobs: options.jobs, seed: options.seed, solver: options.solver });
+/** `isLarge` work goes to the workers at once, which spares this process compiling the checker too. */
+export async function withJudge<T>(
+  options: CheckingOptions,
+  work: (judge: Judge) => Promise<T>,
+  isLarge = false,
+): Promise<T> {
+  const { jobs, seed, solver } = options;
+  const pool = openPool({ jobs, seed, solver, patience: isLarge ? 0 : undefined });
   try {
-    return await work(pool.judge);
+    return await work(provingOnce(pool.judge));
   } finally {
     await pool.close();
   }

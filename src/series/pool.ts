@@ -3,6 +3,7 @@ import type Tinypool from "tinypool";
 import type { CheckOptions } from "../check/outcome.js";
 import { findingFor, judgeFor, shaderOf, type Judge, type JudgeOptions, type Pair, type Side } from "./judge.js";
 import type { Finding } from "./result.js";
+import { WORKER_FLAGS } from "./tuning.js";
 import type { Batch, PackedSide } from "./worker.js";
 
 export interface PoolOptions extends Omit<JudgeOptions, "judge"> {
@@ -24,7 +25,7 @@ interface Request {
 }
 
 /** Neighbouring pairs share a dump, so they travel together and it is parsed once. */
-const BATCH = 16;
+const BATCH = 48;
 
 /** Checks in this process while the work is small, and in `jobs` workers once it has proved large. */
 export function openPool({ jobs, patience = 1000, ...options }: PoolOptions): Pool {
@@ -39,7 +40,7 @@ export function openPool({ jobs, patience = 1000, ...options }: PoolOptions): Po
   async function delegate(pairs: Pair[]): Promise<Finding[]> {
     try {
       const batch = pack(pairs, checkOptions);
-      return await (await workers!).run(serialize(batch).toString("base64"));
+      return await (await workers!).run(batch);
     } catch (error) {
       if (pairs.length === 1) return [findingFor(error)];
       // Alone, the pair that brought a worker down costs only its own result.
@@ -91,20 +92,26 @@ async function startWorkers(jobs: number): Promise<Tinypool> {
   const { Tinypool } = await import("tinypool");
   const filename = new URL("./worker.js", import.meta.url).href;
   const env = process.env as Record<string, string>;
-  // Nearly all that a check allocates dies with it, so a larger young generation saves most collections.
-  const execArgv = [...process.execArgv, "--min-semi-space-size=32", "--max-semi-space-size=32"];
+  const execArgv = [...process.execArgv, ...WORKER_FLAGS];
   return new Tinypool({ env, execArgv, filename, runtime: "child_process", minThreads: jobs, maxThreads: jobs });
 }
 
+/** The channel's JSON would not keep the BigInts of a shader. */
+function packed(side: Side): PackedSide {
+  const { text, origin } = side;
+  return text !== undefined && origin ? { text, origin } : { ir: serialize(shaderOf(side)).toString("base64") };
+}
+
 function pack(pairs: Pair[], options: CheckOptions): Batch {
-  const packed = new Map<Side, PackedSide>();
-  const packSide = (side: Side): PackedSide => {
-    const { text, origin } = side;
-    if (!packed.has(side)) packed.set(side, text !== undefined && origin ? { text, origin } : { ir: shaderOf(side) });
-    return packed.get(side)!;
+  const sides: PackedSide[] = [];
+  const numbers = new Map<Side, number>();
+  const packSide = (side: Side): number => {
+    if (!numbers.has(side)) numbers.set(side, sides.push(packed(side)) - 1);
+    return numbers.get(side)!;
   };
   return {
     options,
+    sides,
     pairs: pairs.map(({ before, after, program, ...rest }) => ({
       ...rest,
       before: packSide(before),

@@ -1,42 +1,38 @@
 import { deserialize } from "node:v8";
 import type { CheckOptions } from "../check/outcome.js";
-import type { Shader } from "../ir/types.js";
+
 import type { Assumptions } from "../machine/assumptions.js";
 import { parseShader } from "../text/parse.js";
 import { judgeFor, type Side } from "./judge.js";
 import type { Finding } from "./result.js";
 import type { Origin } from "./series.js";
 
-export type PackedSide = { text: string; origin: Origin } | { ir: Shader };
+/** `ir` is V8's serialisation, in base64. */
+export type PackedSide = { text: string; origin: Origin } | { ir: string };
 
+/** Pairs give their sides by number. */
 export interface Batch {
   options: CheckOptions;
-  pairs: {
-    before: PackedSide;
-    after: PackedSide;
-    assume?: Assumptions;
-    linked?: boolean;
-    program?: [PackedSide, PackedSide][];
-  }[];
+  sides: PackedSide[];
+  pairs: { before: number; after: number; assume?: Assumptions; linked?: boolean; program?: [number, number][] }[];
 }
 
-/** The batch comes in V8's serialisation, which keeps BigInts and shared objects; the channel's JSON would not. */
-export default function checkBatch(encoded: string): Promise<Finding[]> {
-  const { options, pairs }: Batch = deserialize(Buffer.from(encoded, "base64"));
-  const sides = new Map<PackedSide, Side>();
-  const unpack = (side: PackedSide): Side => {
-    const shader = (): Shader => ("ir" in side ? side.ir : parseShader(side.text, side.origin));
-    if (!sides.has(side)) sides.set(side, { shader, origin: "ir" in side ? undefined : side.origin });
-    return sides.get(side)!;
-  };
-  const judge = judgeFor(options);
+function unpacked(side: PackedSide): Side {
+  if ("ir" in side) return { shader: () => deserialize(Buffer.from(side.ir, "base64")) };
+  return { shader: () => parseShader(side.text, side.origin), origin: side.origin };
+}
+
+export default function checkBatch(batch: Batch): Promise<Finding[]> {
+  const sides = batch.sides.map(unpacked);
+  const judge = judgeFor(batch.options);
   return Promise.all(
-    pairs.map((pair) =>
+    batch.pairs.map(({ before, after, assume, linked, program }) =>
       judge({
-        ...pair,
-        before: unpack(pair.before),
-        after: unpack(pair.after),
-        program: pair.program?.map(([a, b]) => [unpack(a), unpack(b)]),
+        before: sides[before],
+        after: sides[after],
+        assume,
+        linked,
+        program: program?.map(([a, b]) => [sides[a], sides[b]]),
       }),
     ),
   );

@@ -29,9 +29,12 @@ export async function readMail(message: string | Uint8Array, file?: string, line
   return { subject: mail.subject ?? "", author, text: [mail.text ?? "", ...attached].join("\n") };
 }
 
+/** In characters. The time to find them grows with the square of this. */
+const MAX_TAGS = 500;
+
 /** Parts the leading tags, such as `[Mesa-dev] [PATCH v2 3/7]`, from the commit's own subject. */
 export function splitSubject(subject: string): { tags: string; title: string } {
-  const tags = /^(?:\s*\[[^\]]*(?:PATCH|RFC|-dev|-stable|\d\/\d)[^\]]*\])*/i.exec(subject)![0];
+  const tags = /^(?:\s*\[[^\]]*(?:PATCH|RFC|-dev|-stable|\d\/\d)[^\]]*\])*/i.exec(subject.slice(0, MAX_TAGS))![0];
   return { tags, title: subject.slice(tags.length).trim() };
 }
 

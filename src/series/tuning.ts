@@ -1,0 +1,21 @@
+/**
+ * The checker is a large program without a hot spot, and each worker compiles it anew. Left alone, Node 20 spends a
+ * quarter of a large run in its optimising compiler. Later releases have a cheaper tier, and lack some of these flags.
+ */
+export const COMPILER_FLAGS = process.versions.v8.startsWith("11.")
+  ? [
+      "--interrupt-budget=400000",
+      "--max-inlined-bytecode-size=70",
+      "--max-inlined-bytecode-size-cumulative=200",
+      "--retain-maps-for-n-gc=1000",
+      "--no-allocation-site-pretenuring",
+    ]
+  : [];
+
+/** Nearly all that a check allocates dies with it, so a larger young generation saves most collections. */
+export const WORKER_FLAGS = [
+  ...COMPILER_FLAGS,
+  "--min-semi-space-size=32",
+  "--max-semi-space-size=32",
+  "--single-threaded-gc",
+];
