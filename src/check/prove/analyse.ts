@@ -20,15 +20,33 @@ function unreachable({ blocks }: Code, trace: Trace | undefined): Set<number> {
   return left;
 }
 
-function loopsIn(body: Stmt[]): number {
-  let count = 0;
+/** For each loop, how many it is in. */
+function loopDepths(body: Stmt[], depth = 0, depths: number[] = []): number[] {
   for (const stmt of body) {
     const { kind } = stmt;
-    if (kind === "loop") count++;
+    if (kind === "loop") depths.push(depth);
     if (kind === "if" || kind === "loop" || kind === "scope")
-      for (const list of childLists(stmt)) count += loopsIn(list);
+      for (const list of childLists(stmt)) loopDepths(list, kind === "loop" ? depth + 1 : depth, depths);
   }
-  return count;
+  return depths;
+}
+
+/** Unrolling a deeper nest would only spend the budget. */
+const MAX_UNROLLED_DEPTH = 8;
+
+/** The encoding that proves the pair, or else the one that tells the most. */
+function bestEncoding(pair: Pair<Code>): Encoding | undefined {
+  const [older, newer] = [loopDepths(pair.before.body), loopDepths(pair.after.body)];
+  if (older.some((depth) => depth >= MAX_UNROLLED_DEPTH)) return encode(pair, "sum");
+  // Most steps leave the loops as they are, and one arbitrary iteration then costs far less than all of them.
+  const sumsFirst = older.length > 0 && older.length === newer.length;
+  const early = sumsFirst ? encode(pair, "sum") : undefined;
+  if (early?.open?.length === 0) return early;
+  const unrolled = encode(pair, "unroll");
+  if (unrolled && unrolled.traces.before.loops.length === unrolled.traces.after.loops.length) return unrolled;
+  // Unrolling spent the budget, or succeeded on one side only.
+  const summed = sumsFirst ? early : encode(pair, "sum");
+  return !unrolled || summed?.open ? summed : unrolled;
 }
 
 /** A proof that takes one sweep, for the many steps that leave the scalar code as it was. */
@@ -38,15 +56,7 @@ export function isPlainlyRefined(pair: Pair<Code>): boolean {
 
 /** Tries to prove a pair by normalising it. It needs no solver, and its work is bounded. */
 export function analyse(pair: Pair<Code>): Analysis {
-  // Most steps leave the loops as they are, and one arbitrary iteration then costs far less than all of them.
-  const loops = loopsIn(pair.before.body);
-  let rolled = loops > 0 && loops === loopsIn(pair.after.body) ? encode(pair, "sum") : null;
-  let encoding = rolled?.open?.length === 0 ? rolled : encode(pair, "unroll");
-  // Unrolling may have spent the budget, or have succeeded on one side only.
-  if (!encoding || encoding.traces.before.loops.length !== encoding.traces.after.loops.length) {
-    if (rolled === null) rolled = encode(pair, "sum");
-    if (!encoding || rolled?.open) encoding = rolled;
-  }
+  const encoding = bestEncoding(pair);
   return {
     proved: encoding?.open?.length === 0,
     unreachable: {

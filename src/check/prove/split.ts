@@ -12,7 +12,7 @@ const MAX_INDEX = 256n;
 const MAX_DEPTH = 200;
 const SAMPLES = 8;
 /** In atoms. */
-const DEEP_PREMISE = 5;
+const DEEP_PREMISE = 8;
 
 const COMMUTATIVE = /^(iadd|imul|iand|ior|ixor|fadd|fmul|fmin|fmax|feq|ieq)$/;
 
@@ -45,7 +45,7 @@ function operandPairs(g: Graph, a: Term, b: Term): [Term, Term][] | undefined {
 export class Splitter {
   private readonly results = new Map<string, boolean>();
   private readonly substitutions = new Map<string, Substitution>();
-  private readonly depths = new Map<Term, number>();
+  private isDeep = false;
   private drawn?: Interpretation[];
 
   constructor(private readonly g: Graph) {}
@@ -76,8 +76,8 @@ export class Splitter {
   /** The same for a loop's variables, of which there are many, and most of which differ. */
   provesQuickly(goal: Goal, budget: number): boolean {
     const { given, left, right } = goal;
-    if (!this.depths.has(given)) this.depths.set(given, atomsOf(given).length);
-    if (this.depths.get(given)! < DEEP_PREMISE) return this.proves(goal, budget);
+    this.isDeep ||= atomsOf(given).length >= DEEP_PREMISE;
+    if (!this.isDeep) return this.proves(goal, budget);
     // Deep in a nest of loops no sample meets the premise, so none refutes a goal, and each would be searched in vain.
     const isUnlikely = this.samples.slice(1, 3).every((sample) => sample.valueOf(left) !== sample.valueOf(right));
     return !isUnlikely && this.attempt(budget / 4, () => this.holds(goal, 0, true));
