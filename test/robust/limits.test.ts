@@ -61,9 +61,11 @@ describe("series.yaml", () => {
 test("a worker that dies costs one result", async () => {
   // Each worker loads this first, and dies as soon as it is sent the marked pair.
   const at = scratch({
-    "fault.cjs": `const v8 = require("node:v8"), { deserialize } = v8;
-      v8.deserialize = (bytes) => bytes.includes("poison") ? process.kill(process.pid, "SIGKILL") : deserialize(bytes);
-      require("node:module").syncBuiltinESMExports();`,
+    "fault.cjs": `const { emit } = process;
+      process.emit = (name, ...args) =>
+        name === "message" && JSON.stringify(args).includes("poison")
+          ? process.kill(process.pid, "SIGKILL")
+          : emit.call(process, name, ...args);`,
   });
   const { NODE_OPTIONS = "" } = process.env;
   process.env.NODE_OPTIONS = `${NODE_OPTIONS} --import tsx --require ${JSON.stringify(at("fault.cjs"))}`;
@@ -102,6 +104,40 @@ describe("snapshots", () => {
     expect([status, stderr]).toEqual([2, expect.stringContaining("cannot write the snapshot")]);
     expect([before.length, contents(at("s"))]).toEqual([2, before]);
   });
+
+  test.each(["writeFile", "rename"])(
+    "are each whole after a kill at the second %s of an update",
+    async (call) => {
+      const logOf = (a, b) => `${nir("iadd", a)}p\n${nir("iadd", b)}`;
+      const at = scratch({
+        old: logOf(0, 1),
+        new: logOf(2, 3),
+        "kill.cjs": `const fs = require("node:fs/promises"), real = fs.${call};
+        let calls = 0;
+        fs.${call} = async (...args) => {
+          if (++calls < 2) return real(...args);
+          if (real.name === "writeFile") await real(args[0], args[1].slice(0, 50));
+          process.kill(process.pid, "SIGKILL");
+        };
+        require("node:module").syncBuiltinESMExports();`,
+      });
+      const update = (log, folder) => ["replay", at(log), "--update", "--snapshots", at(folder)];
+      await json(...update("old", "s"));
+      await json(...update("new", "fresh"));
+      const [older, newer] = [contents(at("s")), contents(at("fresh"))];
+
+      const command = ["--import", "tsx", "--require", at("kill.cjs"), "src/cli/main.ts", ...update("new", "s")];
+      expect(spawnSync(process.execPath, command, { env: { ...process.env, TSX_DISABLE_CACHE: "1" } }).signal).toBe(
+        "SIGKILL",
+      );
+      const left = contents(at("s")).filter(([name]) => name.endsWith(".nir"));
+      expect(left).toEqual(call === "rename" ? [newer[0], older[1]] : older);
+
+      await json(...update("new", "s"));
+      expect(contents(at("s"))).toEqual(newer);
+    },
+    60_000,
+  );
 
   test("stay inside their folder, whatever a log calls its shaders", async () => {
     const log = ["../../x", "/x", ".."].map((name) => `p\n${nir("iadd", 0).replace("GLSL1", name)}`.repeat(2)).join("");

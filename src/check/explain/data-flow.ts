@@ -44,8 +44,8 @@ export function handedOnFrom(ref: Ref): Ref | undefined {
   else if (stored && values.length === 0) from = { event: stored, component };
   else if (item.kind === "intrinsic" && item.name === "copy_deref") return reads[component];
   else if (item.kind === "intrinsic") {
-    const sources = reads.filter((read) => read && [contentOf(ref), ""].includes(contentOf(read)));
-    return sources.find((read) => read?.component === component) ?? sources[0];
+    const stores = reads.filter((read) => read && [contentOf(ref), ""].includes(contentOf(read)));
+    return stores.find((read) => read?.component === component) ?? stores[0];
   }
   return from && contentOf(from) === contentOf(ref) ? from : undefined;
 }
@@ -56,9 +56,20 @@ export function chosenBy(ref: Ref): Ref | undefined {
   return condition && arms[contentOf(condition) === "0" ? 1 : 0]?.[0];
 }
 
+/** By component. A chain of copies is asked about at each of its links. */
+const sources = new WeakMap<Event, Ref[]>();
+
 export function sourceOf(ref: Ref): Ref {
-  for (let from: Ref | undefined = ref; from; from = handedOnFrom(from)) ref = from;
-  return ref;
+  const chain: Ref[] = [];
+  let source: Ref | undefined;
+  for (let link: Ref | undefined = ref; link && !source; link = handedOnFrom(link)) {
+    source = sources.get(link.event)?.[link.component];
+    chain.push(link);
+  }
+  source ??= chain[chain.length - 1];
+  for (const { event, component } of chain)
+    (sources.get(event) ?? sources.set(event, []).get(event)!)[component] = source;
+  return source;
 }
 
 /** The operands of two like operations that differ. Two that have merely changed places do not. */

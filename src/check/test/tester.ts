@@ -142,7 +142,12 @@ export class Tester {
 
   /** Tries an input that the solver proposes. What it leaves open is filled in several ways. */
   tryPins(pins: Pins): void {
-    for (let index = 0; index < 6 && !this.witness; index++) this.attempt(this.worldAt(index).with(pins));
+    const { cost, beforeUnfinished } = this;
+    for (let index = 0; index < 6 && !this.witness; index++) {
+      // A run that does not end burns all its fuel, and the next is likely to do the same.
+      if (this.beforeUnfinished > beforeUnfinished && this.cost - cost >= STUBBORN_COST) return;
+      this.attempt(this.worldAt(index).with(pins));
+    }
   }
 
   /** What one more world shows, whatever was found before. `traced` machines stand in for the tester's own. */

@@ -2,12 +2,16 @@ import { closest, distance } from "fastest-levenshtein";
 
 /** Whether one letter was added, dropped or mistyped, or two neighbours were swapped. Digits tell real names apart. */
 export function isSlipFor(word: string, name: string): boolean {
+  if (Math.abs(word.length - name.length) > 1) return false;
   if (word.replace(/\d/g, "") === name.replace(/\d/g, "")) return false;
   const at = [...word].findIndex((letter, i) => letter !== name[i]);
   return distance(word, name) === 1 || word.slice(0, at) + word[at + 1] + word[at] + word.slice(at + 2) === name;
 }
 
+const LONGEST_GUESS = 200;
+
 function nearest(word: string, candidates: string[]): string | undefined {
+  if (word.length > LONGEST_GUESS) return undefined;
   const best = candidates.find((name) => isSlipFor(word, name)) ?? closest(word, candidates);
   return best !== undefined && distance(word, best) <= Math.max(2, word.length / 3) ? best : undefined;
 }
