@@ -71,8 +71,20 @@ export function canLeave(body: Stmt[], inLoop = false, inCall = false): boolean 
       if (stmt.type === "break") return !inLoop && !inCall;
       return stmt.type === "return" ? !inCall : stmt.type !== "continue";
     }
+    if (stmt.kind !== "if" && stmt.kind !== "loop" && stmt.kind !== "scope") return false;
     return childLists(stmt).some((list) =>
       canLeave(list, inLoop || stmt.kind === "loop", inCall || stmt.kind === "scope"),
     );
   });
+}
+
+/** For each loop, how many it is in. */
+export function loopDepths(body: Stmt[], depth = 0, depths: number[] = []): number[] {
+  for (const stmt of body) {
+    const { kind } = stmt;
+    if (kind === "loop") depths.push(depth);
+    if (kind === "if" || kind === "loop" || kind === "scope")
+      for (const list of childLists(stmt)) loopDepths(list, kind === "loop" ? depth + 1 : depth, depths);
+  }
+  return depths;
 }

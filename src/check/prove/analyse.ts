@@ -1,7 +1,7 @@
 import type { Pair } from "../../machine/lower/index.js";
-import type { Code, Stmt } from "../../machine/program.js";
-import { childLists } from "../../machine/statements.js";
-import { encode, launchedAlike, type Encoding } from "./encode.js";
+import type { Code } from "../../machine/program.js";
+import { loopDepths } from "../../machine/statements.js";
+import { encode, hasDeepNest, launchedAlike, type Encoding } from "./encode.js";
 import { isSameCode } from "./same-code.js";
 import type { Trace } from "./symbolic/trace.js";
 
@@ -20,24 +20,11 @@ function unreachable({ blocks }: Code, trace: Trace | undefined): Set<number> {
   return left;
 }
 
-/** For each loop, how many it is in. */
-function loopDepths(body: Stmt[], depth = 0, depths: number[] = []): number[] {
-  for (const stmt of body) {
-    const { kind } = stmt;
-    if (kind === "loop") depths.push(depth);
-    if (kind === "if" || kind === "loop" || kind === "scope")
-      for (const list of childLists(stmt)) loopDepths(list, kind === "loop" ? depth + 1 : depth, depths);
-  }
-  return depths;
-}
-
-/** Unrolling a deeper nest would only spend the budget. */
-const MAX_UNROLLED_DEPTH = 8;
-
 /** The encoding that proves the pair, or else the one that tells the most. */
 function bestEncoding(pair: Pair<Code>): Encoding | undefined {
   const [older, newer] = [loopDepths(pair.before.body), loopDepths(pair.after.body)];
-  if (older.some((depth) => depth >= MAX_UNROLLED_DEPTH)) return encode(pair, "sum");
+  // Unrolling it would only spend the budget.
+  if (hasDeepNest(pair)) return encode(pair, "sum");
   // Most steps leave the loops as they are, and one arbitrary iteration then costs far less than all of them.
   const sumsFirst = older.length > 0 && older.length === newer.length;
   const early = sumsFirst ? encode(pair, "sum") : undefined;

@@ -1,5 +1,6 @@
 import type { Pair } from "../../machine/lower/index.js";
 import type { Code } from "../../machine/program.js";
+import { loopDepths } from "../../machine/statements.js";
 import { goalsOf, type Goal } from "./goals.js";
 import { Splitter } from "./split.js";
 import { tracePair, type Traces } from "./symbolic/index.js";
@@ -20,7 +21,11 @@ export interface Encoding {
 }
 
 /** In steps of the graph, of which a million take about a second. */
-const BUDGET = { tracing: 400_000, perRegister: 20, splitting: 300_000, loopVariable: 2_000 };
+const BUDGET = { tracing: 400_000, perRegister: 20, splitting: 300_000, loopVariable: 2_000, inDeepNest: 200 };
+const DEEP_NEST = 8;
+
+export const hasDeepNest = ({ before }: Pair<Code>): boolean =>
+  loopDepths(before.body).some((depth) => depth >= DEEP_NEST);
 
 export function launchedAlike({ before, after }: Pair<Code>): boolean {
   const [a, b] = [before.dispatch, after.dispatch];
@@ -38,10 +43,13 @@ export function launchedAlike({ before, after }: Pair<Code>): boolean {
 export function encode(pair: Pair<Code>, treatment: LoopTreatment): Encoding | undefined {
   const graph = new Graph();
   const splitter = new Splitter(graph);
+  let isDeep: boolean | undefined;
   graph.limit = BUDGET.tracing + BUDGET.perRegister * (pair.before.widths.length + pair.after.widths.length);
   try {
     const traces = tracePair(graph, pair, treatment, (given, left, right) =>
-      splitter.provesQuickly({ given, left, right }, BUDGET.loopVariable),
+      (isDeep ??= hasDeepNest(pair))
+        ? splitter.provesQuickly({ given, left, right }, BUDGET.inDeepNest)
+        : splitter.proves({ given, left, right }, BUDGET.loopVariable),
     );
     const finishes = treatment === "cut" ? [traces.before.end.path, traces.after.end.path] : [];
     const premise = all(graph, [...traces.before.requirements, ...finishes]);

@@ -11,8 +11,6 @@ import { Substitution } from "./terms/simplify.js";
 const MAX_INDEX = 256n;
 const MAX_DEPTH = 200;
 const SAMPLES = 8;
-/** In atoms. */
-const DEEP_PREMISE = 8;
 
 const COMMUTATIVE = /^(iadd|imul|iand|ior|ixor|fadd|fmul|fmin|fmax|feq|ieq)$/;
 
@@ -45,22 +43,18 @@ function operandPairs(g: Graph, a: Term, b: Term): [Term, Term][] | undefined {
 export class Splitter {
   private readonly results = new Map<string, boolean>();
   private readonly substitutions = new Map<string, Substitution>();
-  private isDeep = false;
+
   private drawn?: Interpretation[];
 
   constructor(private readonly g: Graph) {}
 
   /** False if it fails, or would take more than `budget` steps. */
   proves(goal: Goal, budget: number): boolean {
-    return this.attempt(budget, () => !this.isRefuted(goal) && this.holds(goal, 0, true));
-  }
-
-  private attempt(budget: number, prove: () => boolean): boolean {
     const { g } = this;
     const outer = g.limit;
     g.limit = Math.min(outer, g.work + budget);
     try {
-      return prove();
+      return !this.isRefuted(goal) && this.holds(goal, 0, true);
     } catch (error) {
       if (error instanceof GiveUp) return false;
       throw error;
@@ -73,14 +67,12 @@ export class Splitter {
     return this.samples.some((sample) => sample.refutes(goal));
   }
 
-  /** The same for a loop's variables, of which there are many, and most of which differ. */
+  /** A hastier `proves`, for very many goals of which most are false, under premises that samples seldom meet. */
   provesQuickly(goal: Goal, budget: number): boolean {
-    const { given, left, right } = goal;
-    this.isDeep ||= atomsOf(given).length >= DEEP_PREMISE;
-    if (!this.isDeep) return this.proves(goal, budget);
-    // Deep in a nest of loops no sample meets the premise, so none refutes a goal, and each would be searched in vain.
-    const isUnlikely = this.samples.slice(1, 3).every((sample) => sample.valueOf(left) !== sample.valueOf(right));
-    return !isUnlikely && this.attempt(budget / 4, () => this.holds(goal, 0, true));
+    const isUnlikely = this.samples
+      .slice(1, 3)
+      .every((sample) => sample.valueOf(goal.left) !== sample.valueOf(goal.right));
+    return !isUnlikely && this.proves(goal, budget);
   }
 
   private get samples(): Interpretation[] {
@@ -140,9 +132,12 @@ export class Splitter {
   /** Assignments that cover every input between them, chosen from what the two sides do not have in common. */
   private cases({ given, left, right }: Goal): Assignment[] | undefined {
     const { g } = this;
-    const [ours, theirs] = [new Set(cone([left])), new Set(cone([right]))];
-    const premise = cone([given]);
-    g.spend((ours.size + theirs.size + premise.length) >> 1);
+    const cones = [left, right, given].map((root) => {
+      const terms = cone([root]);
+      g.spend(terms.length >> 1);
+      return terms;
+    });
+    const [ours, theirs, premise] = [new Set(cones[0]), new Set(cones[1]), cones[2]];
     const unshared = [...ours, ...theirs].filter((term) => ours.has(term) !== theirs.has(term));
     const isSettled = isConstant(left) && isConstant(right);
     const relevant = new Set(isSettled ? premise : unshared.flatMap((term) => [term, ...term.args]));

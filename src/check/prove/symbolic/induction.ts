@@ -1,6 +1,6 @@
 import type { Graph, Term } from "../terms/graph.js";
 import { or } from "../terms/logic.js";
-import { differingSlots, withSlot } from "./slots.js";
+import { differingSlots, getSlot, withSlot } from "./slots.js";
 import { backing, type Contents, type Storage } from "./storage.js";
 import type { Carried, Iteration } from "./trace.js";
 import type { Value } from "./value.js";
@@ -31,7 +31,7 @@ export class Hypothesis {
     private readonly g: Graph,
     private readonly storage: Storage,
     private readonly guess: Guess,
-    entry: Contents,
+    private readonly entry: Contents,
     loop: number,
   ) {
     let top = entry;
@@ -60,7 +60,7 @@ export class Hypothesis {
     const { guess, storage } = this;
     let widened = false;
     for (const slot of differingSlots(this.top, bottom)) {
-      if (this.isCovered(slot)) continue;
+      if (this.isCovered(slot) || this.isLocal(slot)) continue;
       const classes = guess.get(slot) ?? {};
       for (const name of PARTS) {
         if (name in classes) continue;
@@ -85,6 +85,11 @@ export class Hypothesis {
         reclassify: (group: number) => void (classes[name] = group),
       }));
     });
+  }
+
+  /** A register that is first written in the loop. A definition dominates its uses, so no iteration reads an earlier one's. */
+  private isLocal(slot: number): boolean {
+    return this.storage.roles[slot].kind === "register" && getSlot(this.entry, slot) === undefined;
   }
 
   /** Whether the slot is a cell of an array that is carried as a whole. */
