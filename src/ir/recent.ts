@@ -1,4 +1,4 @@
-const KEPT = 8;
+const KEPT = 4;
 
 /**
  * Remembers what `compute` gave for the last few keys, as each dump of a log takes part in two checks. A WeakMap would

@@ -54,7 +54,9 @@ const EXTENSIONS = new Map([
 const MAX_SILENT = 8;
 
 const isAnonymous = (dump: Dump): boolean => dump.name === undefined && dump.hash === undefined;
-const keyOf = (dump: Dump): string => JSON.stringify([dump.stage, dump.hash, dump.name, dump.label]);
+/** No part holds a line feed. */
+const keyOf = ({ stage, hash, name, label }: Pick<Dump, "stage" | "hash" | "name" | "label">): string =>
+  `${stage}\n${hash}\n${name === undefined ? "" : `=${name}`}\n${label === undefined ? "" : `=${label}`}`;
 const functionsOf = (dump: Dump): string[] =>
   Array.from(dump.text.matchAll(/^impl ([^\s{]+)/gm), (found) => detached(found[1]));
 const hasEntryPoint = (dump: Dump): boolean => /^(?:decl_function .*\(entrypoint\)|[ \t]*impl main\b)/m.test(dump.text);
@@ -106,7 +108,7 @@ export class Follower {
 
   /** The shader of which `dump` is the next state. */
   private continued(dump: Dump): Track | undefined {
-    const unnamed = dump.hash === undefined ? undefined : JSON.stringify([dump.stage, dump.hash, null, null]);
+    const unnamed = dump.hash === undefined ? undefined : keyOf({ stage: dump.stage, hash: dump.hash });
     // A shader that has just been linked is about to get its name, even if an older one has that name already.
     const track = (unnamed === undefined ? undefined : this.tracks.get(unnamed)) ?? this.tracks.get(keyOf(dump));
     if (!track) return undefined;

@@ -1,8 +1,9 @@
 import { detached, type Dump } from "./log.js";
+import { memoized } from "./memo.js";
 
 /** Header fields that compiling sets and never clears. */
 const MILESTONES = ["\nflrp_lowered: ", "\nfirst_ubo_is_default_ubo: ", "\nubos: "];
-const OPERATION = /(?:= | @|[\t ]intrinsic )(@|intrinsic )?(?:\(\w+\))?([a-z]\w*)/g;
+const OPERATIONS = /(?:= | @|[\t ]intrinsic )(@|intrinsic )?(?:\(\w+\))?([a-z]\w*)/g;
 /** Any pass may bring these back. */
 const GLUE = /^(?:mov|vec\d+|load_const|undefined|phi|deref_\w+|@copy_deref)$/;
 /** How many pass names in a row identify a place in a driver's pipeline. */
@@ -14,13 +15,17 @@ interface Traits {
   operations: Set<string>;
 }
 
+/** Empty for glue. */
+const operationOf = memoized((spelling) => {
+  const [, intrinsic, name] = new RegExp(OPERATIONS.source).exec(detached(spelling))!;
+  const operation = intrinsic || !spelling.startsWith("=") ? `@${name}` : name;
+  return GLUE.test(operation) ? "" : operation;
+});
+
 function traitsOf(text: string): Traits {
   const operations = new Set<string>();
-  OPERATION.lastIndex = Math.max(text.indexOf("\nimpl "), 0);
-  for (let found; (found = OPERATION.exec(text));) {
-    operations.add(found[1] || !found[0].startsWith("=") ? `@${found[2]}` : found[2]);
-  }
-  for (const operation of operations) if (GLUE.test(operation)) operations.delete(operation);
+  const spellings = new Set(text.slice(Math.max(text.indexOf("\nimpl "), 0)).match(OPERATIONS));
+  for (const spelling of spellings) if (operationOf(spelling)) operations.add(operationOf(spelling));
   if (text.includes("\tdecl_reg ") || text.includes(" decl_reg ")) operations.add("@decl_reg");
   const header = text.slice(0, Math.max(text.indexOf("decl_"), 0));
   return { milestones: MILESTONES.filter((milestone) => header.includes(milestone)), operations };
