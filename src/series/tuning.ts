@@ -4,7 +4,7 @@
  */
 export const COMPILER_FLAGS = process.versions.v8.startsWith("11.")
   ? [
-      "--interrupt-budget=400000",
+      "--interrupt-budget=200000",
       "--max-inlined-bytecode-size=70",
       "--max-inlined-bytecode-size-cumulative=200",
       "--retain-maps-for-n-gc=1000",
