@@ -1,7 +1,7 @@
 import { memoized } from "../text/memo.js";
 import type { Hint, Space } from "./program.js";
 import { mix, Random } from "./random.js";
-import { Sites, type Location, type Site } from "./sites.js";
+import { cellId, Sites, type Location, type Site } from "./sites.js";
 import { drawValue, STYLES, type Pool, type Style } from "./values.js";
 
 export { cellId, keyOf, type Location } from "./sites.js";
@@ -18,7 +18,7 @@ export interface Cell extends Location {
 /** Words by `cellId`. A pin without an element holds for every invocation. */
 export type Pins = ReadonlyMap<string, number>;
 
-export const idOf = (cell: Cell): string => cell.site.id;
+export const idOf = ({ space, keys, address, element }: Cell): string => cellId(space.name, keys, address, element);
 
 const NO_KEYS: number[] = [];
 const NO_PINS: Pins = new Map();

@@ -52,7 +52,7 @@ export function openPool({ jobs, patience = 1000, ...options }: PoolOptions): Po
 
   async function drain(): Promise<void> {
     while (queue.length > 0) {
-      if (spent >= patience && queue.length > 1) workers ??= startWorkers(jobs);
+      if (spent >= patience) workers ??= startWorkers(jobs);
       if (workers) {
         addLane();
         const requests = queue.splice(0, Math.min(BATCH, Math.ceil(queue.length / jobs)));
@@ -90,6 +90,8 @@ export function openPool({ jobs, patience = 1000, ...options }: PoolOptions): Po
 /** Processes rather than threads: one that runs out of memory then takes nothing else with it. */
 async function startWorkers(jobs: number): Promise<Tinypool> {
   const { Tinypool } = await import("tinypool");
+  // This process has done its last check, and its solver holds as much memory as a worker.
+  (await import("../check/prove/solver/z3.js")).z3.stop();
   const filename = new URL("./worker.js", import.meta.url).href;
   const env = process.env as Record<string, string>;
   const execArgv = [...process.execArgv, ...WORKER_FLAGS];

@@ -1,6 +1,7 @@
 import type { Series, Step } from "../series/series.js";
 import { followDumps, type FollowedDump } from "../text/follow.js";
 import type { Dump } from "../text/log.js";
+import { memoized } from "../text/memo.js";
 import { entryFor } from "./files.js";
 
 interface History {
@@ -25,8 +26,11 @@ export function isStep({ dump, previous }: FollowedDump): boolean {
   return previous !== undefined || dump.damage !== undefined;
 }
 
+/** Every result names a pass, and there are few names. */
+const shared = memoized((name) => name);
+
 export function stepOf({ pass, afterGap }: FollowedDump): Step {
-  return { name: pass ?? "(unnamed pass)", mayLink: afterGap };
+  return { name: shared(pass ?? "(unnamed pass)"), mayLink: afterGap };
 }
 
 function seriesOf({ id, first, later }: History): Series {

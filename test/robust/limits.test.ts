@@ -22,6 +22,31 @@ test.each(Object.entries(WITHIN_LIMITS))("%s is checked", async (_, shader) => {
   expect((await outcomeOf(shader)).verdict).toBe("differs");
 });
 
+test("all that is past a limit is answered within a heap of 256 MB", () => {
+  const cases = {
+    ...PAST_LIMITS,
+    "too many instructions": (constant) =>
+      nir("iadd", constant).replace(/\}\s*$/, `${"@nop\n".repeat(MAX_INSTRUCTIONS)}}\n`),
+    "too deep": (constant) =>
+      nir("iadd", constant).replace(/\}\s*$/, `${"loop {\n".repeat(50_000)}${"}\n".repeat(50_001)}`),
+    "too large": (constant) =>
+      nir("iadd", constant).replace(/\}\s*$/, `${`${"x".repeat(1023)}\n`.repeat(MAX_DUMP / 1024)}}\n`),
+  };
+  const files = Object.entries(cases).flatMap(([name, shader]) =>
+    [1, 2].map((side) => [`${side}/${name}`, shader(side)]),
+  );
+  const at = scratch(Object.fromEntries(files));
+  const command = ["--max-old-space-size=256", "--import", "tsx", "src/cli/main.ts", "check", at("1"), at("2")];
+  const { status, stdout } = spawnSync(process.execPath, [...command, "--jobs", "1", "--no-solver", "--json"], {
+    encoding: "utf8",
+  });
+  expect(status).toBe(2);
+  const reasons = JSON.parse(stdout).results.map(({ reason }) => reason);
+  expect(reasons).toEqual(
+    Object.keys(cases).map(() => expect.stringMatching(/more than \d+|limit of|recursion|did not finish/)),
+  );
+});
+
 describe("text", () => {
   test("an endless line is refused before its end", () => {
     const splitter = new LogSplitter("a.log");

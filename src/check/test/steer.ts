@@ -2,7 +2,7 @@ import type { Suggestion } from "../../machine/execute/lane.js";
 import { floatBits, FORMATS } from "../../machine/primitives/float-format.js";
 import type { Random } from "../../machine/random.js";
 import { drawValue, STATE_LIMITS, STYLES, type Pool } from "../../machine/values.js";
-import { idOf, type Cell, type World } from "../../machine/world.js";
+import type { Cell, World } from "../../machine/world.js";
 
 export type Changes = [id: string, bits: number][];
 
@@ -14,7 +14,7 @@ function change(cell: Cell, bits: number, everyLane: boolean): Changes {
     (cell.hint === "bool" && bits !== 0 && bits !== 0xffffffff)
   )
     return [];
-  const changes: Changes = [[idOf(cell), bits]];
+  const changes: Changes = [[cell.site.id, bits]];
   return everyLane && cell.element !== undefined ? [...changes, [cell.site.laneless, bits]] : changes;
 }
 

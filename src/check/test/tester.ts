@@ -33,8 +33,10 @@ const RUNS = 400;
 /** While a changed block is still unreached, or nothing defined has been seen. */
 const STUBBORN_RUNS = 1500;
 /** Costs are counted in operations, never in time, so that verdicts do not depend on the machine. */
-const COST = { least: 60_000, perStatement: 150, most: 120_000 };
-const STUBBORN_COST = { least: 300_000, perStatement: 1000, most: 1_000_000 };
+const COST = 120_000;
+const STUBBORN_COST = 1_000_000;
+/** What is spent on reaching a block grows with the shader, up to `STUBBORN_COST`. */
+const REACHING_COST = { least: 300_000, perStatement: 1000 };
 const MIN_RUNS = 30;
 const LONGEST_LOOP = 5000;
 const MAX_FUEL = 4_000_000;
@@ -42,9 +44,6 @@ const MAX_FUEL = 4_000_000;
 const AFTER_FUEL_FACTOR = 30;
 /** A traced program has a probe for every instruction, even for those that lower to nothing. */
 const PROBE_FUEL_FACTOR = 50;
-
-const allowance = ({ least, perStatement, most }: typeof COST, size: number): number =>
-  Math.min(most, Math.max(least, perStatement * size));
 
 function preservesSpecials({ body }: Program): boolean {
   let found = false;
@@ -148,7 +147,7 @@ export class Tester {
     const { cost, beforeUnfinished } = this;
     for (let index = 0; index < 6 && !this.witness; index++) {
       // A run that does not end burns all its fuel, and the next is likely to do the same.
-      if (this.beforeUnfinished > beforeUnfinished && this.cost - cost >= STUBBORN_COST.most) return;
+      if (this.beforeUnfinished > beforeUnfinished && this.cost - cost >= STUBBORN_COST) return;
       this.attempt(this.worldAt(index).with(pins));
     }
   }
@@ -174,10 +173,11 @@ export class Tester {
     if (this.witness || (this.doubtful && this.runs >= MIN_RUNS)) return true;
     // With an output gone the verdict can be no better than unknown, and only a plain fault is still worth finding.
     if (this.dropped && (this.correspondence || this.informative >= 3 * MIN_RUNS)) return true;
-    const isStuck = this.informative < MIN_RUNS || this.unreached[0].size + this.unreached[1].size > 0;
-    if (this.runs < MIN_RUNS && this.cost < 6 * STUBBORN_COST.most) return false;
-    const cost = allowance(isStuck ? STUBBORN_COST : COST, this.machines[0].size);
-    return this.runs >= (isStuck ? STUBBORN_RUNS : RUNS) || this.cost >= cost;
+    if (this.runs < MIN_RUNS && this.cost < 6 * STUBBORN_COST) return false;
+    if (this.informative < MIN_RUNS) return this.runs >= STUBBORN_RUNS || this.cost >= STUBBORN_COST;
+    if (this.unreached[0].size + this.unreached[1].size === 0) return this.runs >= RUNS || this.cost >= COST;
+    const reaching = Math.max(REACHING_COST.least, REACHING_COST.perStatement * this.machines[0].size);
+    return this.runs >= STUBBORN_RUNS || this.cost >= Math.min(reaching, STUBBORN_COST);
   }
 
   private runBefore(world: World): Execution {

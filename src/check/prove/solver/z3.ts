@@ -36,6 +36,12 @@ export class Z3Process {
     return answer;
   }
 
+  /** Between queries. The next starts it again. */
+  stop(): void {
+    this.child?.kill("SIGKILL");
+    this.child = undefined;
+  }
+
   private start(): ChildProcess {
     const library = createRequire(import.meta.url).resolve("z3-solver");
     const child = spawn(process.execPath, ["--input-type=commonjs", "--eval", SERVER, library], {
