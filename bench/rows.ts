@@ -59,7 +59,11 @@ export function rowsFor({ logs, scratch, scale }: Settings): Record<string, () =
 
   return {
     async replay() {
-      return [ratio("replay --no-solver, CPU", (await twoWorkers()).cpu, "gzip -6", (await gzip()).cpu, MESA_IN_GZIPS)];
+      const baseline = (await gzip()).cpu;
+      return [
+        ratio("replay --no-solver --jobs 1, CPU", (await oneWorker()).cpu, "gzip -6", baseline, MESA_IN_GZIPS),
+        ratio("replay --no-solver --jobs 2, CPU", (await twoWorkers()).cpu, "gzip -6", baseline, MESA_IN_GZIPS),
+      ];
     },
 
     async solver() {
