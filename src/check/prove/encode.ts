@@ -43,11 +43,11 @@ export function launchedAlike({ before, after }: Pair<Code>): boolean {
 export function encode(pair: Pair<Code>, treatment: LoopTreatment): Encoding | undefined {
   const graph = new Graph();
   const splitter = new Splitter(graph);
-  let isDeep: boolean | undefined;
+  const isDeep = hasDeepNest(pair);
   graph.limit = BUDGET.tracing + BUDGET.perRegister * (pair.before.widths.length + pair.after.widths.length);
   try {
     const traces = tracePair(graph, pair, treatment, (given, left, right) =>
-      (isDeep ??= hasDeepNest(pair))
+      isDeep
         ? splitter.provesQuickly({ given, left, right }, BUDGET.inDeepNest)
         : splitter.proves({ given, left, right }, BUDGET.loopVariable),
     );
