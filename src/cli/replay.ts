@@ -40,7 +40,7 @@ export function addReplay(program: Command, deliver: Deliver): void {
     .option("--no-snapshots", "leave snapshots out")
     .addHelpText(
       "after",
-      examples("nirvet replay series/upstream", "NIR_DEBUG=print ./app > app.log; nirvet replay app.log"),
+      examples("nirvet replay series/upstream", "NIR_DEBUG=print ./app > app.log 2>&1; nirvet replay app.log"),
     )
     .action(async (sources, options) => deliver("replay", options, await replayAll(sources, options)));
 }

@@ -92,6 +92,11 @@ test.each([
   expect(entry.commit).toBe(hash);
 });
 
+test("spaces that a mail program left at the ends of lines are no part of a file's name", async () => {
+  const padded = mail("[PATCH] One", CHANGE.replaceAll("\n", " \n"));
+  expect(await imported(padded)).toMatchObject([{ files: ["src/pass.c"] }]);
+});
+
 test("a bare diff takes its file's name", async () => {
   expect(await imported(CHANGE.replace(/^diff.*\n/, ""))).toMatchObject([
     { subject: "x.patch", files: ["src/pass.c"] },

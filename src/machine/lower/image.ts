@@ -68,6 +68,8 @@ function writesImages({ own, other }: Sides): boolean {
   return [...own.operations, ...other.operations].some((name) => /image.*_(store|atomic)/.test(name));
 }
 
+const writesMultisampled = ({ own, other }: Sides): boolean => own.writesMultisampled || other.writesMultisampled;
+
 function loadTexel(context: Context, call: Call, surface: Surface): Reg[] {
   const { e } = context;
   const { dest_type: type = "float32", access = "" } = call.instr.indices;
@@ -76,6 +78,8 @@ function loadTexel(context: Context, call: Call, surface: Surface): Reg[] {
   const isRemapped = access.includes("fmask-lowered");
   // An image that the shader may write is plain memory, since compressed surfaces are expanded before that.
   if (surface.shape.dim === "MS" && (isRemapped || /readonly/.test(access) || !context.pair.askOnce(writesImages))) {
+    if (!/restrict|reorderable/.test(access) && context.pair.askOnce(writesMultisampled))
+      context.caveats.add("a multisampled image that is read as constant may be one that is written");
     const read = isRemapped ? fragmentOf : sampleOf;
     return read(
       context,

@@ -27,6 +27,9 @@ export interface Survey {
   has64BitInputs: boolean;
   /** Which of `coherent`, `volatile` and `non-uniform` its accesses ask for. */
   guarantees: Set<string>;
+  /** How many of its accesses are volatile. */
+  volatiles: number;
+  writesMultisampled: boolean;
   /** The most components that one lowered access to a varying has; 0 without any. */
   varyingWidth: number;
   constants: Const[];
@@ -69,6 +72,8 @@ function takeSurvey(shader: Shader): Survey {
     has16BitValues: false,
     has64BitInputs: false,
     guarantees: new Set(),
+    volatiles: 0,
+    writesMultisampled: false,
     varyingWidth: 0,
     constants: [],
     floats: undefined,
@@ -117,6 +122,8 @@ function noteIntrinsic(found: Survey, { name, indices, def }: Intrinsic): void {
   const { access = "none" } = indices;
   if (access !== "none")
     for (const word of access.match(/coherent|volatile|non-uniform/g) ?? []) found.guarantees.add(word);
+  if (access.includes("volatile")) found.volatiles++;
+  if (indices.image_dim?.includes("MSAA") && /_(store|atomic)/.test(name)) found.writesMultisampled = true;
   const op = intrinsicOp(name);
   if (op?.action === "input") found.numbered.add("shader_in");
   if (op?.action === "store_output" || op?.action === "load_output") found.numbered.add("shader_out");

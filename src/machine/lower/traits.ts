@@ -12,35 +12,50 @@ import { declaredWorkgroupSize } from "./system-values.js";
  * `unknown`, so that it can never be proved away.
  */
 
-const HEADER_TRAITS = [
-  "early_fragment_tests", "post_depth_coverage", "inner_coverage", "origin_upper_left", "pixel_center_integer",
-  "depth_layout", "stencil_front_layout", "stencil_back_layout", "advanced_blend_modes", "color_is_dual_source_blend",
-  "pixel_interlock_ordered", "pixel_interlock_unordered", "sample_interlock_ordered", "sample_interlock_unordered",
-  "window_space_position", "ccw", "point_mode", "derivative_group", "use_legacy_math_rules", "float_controls",
-  "require_full_quads", "quad_derivatives", "maximally_reconverges", "zero_initialize_shared_memory", "view_mask",
-]; // prettier-ignore
-
 /** These are zero until linking fills them in. */
 const LINKED_TRAITS = [
   "vertices_out", "invocations", "tcs_vertices_out", "output_primitive", "input_primitive", "primitive_mode", "spacing",
 ]; // prettier-ignore
 
+/**
+ * Header fields that name a shader, sum up its instructions, record how far it is compiled, or are read elsewhere.
+ * Any other is a trait, so that one from a later Mesa cannot be proved away.
+ */
+const NOT_A_TRAIT = new RegExp(
+  `^(?:${[
+    "name|label|internal|source_\\w+|(?:prev|next)_stage|separate_shader",
+    "num_\\w+|inlinable_\\w+|uniforms|constants|scratch|printfs|ray queries|shared_size|task_payload_size|ptr_size",
+    "(?:(?:patch|double|dual_slot|per_\\w+|tcs_\\w+)_)?(?:in|out)puts(?:_(?:read|written|accessed)\\w*)?",
+    "system_values_read|\\w+_used(?:_by_txf)?|image_buffers|msaa_images|bit_sizes_\\w+|uses_\\w+|needs_\\w+|writes_memory",
+    "color[01]_\\w+|known_interpolation_qualifiers|\\w+_varyings|xfb_stride|active_stream_mask|vertices_in",
+    "flrp_lowered|io_lowered|first_ubo_is_default_ubo|untyped_color_outputs|\\w+_amd|ms_cross_invocation_output_access",
+    "\\w*subgroup_size\\w*|workgroup_size(?:_hint)?|(?:clip|cull)_distance_array_size",
+    ...LINKED_TRAITS,
+  ].join("|")})$`,
+);
+
 /** Outputs that have a meaning when they are not written, so that starting to write one is a change. */
 const OPTIONAL_OUTPUTS =
   /FRAG_RESULT_(DEPTH|STENCIL)|SLOT_(CLIP_DIST|CULL_DIST|LAYER|VIEWPORT|PSIZ|EDGE|PRIMITIVE_SHADING_RATE)/;
 
+/** Mesa 22.3 prints none of the flags, and names its source by SHA-1. */
+const lacksFlags = ({ shader, terseHeader }: Survey): boolean => terseHeader && "source_sha1" in shader.info;
+
 /** Undefined if there is none. */
 function differingFlags({ own, other }: Sides): string[] | undefined {
-  const [ours, theirs] = [own.shader.info, other.shader.info];
-  // Mesa 22.3 prints none of the flags, and names its source by SHA-1.
-  if (ours === theirs || "source_sha1" in ours || "source_sha1" in theirs) return undefined;
-  const fields = HEADER_TRAITS.filter((field) => ours[field] !== theirs[field]);
+  if (own === other || lacksFlags(own) !== lacksFlags(other)) return undefined;
+  const ours = own.shader.info;
+  const theirs = other.shader.info;
+  const fields: string[] = [];
+  for (const field in ours) if (ours[field] !== theirs[field] && !NOT_A_TRAIT.test(field)) fields.push(field);
+  for (const field in theirs) if (!Object.hasOwn(ours, field) && !NOT_A_TRAIT.test(field)) fields.push(field);
   return fields.length > 0 ? fields : undefined;
 }
 
 function noteHeader({ own, pair, traits: { stated: traits } }: Context): void {
   const { info } = own.shader;
-  for (const field of pair.ask(differingFlags) ?? []) traits.set(`the header's ${field}`, info[field] ?? "unset");
+  for (const field of pair.ask(differingFlags) ?? [])
+    traits.set(`the header's ${field}`, Object.hasOwn(info, field) ? info[field] : "unset");
   for (const field of info.vertices_out === "0" ? [] : LINKED_TRAITS) {
     if (info[field] && !/^(0|UNKNOWN|UNSPECIFIED)$/.test(info[field])) traits.set(`the header's ${field}`, info[field]);
   }
@@ -56,6 +71,8 @@ const numbersUnits = ({ other }: Sides): boolean => other.numbered.has("texture"
 
 const lostGuarantee = ({ own, other, older }: Sides): string | undefined =>
   own === older ? [...own.guarantees].find((word) => !other.guarantees.has(word)) : undefined;
+
+const losesVolatile = ({ own, other, older }: Sides): boolean => own === older && other.volatiles < own.volatiles;
 
 const optionalOutput = memoized((name) => OPTIONAL_OUTPUTS.exec(name)?.[0] ?? "");
 
@@ -98,6 +115,7 @@ export function noteTraits(context: Context): void {
   }
   const lost = own.guarantees.size > 0 && pair.ask(lostGuarantee);
   if (lost) context.caveats.add(`after has no ${lost} access, which the machine cannot observe`);
+  if (own.volatiles > 0 && pair.ask(losesVolatile)) context.caveats.add("after has fewer volatile accesses");
 }
 
 function captureOf(xfb: string, component: number): string | undefined {
@@ -137,4 +155,10 @@ export function noteRouting(context: Context, place: Place, indices: Record<stri
   const isWithheld = io.includes(isVarying ? "no_varying" : "no_sysval_output");
   if (isVarying ? !capture : own.shader.info.next_stage === undefined || /FRAGMENT/.test(own.shader.info.next_stage))
     traits.stated.set(topics.reader, isWithheld ? "none" : isVarying ? "the next stage" : "the rasteriser");
+}
+
+/** A back end converts a colour for its render target by this type, even where the bits are the same. */
+export function noteColourType({ e, traits }: Context, { space, address }: Place, type: string): void {
+  if (space.name !== "output FRAG_RESULT_DATA" || e.known(address) === undefined) return;
+  traits.stated.set(`the type of ${space.name}@${e.known(address)}`, type.startsWith("float") ? "float" : "integer");
 }

@@ -16,7 +16,7 @@ import {
   type Context,
 } from "./context.js";
 import { interfaceLayout, pathTo, scalarBytes, sizeOf, slotOf, startOf, withoutVertex } from "./layout.js";
-import { noteRouting } from "./traits.js";
+import { noteColourType, noteRouting } from "./traits.js";
 import type { Sides } from "./sides.js";
 import { baseName } from "./survey.js";
 import { coveragePlace, samplePosition, systemValue } from "./system-values.js";
@@ -266,6 +266,7 @@ export function lowerOutputStore(context: Context, call: Call): Reg[] {
   for (const i of writtenComponents(call, values.length)) {
     const component = offsetBy(context, place, i * stride);
     noteRouting(context, component, call.instr.indices, i);
+    noteColourType(context, component, type);
     writeOutput(
       context,
       component,

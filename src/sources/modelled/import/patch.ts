@@ -37,13 +37,13 @@ export function changesIn(lines: string[]): FileChange[] {
   for (let i = 0; i < lines.length; i++) {
     const line = lines[i];
     // A mail's signature, which holds git's version.
-    if (/^-- ?$/.test(line) && /^\d+\.\d+/.test(lines[i + 1] ?? "")) break;
-    const named = GIT_HEADER.exec(line)?.[1];
+    if (/^-- *$/.test(line) && /^\d+\.\d+/.test(lines[i + 1] ?? "")) break;
+    const named = GIT_HEADER.exec(line.trimEnd())?.[1];
     if (named !== undefined) {
       files.push({ path: named, removed: [], added: [] });
       inHunks = false;
     } else if (isFileHeader(lines, i)) {
-      const path = (lines[i + 1].startsWith("+++ /dev/null") ? line : lines[i + 1]).slice(4).split("\t")[0];
+      const path = (lines[i + 1].startsWith("+++ /dev/null") ? line : lines[i + 1]).slice(4).split("\t")[0].trimEnd();
       if (inHunks) files.push({ path: path.replace(/^[ab]\//, ""), removed: [], added: [] });
       inHunks = true;
       i++;
