@@ -1,4 +1,4 @@
-import { createWriteStream, rmSync, writeFileSync } from "node:fs";
+import { createWriteStream, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import { generatedLog, hugeLog, stepsOf, writeFolders, type Shape } from "./inputs.js";
@@ -54,8 +54,8 @@ export function rowsFor({ logs, scratch, scale }: Settings): Record<string, () =
   const written = (name: string, text: string): string => (writeFileSync(at(name), text), at(name));
   const steps = once(() => stepsOf(logs));
   const gzip = once(async () => (await medians([{ command: ["gzip", "-6", "-c", ...logs] }], 3, scratch))[0]);
-  const replayIn = (jobs: number): Promise<Cost> => cost(nirvet("replay", ...logs, "--no-solver", "--jobs", `${jobs}`));
-  const [oneWorker, twoWorkers] = [once(() => replayIn(1)), once(() => replayIn(2))];
+  const replayOf = (jobs: number): Run => nirvet("replay", ...logs, "--no-solver", "--jobs", `${jobs}`);
+  const [oneWorker, twoWorkers] = [once(() => cost(replayOf(1))), once(() => cost(replayOf(2)))];
 
   return {
     async replay() {
@@ -82,16 +82,18 @@ export function rowsFor({ logs, scratch, scale }: Settings): Record<string, () =
     },
 
     async workers() {
-      const [one, two] = [(await oneWorker()).wall, (await twoWorkers()).wall];
-      const figure = ratio("replay --no-solver in two workers", two, "one", one, 1);
-      return [
-        {
-          ...figure,
-          result: `${(one / two).toFixed(2)} times faster`,
-          target: "at least 1.6",
-          holds: one >= 1.6 * two,
-        },
-      ];
+      const two = (await twoWorkers()).wall;
+      const against = (name: string, one: number): Figure => ({
+        ...ratio("replay --no-solver in two workers", two, name, one, 1),
+        result: `${(one / two).toFixed(2)} times faster`,
+        target: "at least 1.6",
+        holds: one >= 1.6 * two,
+      });
+      // One job compiles and collects garbage on any idle core, which two jobs on two cores cannot.
+      const core = /^Cpus_allowed_list:\s*(\d+)/m.exec(readFileSync("/proc/self/status", "utf8"))![1];
+      const { command, statuses } = replayOf(1);
+      const pinned = await cost({ command: ["taskset", "-c", core, ...command], statuses });
+      return [against("one", (await oneWorker()).wall), against("one, held to one core", pinned.wall)];
     },
 
     async small() {
