@@ -49,28 +49,32 @@ export function addReplay(program: Command, deliver: Deliver): void {
 const SHORT_LOG = 16 << 20;
 const LARGE_RUN = 4 << 20;
 
-/** Snapshots need every revision at hand. Without them a log is streamed. */
-async function isStreamed(name: string, options: Options): Promise<boolean> {
-  return !options.snapshots && !options.update && (await kindOf(name, asksForCommits(options))) === "log";
+interface Opening {
+  name: string;
+  isStreamed: boolean;
+  /** Of a streamed log that is a plain file. */
+  size?: number;
 }
 
-async function sizeIfStreamed(name: string, options: Options): Promise<number | undefined> {
-  const stats = (await isStreamed(name, options)) ? await stat(name).catch(() => undefined) : undefined;
-  return stats?.isFile() ? stats.size : undefined;
+/** Snapshots need every revision at hand. Without them a log is streamed. */
+async function openingOf(name: string, options: Options): Promise<Opening> {
+  const isStreamed = !options.snapshots && !options.update && (await kindOf(name, asksForCommits(options))) === "log";
+  const stats = isStreamed ? await stat(name).catch(() => undefined) : undefined;
+  return { name, isStreamed, size: stats?.isFile() ? stats.size : undefined };
 }
 
 async function replayAll(names: string[], options: Options): Promise<Answer> {
   if (options.snapshots && names.length > 1) throw new InputError("--snapshots serves one source at a time");
   const meter = meterFor(options, new Set(names).size);
   const reporting = await openReporting(options, meter);
-  const sizes = await pMap(new Set(names), (name) => sizeIfStreamed(name, options), { concurrency: 1 });
+  const openings = await pMap(new Set(names), (name) => openingOf(name, options), { concurrency: 1 });
   // Short logs end often, and the workers would stand idle behind the last step of each.
-  const areShort = options.jobs > 1 && sizes.every((size) => size !== undefined && size < SHORT_LOG);
+  const areShort = options.jobs > 1 && openings.every(({ size }) => size !== undefined && size < SHORT_LOG);
   const concurrency = areShort ? 4 * options.jobs : options.jobs;
   const parts = await withJudge(
     options,
-    (judge) => pMap(new Set(names), (name) => replaySource(name, options, judge, reporting), { concurrency }),
-    sizes.reduce((sum: number, size) => sum + (size ?? 0), 0) > LARGE_RUN,
+    (judge) => pMap(openings, (opening) => replaySource(opening, options, judge, reporting), { concurrency }),
+    openings.reduce((sum, { size = 0 }) => sum + size, 0) > LARGE_RUN,
   ).finally(() => meter?.clear());
   const report: Report = {
     command: "replay",
@@ -81,8 +85,13 @@ async function replayAll(names: string[], options: Options): Promise<Answer> {
   return reporting.finish(report, NO_STEPS);
 }
 
-async function replaySource(name: string, options: Options, judge: Judge, reporting: Reporting): Promise<Report> {
-  if (await isStreamed(name, options)) {
+async function replaySource(
+  { name, isStreamed }: Opening,
+  options: Options,
+  judge: Judge,
+  reporting: Reporting,
+): Promise<Report> {
+  if (isStreamed) {
     const ref = { name, kind: "passes" as const };
     const results = await replayLog(streamDumps(name), { ...options, judge, around: reporting.around(ref, 0) });
     return { command: "replay", sources: [ref], results: results.map((it) => Object.assign(it, { source: name })) };

@@ -22,9 +22,9 @@ function unreachable({ blocks }: Code, trace: Trace | undefined): Set<number> {
 
 /** The encoding that proves the pair, or else the one that tells the most. */
 function bestEncoding(pair: Pair<Code>): Encoding | undefined {
-  const [older, newer] = [loopDepths(pair.before.body), loopDepths(pair.after.body)];
-  // Unrolling it would only spend the budget.
+  // Unrolling a deep nest would only spend the budget.
   if (hasDeepNest(pair)) return encode(pair, "sum");
+  const [older, newer] = [loopDepths(pair.before.body), loopDepths(pair.after.body)];
   // Most steps leave the loops as they are, and one arbitrary iteration then costs far less than all of them.
   const sumsFirst = older.length > 0 && older.length === newer.length;
   const early = sumsFirst ? encode(pair, "sum") : undefined;

@@ -1,12 +1,12 @@
 import type { Shader } from "../../ir/types.js";
+import { memoized } from "../../text/memo.js";
 import type { FloatRules } from "../program.js";
 
 export type RulesFor = (flags: string[]) => FloatRules;
 
-const MAX_REMEMBERED = 256;
-const byControls = new Map<string, RulesFor>();
+const FLAG_BITS = new Map(["exact", "preserve_sz", "preserve_inf", "preserve_nan"].map((flag, i) => [flag, 1 << i]));
 
-function rulesUnder(controls: string): RulesFor {
+const rulesUnder = memoized((controls): RulesFor => {
   const denormals: FloatRules["denormals"] = {};
   const rounding: FloatRules["rounding"] = {};
   for (const [, mode, width] of controls.matchAll(/(preserve|flush|rte|rtz)_fp(\d+)/g)) {
@@ -22,17 +22,9 @@ function rulesUnder(controls: string): RulesFor {
     rounding,
   }));
   return (flags) => made[flags.reduce((sum, flag) => sum | (FLAG_BITS.get(flag) ?? 0), 0)];
-}
-
-const FLAG_BITS = new Map(["exact", "preserve_sz", "preserve_inf", "preserve_nan"].map((flag, i) => [flag, 1 << i]));
+});
 
 /** The rules that an instruction's flags give under the shader's header. Equal rules are usually one object. */
 export function floatRules({ info }: Shader): RulesFor {
-  const controls = info.float_controls ?? "";
-  let rulesFor = byControls.get(controls);
-  if (!rulesFor) {
-    if (byControls.size >= MAX_REMEMBERED) byControls.clear();
-    byControls.set(controls, (rulesFor = rulesUnder(controls)));
-  }
-  return rulesFor;
+  return rulesUnder(info.float_controls ?? "");
 }
