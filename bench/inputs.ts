@@ -2,8 +2,8 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { followDumps } from "../src/text/follow.js";
-import { splitLog } from "../src/text/log.js";
+import { followDumps } from "../src/nir/logs/follow.js";
+import { splitLog } from "../src/nir/logs/log.js";
 
 export interface Step {
   before: string;

@@ -1,7 +1,7 @@
 // The library. docs/library.md describes it, and the bundled series uses nothing else.
 
-export { Builder, type Impl, type Operand, type Shape } from "./ir/builder.js";
-export { InputError } from "./ir/input-error.js";
+export { Builder, type Impl, type Operand, type Shape } from "./nir/edit/builder.js";
+export { InputError } from "./nir/tree/input-error.js";
 export {
   implsOf,
   removeDeadCode,
@@ -11,21 +11,21 @@ export {
   rewrite,
   variableOf,
   type Visitor,
-} from "./ir/rewrite.js";
-export { blocksOf, defOf, entryPoint, forEachNode, instrsOf, mapUses, usesOf } from "./ir/traverse.js";
-export type * from "./ir/types.js";
-export { validate, type Problem } from "./ir/validate.js";
+} from "./nir/edit/rewrite.js";
+export { blocksOf, defOf, entryPoint, forEachNode, instrsOf, mapUses, usesOf } from "./nir/tree/traverse.js";
+export type * from "./nir/tree/types.js";
+export { validate, type Problem } from "./nir/validate/index.js";
 
-export { alignedDiff, type DiffRow } from "./text/diff.js";
-export { splitLog, type Dump } from "./text/log.js";
-export { parseShader } from "./text/parse.js";
-export { printShader } from "./text/print.js";
+export { alignedDiff, type DiffRow } from "./nir/diff/diff.js";
+export { splitLog, type Dump } from "./nir/logs/log.js";
+export { parseShader } from "./nir/syntax/parse.js";
+export { printShader } from "./nir/syntax/print.js";
 
-export type { Assumptions } from "./machine/assumptions.js";
-export { run, type RunReport } from "./machine/run.js";
+export type { Assumptions } from "./core/assumptions.js";
+export { run, type RunReport } from "./explain/run.js";
 
 export { check } from "./check/check.js";
-export { reduce, type Reduction } from "./check/reduce/index.js";
+export { reduce, type Reduction } from "./reduce/index.js";
 export { isAlarm, type CheckOptions, type Counterexample, type Outcome, type Verdict } from "./check/outcome.js";
 
 export { bisect, type Bisection } from "./series/bisect.js";

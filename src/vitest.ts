@@ -4,11 +4,11 @@ import { dirname, resolve } from "node:path";
 import { expect } from "vitest";
 import { check } from "./check/check.js";
 import type { CheckOptions, Outcome } from "./check/outcome.js";
-import type { Shader } from "./ir/types.js";
+import type { Shader } from "./nir/tree/types.js";
 import { statusOf } from "./series/result.js";
 import { FIRST_LINE, readSnapshot, writeSnapshot } from "./series/snapshot-files.js";
-import { parseShader } from "./text/parse.js";
-import { printShader } from "./text/print.js";
+import { parseShader } from "./nir/syntax/parse.js";
+import { printShader } from "./nir/syntax/print.js";
 
 /** A shader, or the text of a dump. */
 export type ShaderLike = Shader | string;

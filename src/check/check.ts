@@ -1,14 +1,14 @@
-import { recently } from "../ir/recent.js";
-import type { Shader } from "../ir/types.js";
-import { validate, type Problem } from "../ir/validate.js";
-import { Unsupported } from "../machine/program.js";
-import { isCanonicallyEqual } from "../text/canonical.js";
+import { recently } from "../nir/tree/recent.js";
+import type { Shader } from "../nir/tree/types.js";
+import { validate, type Problem } from "../nir/validate/index.js";
+import { Unsupported } from "../core/program.js";
+import { isCanonicallyEqual } from "../nir/diff/canonical.js";
 import { unknown } from "./conclude.js";
 import { explainDisagreement } from "./disagreement.js";
 import { Inquiry } from "./inquiry.js";
 import type { CheckOptions, Outcome } from "./outcome.js";
 import { inProgram } from "./program.js";
-import type { Tester } from "./test/tester.js";
+import type { Tester } from "../search/tester.js";
 
 const problemsOf = recently(validate);
 
@@ -50,7 +50,7 @@ async function compareMeanings(before: Shader, after: Shader, options: CheckOpti
 
 /** Says whether the solver proves the pair. If not, the tester has tried its inputs and learned what is unreachable. */
 async function consultSolver({ pair, analysis, isProvable }: Inquiry, tester: Tester): Promise<boolean> {
-  const { reach, solve } = await import("./prove/solver/index.js");
+  const { reach, solve } = await import("../prove/solver/index.js");
   // Once results have differed, however legally, there is no proof to be had, and any model would only repeat that.
   const solution = tester.inexact ? undefined : await solve(pair, analysis);
   if (solution?.kind === "proved" && isProvable && !tester.afterUnfinished && !tester.hazard) return true;

@@ -1,7 +1,7 @@
-import type { Pair } from "../machine/lower/index.js";
-import { counterexampleOf } from "./explain/counterexample.js";
+import type { Pair } from "../lower/index.js";
+import { counterexampleOf } from "../explain/counterexample.js";
 import type { Obstacle, Outcome } from "./outcome.js";
-import type { Tester, Witness } from "./test/tester.js";
+import type { Tester, Witness } from "../search/tester.js";
 
 export function unknown(obstacle: Obstacle, reason: string): Outcome {
   return { verdict: "unknown", obstacle, reason };

@@ -1,10 +1,10 @@
-import { survey } from "../machine/lower/survey.js";
-import type { Claim, Family } from "../machine/program.js";
+import { survey } from "../lower/survey.js";
+import type { Claim, Family } from "../core/program.js";
 import { differs, unknown } from "./conclude.js";
 import { Inquiry } from "./inquiry.js";
 import type { Outcome } from "./outcome.js";
-import { Correspondence } from "./test/correspondence.js";
-import type { Tester } from "./test/tester.js";
+import { Correspondence } from "../link/correspondence.js";
+import type { Tester } from "../search/tester.js";
 
 /** The verdict under a packed layout of the uniforms, if the shaders agree under one. */
 function withPackedUniforms({ shaders, options }: Inquiry): Outcome | undefined {

@@ -1,13 +1,13 @@
-import type { Shader } from "../ir/types.js";
-import { lowerForProof, lowerPair, USUAL_READING, type Pair, type Reading } from "../machine/lower/index.js";
-import type { Code } from "../machine/program.js";
+import type { Shader } from "../nir/tree/types.js";
+import { lowerForProof, lowerPair, USUAL_READING, type Pair, type Reading } from "../lower/index.js";
+import type { Code } from "../core/program.js";
 import { conclude, unknown } from "./conclude.js";
-import { interfaceChanges, unmodelledChange, type InterfaceChanges } from "./interface.js";
+import { interfaceChanges, unmodelledChange, type InterfaceChanges } from "../link/interface.js";
 import type { CheckOptions, Outcome } from "./outcome.js";
-import { analyse, isPlainlyRefined, type Analysis } from "./prove/analyse.js";
-import { changedBlocks } from "./test/changed-blocks.js";
-import type { Correspondence } from "./test/correspondence.js";
-import { Tester } from "./test/tester.js";
+import { analyse, isPlainlyRefined, type Analysis } from "../prove/analyse.js";
+import { changedBlocks } from "../search/changed-blocks.js";
+import type { Correspondence } from "../link/correspondence.js";
+import { Tester } from "../search/tester.js";
 
 /** Two shaders under one reading of what their text leaves open. */
 export class Inquiry {

@@ -1,8 +1,9 @@
-import type { Shader } from "../ir/types.js";
-import type { Assumptions } from "../machine/assumptions.js";
-import type { Replay } from "../machine/given.js";
-import type { NamedInput } from "../machine/show.js";
-import type { TraceStep } from "../machine/trace-steps.js";
+import type { IntrinsicFlags } from "../nir/spec/intrinsics/flags.js";
+import type { Shader } from "../nir/tree/types.js";
+import type { Assumptions } from "../core/assumptions.js";
+import type { Replay } from "../explain/given.js";
+import type { NamedInput } from "../execute/show.js";
+import type { TraceStep } from "../explain/trace-steps.js";
 
 export type { NamedInput, TraceStep };
 
@@ -64,6 +65,8 @@ export interface CheckOptions {
   /** False leaves the solver out. */
   solver?: boolean;
   assume?: Assumptions;
+  /** What Mesa's flags say of the intrinsics that have no model. Any that is not listed is taken to be an effect. */
+  intrinsics?: IntrinsicFlags;
   /** Linking, which prints nothing, may have moved code between this stage and its neighbours. */
   linked?: boolean;
   /** All the stages of the program that the shader was linked in, in order, each as before and after. */

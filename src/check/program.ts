@@ -1,10 +1,10 @@
-import { InputError } from "../ir/input-error.js";
-import type { Shader } from "../ir/types.js";
-import { Unsupported, type Family } from "../machine/program.js";
+import { InputError } from "../nir/tree/input-error.js";
+import type { Shader } from "../nir/tree/types.js";
+import { Unsupported, type Family } from "../core/program.js";
 import { conclude, differs, unknown } from "./conclude.js";
 import { Inquiry } from "./inquiry.js";
 import type { CheckOptions, Outcome } from "./outcome.js";
-import { Tester } from "./test/tester.js";
+import { Tester } from "../search/tester.js";
 
 const isVarying = (family: Family): boolean => family === "inputs" || family === "outputs";
 

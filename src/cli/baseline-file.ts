@@ -3,7 +3,7 @@ import writeFileAtomic from "write-file-atomic";
 import { isNode, LineCounter, parseDocument, stringify } from "yaml";
 import { z } from "zod";
 import { VERDICTS } from "../check/outcome.js";
-import { InputError } from "../ir/input-error.js";
+import { InputError } from "../nir/tree/input-error.js";
 import {
   applyBaseline,
   commitsIn,

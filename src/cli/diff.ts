@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { diffReport, type Diffed } from "../report/diff.js";
 import { findingFor, shaderOf } from "../series/judge.js";
 import { gap } from "../series/result.js";
-import { alignedDiff, hunksOf } from "../text/diff.js";
+import { alignedDiff, hunksOf } from "../nir/diff/diff.js";
 import { addCommonOptions, addStepOption, examples, integer, type CommonOptions } from "./options.js";
 import { nothingToDo, type Answer, type Deliver } from "./session.js";
 import { sidesOf, type Sides } from "./sides.js";

@@ -1,5 +1,5 @@
 import { Command, CommanderError } from "commander";
-import { InputError } from "../ir/input-error.js";
+import { InputError } from "../nir/tree/input-error.js";
 import { plainLines } from "../report/style.js";
 import { messageOf } from "../series/judge.js";
 import { addBisect } from "./bisect.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { InputError } from "../ir/input-error.js";
-import type { Saved } from "../machine/given.js";
+import { InputError } from "../nir/tree/input-error.js";
+import type { Saved } from "../explain/given.js";
 import { messageOf } from "../series/judge.js";
 import { readTextFile } from "./text-files.js";
 

@@ -1,7 +1,7 @@
 import { stat } from "node:fs/promises";
 import type { Command } from "commander";
 import pMap from "p-map";
-import { InputError } from "../ir/input-error.js";
+import { InputError } from "../nir/tree/input-error.js";
 import type { Report } from "../report/report.js";
 import type { Judge } from "../series/judge.js";
 import { replay } from "../series/replay.js";

@@ -1,6 +1,6 @@
 import { access, constants, open, stat } from "node:fs/promises";
 import path from "node:path";
-import { InputError } from "../ir/input-error.js";
+import { InputError } from "../nir/tree/input-error.js";
 import type { Report } from "../report/report.js";
 import type { ReportOptions } from "./options.js";
 import { writeTextFile, writing } from "./text-files.js";

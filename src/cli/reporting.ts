@@ -1,4 +1,4 @@
-import { InputError } from "../ir/input-error.js";
+import { InputError } from "../nir/tree/input-error.js";
 import type { Report, Reported, SourceRef } from "../report/report.js";
 import type { ShardPlan } from "../report/shard.js";
 import { reportText } from "../report/terminal.js";

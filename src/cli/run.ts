@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
-import { InputError } from "../ir/input-error.js";
-import type { Shader } from "../ir/types.js";
+import { InputError } from "../nir/tree/input-error.js";
+import type { Shader } from "../nir/tree/types.js";
 import { runReport, type Ran } from "../report/run.js";
 import { findingFor } from "../series/judge.js";
 import { selectedSteps, selectsShader } from "../series/selection.js";
@@ -86,7 +86,7 @@ async function runFile(file: string, options: Options): Promise<Answer> {
   const saved = input === undefined ? undefined : await (await import("./read-saved.js")).readSaved(input);
   const selected = (await shadersOf(file, options)).filter(([id, { stage }]) => selectsShader(options, id, stage));
   if (selected.length === 0) throw nothingToDo(options, "there are no shaders to run");
-  const { run } = await import("../machine/run.js");
+  const { run } = await import("../explain/run.js");
 
   const runShader = ([id, entry]: Named): Ran => {
     const place = { shader: id, stage: entry.stage ?? "unknown", ...entry.origin };

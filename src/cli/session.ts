@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { InputError } from "../ir/input-error.js";
+import { InputError } from "../nir/tree/input-error.js";
 import { jsonPieces } from "../report/json.js";
 import { plain, styleOf, type Style } from "../report/style.js";
 import type { Judge } from "../series/judge.js";

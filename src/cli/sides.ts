@@ -1,4 +1,4 @@
-import { InputError } from "../ir/input-error.js";
+import { InputError } from "../nir/tree/input-error.js";
 import { entryOf } from "../series/compare.js";
 import type { Counterparts } from "../series/pairs.js";
 import { stepRef, type StepRef } from "../series/result.js";

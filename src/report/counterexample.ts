@@ -1,5 +1,5 @@
 import type { Counterexample, NamedInput, Parting, TraceStep } from "../check/outcome.js";
-import type { TracedLane } from "../machine/run.js";
+import type { TracedLane } from "../explain/run.js";
 import { indent, plain, screenful, type Style } from "./style.js";
 
 const SIDES = ["before", "after"] as const;

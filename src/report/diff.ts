@@ -1,10 +1,10 @@
 import type { Gap, Result, StepRef } from "../series/result.js";
 import type { Origin } from "../series/series.js";
-import { DIFF_SIGNS, type DiffRow, type Hunk } from "../text/diff.js";
+import { DIFF_SIGNS, type DiffRow, type Hunk } from "../nir/diff/diff.js";
 import { stepLabel } from "./findings.js";
 import { count, page, plain, screenful, type Style } from "./style.js";
 
-export { alignedDiff, hunksOf, unifiedDiff, type DiffRow, type Hunk } from "../text/diff.js";
+export { alignedDiff, hunksOf, unifiedDiff, type DiffRow, type Hunk } from "../nir/diff/diff.js";
 
 /** Hunks for the terminal. The margin has each instruction's line in the older file and in the newer. */
 export function diffLines(hunks: Hunk[], { colours }: Style): string[] {

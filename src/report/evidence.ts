@@ -1,12 +1,12 @@
-import { InputError } from "../ir/input-error.js";
-import { instrsOf } from "../ir/traverse.js";
-import type { Shader } from "../ir/types.js";
-import { drawPair, type Pictures } from "../machine/picture.js";
+import { InputError } from "../nir/tree/input-error.js";
+import { instrsOf } from "../nir/tree/traverse.js";
+import type { Shader } from "../nir/tree/types.js";
+import { drawPair, type Pictures } from "../explain/picture.js";
 import type { Around, Subject } from "../series/around.js";
 import type { Entry } from "../series/compare.js";
 import { messageOf } from "../series/judge.js";
 import type { Result } from "../series/result.js";
-import { alignedDiff, hunksOf, type DiffRow } from "../text/diff.js";
+import { alignedDiff, hunksOf, type DiffRow } from "../nir/diff/diff.js";
 import type { Counts } from "./instructions.js";
 import type { Reported } from "./report.js";
 

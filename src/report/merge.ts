@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { VERDICTS } from "../check/outcome.js";
-import { InputError } from "../ir/input-error.js";
+import { InputError } from "../nir/tree/input-error.js";
 import type { Report } from "./report.js";
 import type { ShardReport } from "./shard.js";
 

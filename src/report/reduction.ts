@@ -1,6 +1,6 @@
 import type { Outcome } from "../check/outcome.js";
 import type { StepRef } from "../series/result.js";
-import { hunksOf, type DiffRow } from "../text/diff.js";
+import { hunksOf, type DiffRow } from "../nir/diff/diff.js";
 import { diffLines, subjectLabel } from "./diff.js";
 import { findingLines } from "./findings.js";
 import { page, plain, screenful, type Style } from "./style.js";

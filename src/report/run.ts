@@ -1,4 +1,4 @@
-import type { RunReport } from "../machine/run.js";
+import type { RunReport } from "../explain/run.js";
 import type { Gap } from "../series/result.js";
 import { inputLines, traceLines } from "./counterexample.js";
 import { count, indent, page, plain, screenful, type Style } from "./style.js";

@@ -1,6 +1,6 @@
-import { InputError } from "../ir/input-error.js";
-import type { Shader } from "../ir/types.js";
-import type { Assumptions } from "../machine/assumptions.js";
+import { InputError } from "../nir/tree/input-error.js";
+import type { Shader } from "../nir/tree/types.js";
+import type { Assumptions } from "../core/assumptions.js";
 import { findingFor, messageOf, shaderOf, type Judge, type Pair, type Side } from "./judge.js";
 import { gap, type Finding } from "./result.js";
 import type { Compiled, Failed, Revision, Step } from "./series.js";

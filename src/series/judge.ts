@@ -1,8 +1,8 @@
 import type { CheckOptions, Outcome } from "../check/outcome.js";
-import { InputError } from "../ir/input-error.js";
-import { recently } from "../ir/recent.js";
-import type { Shader } from "../ir/types.js";
-import type { Assumptions } from "../machine/assumptions.js";
+import { InputError } from "../nir/tree/input-error.js";
+import { recently } from "../nir/tree/recent.js";
+import type { Shader } from "../nir/tree/types.js";
+import type { Assumptions } from "../core/assumptions.js";
 import { gap, type Finding } from "./result.js";
 import type { Origin } from "./series.js";
 

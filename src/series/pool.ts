@@ -91,7 +91,7 @@ export function openPool({ jobs, patience = 1000, ...options }: PoolOptions): Po
 async function startWorkers(jobs: number): Promise<Tinypool> {
   const { Tinypool } = await import("tinypool");
   // This process has done its last check, and its solver holds as much memory as a worker.
-  (await import("../check/prove/solver/z3.js")).z3.stop();
+  (await import("../prove/solver/z3.js")).z3.stop();
   const filename = new URL("./worker.js", import.meta.url).href;
   const env = process.env as Record<string, string>;
   const execArgv = [...process.execArgv, ...WORKER_FLAGS];

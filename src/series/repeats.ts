@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { recently } from "../ir/recent.js";
+import { recently } from "../nir/tree/recent.js";
 import type { Judge, Pair, Side } from "./judge.js";
 import type { Finding } from "./result.js";
 

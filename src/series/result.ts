@@ -1,5 +1,5 @@
 import { isAlarm, type Outcome, type Verdict } from "../check/outcome.js";
-import type { Stage } from "../ir/types.js";
+import type { Stage } from "../nir/tree/types.js";
 import type { Cause, Origin, Series } from "./series.js";
 
 /** An outcome, or the account of why there was nothing to check. */

@@ -1,4 +1,4 @@
-import type { Stage } from "../ir/types.js";
+import type { Stage } from "../nir/tree/types.js";
 import type { Series, Step } from "./series.js";
 
 /** Narrows a run. A list that is absent or empty selects everything; otherwise any of its entries may match. */

@@ -1,5 +1,5 @@
-import type { Shader, Stage } from "../ir/types.js";
-import type { Assumptions } from "../machine/assumptions.js";
+import type { Shader, Stage } from "../nir/tree/types.js";
+import type { Assumptions } from "../core/assumptions.js";
 
 /** An ordered list of steps, with a revision before the first and after each. Replay and bisect know nothing else. */
 export interface Series {

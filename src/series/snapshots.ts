@@ -1,8 +1,8 @@
 import path from "node:path";
 import { isAlarm } from "../check/outcome.js";
-import { InputError } from "../ir/input-error.js";
-import { alignedDiff, hunksOf, unifiedDiff } from "../text/diff.js";
-import { parseShader } from "../text/parse.js";
+import { InputError } from "../nir/tree/input-error.js";
+import { alignedDiff, hunksOf, unifiedDiff } from "../nir/diff/diff.js";
+import { parseShader } from "../nir/syntax/parse.js";
 import { compare } from "./compare.js";
 import { judgeFor, shaderOf, type Judge } from "./judge.js";
 import type { ReplayOptions } from "./replay.js";

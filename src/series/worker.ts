@@ -1,8 +1,8 @@
 import { deserialize } from "node:v8";
 import type { CheckOptions } from "../check/outcome.js";
 
-import type { Assumptions } from "../machine/assumptions.js";
-import { parseShader } from "../text/parse.js";
+import type { Assumptions } from "../core/assumptions.js";
+import { parseShader } from "../nir/syntax/parse.js";
 import { judgeFor, type Side } from "./judge.js";
 import type { Finding } from "./result.js";
 import type { Origin } from "./series.js";

@@ -1,8 +1,8 @@
 /** A file's or a pipe's content as UTF-8, whatever it is packed in. Its first bytes decide, never its name. */
 import { closeSync, createReadStream, openSync, readFileSync, readSync, statSync, type Stats } from "node:fs";
-import { InputError } from "../ir/input-error.js";
+import { InputError } from "../nir/tree/input-error.js";
 import { messageOf } from "../series/judge.js";
-import { inMiB } from "../text/limits.js";
+import { inMiB } from "../nir/syntax/limits.js";
 import type * as unpackers from "./unpack.js";
 
 export const STDIN = "-";

@@ -1,6 +1,6 @@
 import { StringDecoder } from "node:string_decoder";
-import { InputError } from "../ir/input-error.js";
-import { LogSplitter, type Dump } from "../text/log.js";
+import { InputError } from "../nir/tree/input-error.js";
+import { LogSplitter, type Dump } from "../nir/logs/log.js";
 import { chunksOf, CutShort, nameOf } from "./bytes.js";
 
 /** Enough to tell what a file is. */

@@ -1,13 +1,13 @@
 import { readdirSync, realpathSync } from "node:fs";
 import path from "node:path";
-import { InputError } from "../ir/input-error.js";
+import { InputError } from "../nir/tree/input-error.js";
 import type { Counterparts } from "../series/pairs.js";
 import type { Compiled, Failed } from "../series/series.js";
-import { LastDumps, lastDumps, type LoggedShader } from "../text/follow.js";
-import { inMiB, MAX_DUMP } from "../text/limits.js";
-import { splitLog, type Dump } from "../text/log.js";
-import { pairShaders, programsOf } from "../text/pair.js";
-import { parseShader } from "../text/parse.js";
+import { LastDumps, lastDumps, type LoggedShader } from "../nir/logs/follow.js";
+import { inMiB, MAX_DUMP } from "../nir/syntax/limits.js";
+import { splitLog, type Dump } from "../nir/logs/log.js";
+import { pairShaders, programsOf } from "../nir/logs/pair.js";
+import { parseShader } from "../nir/syntax/parse.js";
 import { SmallFileReader, stat, STDIN, unreadable } from "./bytes.js";
 import { HiddenNir, NoNir, refuse, streamDumps } from "./dumps.js";
 

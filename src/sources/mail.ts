@@ -1,5 +1,5 @@
 import PostalMime from "postal-mime";
-import { InputError } from "../ir/input-error.js";
+import { InputError } from "../nir/tree/input-error.js";
 
 /** The line that starts a message in an mbox. List archives write `name at host`. */
 export const MBOX_SEPARATOR = /From \S+(?: at \S+)? +\w{3} \w{3} +\d+ [\d:]+ .*\d{4} *$/;

@@ -1,7 +1,7 @@
 import type { Series, Step } from "../series/series.js";
-import { followDumps, type FollowedDump } from "../text/follow.js";
-import type { Dump } from "../text/log.js";
-import { memoized } from "../text/memo.js";
+import { followDumps, type FollowedDump } from "../nir/logs/follow.js";
+import type { Dump } from "../nir/logs/log.js";
+import { memoized } from "../nir/tree/memo.js";
 import { entryFor } from "./files.js";
 
 interface History {

@@ -5,8 +5,8 @@ import type { Result } from "../series/result.js";
 import { selectsShader, selectsStep } from "../series/selection.js";
 import type { Compiled, Failed, Step } from "../series/series.js";
 import { judgeSpan, type Span } from "../series/span.js";
-import { Follower, type FollowedDump, type LoggedShader } from "../text/follow.js";
-import type { Dump } from "../text/log.js";
+import { Follower, type FollowedDump, type LoggedShader } from "../nir/logs/follow.js";
+import type { Dump } from "../nir/logs/log.js";
 import { entryFor } from "./files.js";
 import { isStep, stepOf } from "./pass-log.js";
 

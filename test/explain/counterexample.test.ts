@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { pathText } from "../../src/machine/trace-steps.js";
+import { pathText } from "../../src/explain/trace-steps.js";
 import {
   colour,
   counterexample,

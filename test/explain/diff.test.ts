@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { canonicalText } from "../../src/text/canonical.js";
-import { alignedDiff, hunksOf, numberedLike, unifiedDiff } from "../../src/text/diff.js";
-import { parseShader } from "../../src/text/parse.js";
+import { canonicalText } from "../../src/nir/diff/canonical.js";
+import { alignedDiff, hunksOf, numberedLike, unifiedDiff } from "../../src/nir/diff/diff.js";
+import { parseShader } from "../../src/nir/syntax/parse.js";
 import { integers, lineOf } from "./shaders.js";
 
 const changes = (before: string, after: string) =>

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
 import { check } from "../../src/check/check.js";
-import { reduce } from "../../src/check/reduce/index.js";
-import { instrsOf } from "../../src/ir/traverse.js";
-import { validate } from "../../src/ir/validate.js";
-import { run } from "../../src/machine/run.js";
-import { parseShader } from "../../src/text/parse.js";
-import { printShader } from "../../src/text/print.js";
+import { reduce } from "../../src/reduce/index.js";
+import { instrsOf } from "../../src/nir/tree/traverse.js";
+import { validate } from "../../src/nir/validate/index.js";
+import { run } from "../../src/explain/run.js";
+import { parseShader } from "../../src/nir/syntax/parse.js";
+import { printShader } from "../../src/nir/syntax/print.js";
 import { halving, integers, load, text, uniform } from "./shaders.js";
 
 const SLOW = 60_000;

@@ -1,6 +1,6 @@
 import { check } from "../../src/check/check.js";
-import { run } from "../../src/machine/run.js";
-import { parseShader } from "../../src/text/parse.js";
+import { run } from "../../src/explain/run.js";
+import { parseShader } from "../../src/nir/syntax/parse.js";
 
 export function text(stage: string, declarations: string, body: string, header = "") {
   const last = Math.max(0, ...[...body.matchAll(/block b(\d+):/g)].map(([, id]) => Number(id))) + 1;

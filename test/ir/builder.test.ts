@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { Builder, floatBits } from "../../src/ir/builder.js";
-import { implsOf, removeDeadCode, rewrite } from "../../src/ir/rewrite.js";
-import { blocksOf, instrsOf } from "../../src/ir/traverse.js";
-import { validate } from "../../src/ir/validate.js";
-import { parseShader } from "../../src/text/parse.js";
-import { printShader } from "../../src/text/print.js";
+import { Builder, floatBits } from "../../src/nir/edit/builder.js";
+import { implsOf, removeDeadCode, rewrite } from "../../src/nir/edit/rewrite.js";
+import { blocksOf, instrsOf } from "../../src/nir/tree/traverse.js";
+import { validate } from "../../src/nir/validate/index.js";
+import { parseShader } from "../../src/nir/syntax/parse.js";
+import { printShader } from "../../src/nir/syntax/print.js";
 
 const COUNTER = `shader: MESA_SHADER_COMPUTE
 decl_function main () (entrypoint)

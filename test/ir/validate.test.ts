@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { validate } from "../../src/ir/validate.js";
-import { parseShader } from "../../src/text/parse.js";
+import { validate } from "../../src/nir/validate/index.js";
+import { parseShader } from "../../src/nir/syntax/parse.js";
 import { dump } from "../text/nir.js";
 
 const HEADER = "decl_var uniform INTERP_MODE_NONE vec2 u\ndecl_function f (32)";

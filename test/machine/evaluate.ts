@@ -1,9 +1,9 @@
-import type { AluOp } from "../../src/ir/alu/index.js";
-import { formula } from "../../src/machine/execute/formula.js";
-import { Findings, type Value } from "../../src/machine/execute/lane.js";
-import { FIRM } from "../../src/machine/primitives/doubt.js";
-import { wrapBits } from "../../src/machine/primitives/integer.js";
-import type { FloatRules } from "../../src/machine/program.js";
+import type { AluOp } from "../../src/nir/spec/alu/index.js";
+import { formula } from "../../src/execute/formula.js";
+import { Findings, type Value } from "../../src/execute/lane.js";
+import { FIRM } from "../../src/core/primitives/doubt.js";
+import { wrapBits } from "../../src/core/primitives/integer.js";
+import type { FloatRules } from "../../src/core/program.js";
 
 export const everyWidth = <T>(value: T) => ({ 16: value, 32: value, 64: value });
 

@@ -1,8 +1,8 @@
 import { expect } from "vitest";
-import { validate } from "../../src/ir/validate.js";
-import { floatBits } from "../../src/machine/primitives/float-format.js";
-import { run } from "../../src/machine/run.js";
-import { parseShader } from "../../src/text/parse.js";
+import { validate } from "../../src/nir/validate/index.js";
+import { floatBits } from "../../src/core/primitives/float-format.js";
+import { run } from "../../src/explain/run.js";
+import { parseShader } from "../../src/nir/syntax/parse.js";
 import { expandShorthand } from "./shorthand.js";
 
 /** Runs a valid shader. Words come back as unsigned numbers by name, and anything else as `run` words it. */

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { ALU_OPS } from "../../src/ir/alu/index.js";
-import { FIRM, isUndefined, LOOSE } from "../../src/machine/primitives/doubt.js";
-import { floatBits, FORMATS } from "../../src/machine/primitives/float-format.js";
-import { wrapBits } from "../../src/machine/primitives/integer.js";
+import { ALU_OPS } from "../../src/nir/spec/alu/index.js";
+import { FIRM, isUndefined, LOOSE } from "../../src/core/primitives/doubt.js";
+import { floatBits, FORMATS } from "../../src/core/primitives/float-format.js";
+import { wrapBits } from "../../src/core/primitives/integer.js";
 import { evaluator, everyWidth, scalarOperands, STRICT, widthsOf } from "./evaluate.js";
 import { FAMILIES } from "./opcode-cases.js";
 

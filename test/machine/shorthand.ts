@@ -1,4 +1,4 @@
-import { floatBits } from "../../src/machine/primitives/float-format.js";
+import { floatBits } from "../../src/core/primitives/float-format.js";
 
 function literalBits(literal) {
   return literal.includes(".") ? floatBits(Number(literal), 32) : Number(literal) >>> 0;

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { FORMATS } from "../../src/machine/primitives/float-format.js";
+import { FORMATS } from "../../src/core/primitives/float-format.js";
 import { execute, SEEDS, store, stored } from "./nir.js";
 
 /** The words of the body's %r, in many worlds. `$T` stands for the texture operands. */

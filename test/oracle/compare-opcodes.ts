@@ -8,7 +8,7 @@
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { aluOp, type AluOp, type Operand } from "../../src/ir/alu/index.js";
+import { aluOp, type AluOp, type Operand } from "../../src/nir/spec/alu/index.js";
 import { evaluator, scalarOperands, widthsOf } from "../machine/evaluate.js";
 import { DISAGREEMENTS } from "./disagreements.js";
 import { asFloat, FINDINGS, isSignallingNan, judge, MODES } from "./judge.js";

@@ -1,4 +1,4 @@
-import { FORMATS } from "../../src/machine/primitives/float-format.js";
+import { FORMATS } from "../../src/core/primitives/float-format.js";
 
 /** One evaluation on which Mesa and the machine part. Floats are decoded; other values are unsigned. */
 export interface Case {

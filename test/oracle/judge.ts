@@ -1,8 +1,8 @@
-import type { Value } from "../../src/machine/execute/lane.js";
-import { doubtOfFloat, isUndefined, LOOSE, TINY } from "../../src/machine/primitives/doubt.js";
-import { FORMATS } from "../../src/machine/primitives/float-format.js";
-import { wrapBits } from "../../src/machine/primitives/integer.js";
-import type { FloatRules } from "../../src/machine/program.js";
+import type { Value } from "../../src/execute/lane.js";
+import { doubtOfFloat, isUndefined, LOOSE, TINY } from "../../src/core/primitives/doubt.js";
+import { FORMATS } from "../../src/core/primitives/float-format.js";
+import { wrapBits } from "../../src/core/primitives/integer.js";
+import type { FloatRules } from "../../src/core/program.js";
 import { everyWidth, STRICT } from "../machine/evaluate.js";
 
 /** In the order of MODES in driver.c. */

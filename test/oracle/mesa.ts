@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { Operand } from "../../src/ir/alu/index.js";
+import type { Operand } from "../../src/nir/spec/alu/index.js";
 
 export interface MesaOpcode {
   name: string;

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { floatBits } from "../../src/machine/primitives/float-format.js";
+import { floatBits } from "../../src/core/primitives/float-format.js";
 
 interface ScalarType {
   type: string;

@@ -1,5 +1,5 @@
-import type { Shader } from "../../src/ir/types.js";
-import { parseShader } from "../../src/text/parse.js";
+import type { Shader } from "../../src/nir/tree/types.js";
+import { parseShader } from "../../src/nir/syntax/parse.js";
 import { expandShorthand } from "../machine/shorthand.js";
 import type { Expression, Type } from "./expression.js";
 

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { check } from "../../src/check/check.js";
 import { isAlarm } from "../../src/check/outcome.js";
-import { validate } from "../../src/ir/validate.js";
+import { validate } from "../../src/nir/validate/index.js";
 import { shaderOf } from "./emit.js";
 import { expression, node, show } from "./expression.js";
 import { rewritten } from "./rewrites.js";

@@ -1,11 +1,11 @@
-import { interfaceChanges } from "../../src/check/interface.js";
-import { analyse, isPlainlyRefined, solve } from "../../src/check/prove/index.js";
-import { Tester } from "../../src/check/test/tester.js";
-import type { Shader } from "../../src/ir/types.js";
-import { lowerPair, type Pair } from "../../src/machine/lower/index.js";
-import { Unsupported } from "../../src/machine/program.js";
-import { poolOf } from "../../src/machine/values.js";
-import { World } from "../../src/machine/world.js";
+import { interfaceChanges } from "../../src/link/interface.js";
+import { analyse, isPlainlyRefined, solve } from "../../src/prove/index.js";
+import { Tester } from "../../src/search/tester.js";
+import type { Shader } from "../../src/nir/tree/types.js";
+import { lowerPair, type Pair } from "../../src/lower/index.js";
+import { Unsupported } from "../../src/core/program.js";
+import { poolOf } from "../../src/execute/values.js";
+import { World } from "../../src/execute/world.js";
 
 const WORLDS = 24;
 /** In operations of the executor. */

@@ -1,4 +1,4 @@
-import type { Random } from "../../src/machine/random.js";
+import type { Random } from "../../src/core/random.js";
 import { expandShorthand } from "../machine/shorthand.js";
 
 const UNARY = "inot ineg iabs mov fneg fabs ffloor ftrunc fsat f2i32 f2u32 i2f32 u2f32 bit_count".split(" ");

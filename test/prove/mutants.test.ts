@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { Random } from "../../src/machine/random.js";
-import { parseShader } from "../../src/text/parse.js";
-import { printShader } from "../../src/text/print.js";
+import { Random } from "../../src/core/random.js";
+import { parseShader } from "../../src/nir/syntax/parse.js";
+import { printShader } from "../../src/nir/syntax/print.js";
 import { crossExamine } from "./cross-examine.js";
 import { generateShader } from "./generate.js";
 import { mutate } from "./mutate.js";

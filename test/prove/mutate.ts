@@ -1,7 +1,7 @@
-import { blocksOf, defOf, entryPoint, forEachNode, mapUses, usesOf } from "../../src/ir/traverse.js";
-import type { Shader } from "../../src/ir/types.js";
-import { validate } from "../../src/ir/validate.js";
-import type { Random } from "../../src/machine/random.js";
+import { blocksOf, defOf, entryPoint, forEachNode, mapUses, usesOf } from "../../src/nir/tree/traverse.js";
+import type { Shader } from "../../src/nir/tree/types.js";
+import { validate } from "../../src/nir/validate/index.js";
+import type { Random } from "../../src/core/random.js";
 
 /** Operations that a slip of the hand turns into each other. */
 const KIN = [

@@ -1,8 +1,8 @@
 import { expect } from "vitest";
-import { analyse, isPlainlyRefined, solve } from "../../src/check/prove/index.js";
-import { validate } from "../../src/ir/validate.js";
-import { lowerPair } from "../../src/machine/lower/index.js";
-import { parseShader } from "../../src/text/parse.js";
+import { analyse, isPlainlyRefined, solve } from "../../src/prove/index.js";
+import { validate } from "../../src/nir/validate/index.js";
+import { lowerPair } from "../../src/lower/index.js";
+import { parseShader } from "../../src/nir/syntax/parse.js";
 import { expandShorthand } from "../machine/shorthand.js";
 
 const ALIGNED = "access=none, align_mul=4, align_offset=0";

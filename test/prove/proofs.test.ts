@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { analyse, reach } from "../../src/check/prove/index.js";
+import { analyse, reach } from "../../src/prove/index.js";
 import { check } from "../../src/check/check.js";
 import { element, get, out, pairOf, provedBy, repeat, set, shader, when, write } from "./pairs.js";
 

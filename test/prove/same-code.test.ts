@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { isPlainlyRefined } from "../../src/check/prove/index.js";
-import { lowerForProof, lowerPair } from "../../src/machine/lower/index.js";
-import { parseShader } from "../../src/text/parse.js";
+import { isPlainlyRefined } from "../../src/prove/index.js";
+import { lowerForProof, lowerPair } from "../../src/lower/index.js";
+import { parseShader } from "../../src/nir/syntax/parse.js";
 
 const shader = (body: string) =>
   parseShader(`shader: MESA_SHADER_FRAGMENT

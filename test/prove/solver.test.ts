@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
-import { bitVectorExpression, literal } from "../../src/check/prove/solver/bit-vectors.js";
-import { floatExpression } from "../../src/check/prove/solver/floats.js";
-import { z3, Z3Process } from "../../src/check/prove/solver/z3.js";
-import { compute } from "../../src/check/prove/terms/compute.js";
-import { floatBits } from "../../src/machine/primitives/float-format.js";
-import { wrapBits } from "../../src/machine/primitives/integer.js";
-import { Random } from "../../src/machine/random.js";
+import { bitVectorExpression, literal } from "../../src/prove/solver/bit-vectors.js";
+import { floatExpression } from "../../src/prove/solver/floats.js";
+import { z3, Z3Process } from "../../src/prove/solver/z3.js";
+import { compute } from "../../src/prove/terms/compute.js";
+import { floatBits } from "../../src/core/primitives/float-format.js";
+import { wrapBits } from "../../src/core/primitives/integer.js";
+import { Random } from "../../src/core/random.js";
 
 const random = new Random(1);
 const noise = (width) => wrapBits((BigInt(random.word()) << 32n) | BigInt(random.word()), width);

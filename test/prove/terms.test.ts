@@ -1,14 +1,14 @@
 import { expect, test } from "vitest";
-import { NO_FLOAT_FLAGS } from "../../src/machine/execute/formula.js";
-import { floatBits, FORMATS } from "../../src/machine/primitives/float-format.js";
-import { wrapBits } from "../../src/machine/primitives/integer.js";
-import { Random } from "../../src/machine/random.js";
-import { Splitter } from "../../src/check/prove/split.js";
-import { compute } from "../../src/check/prove/terms/compute.js";
-import { floatHead } from "../../src/check/prove/terms/float.js";
-import { Graph } from "../../src/check/prove/terms/graph.js";
-import { all, and, forcedAtoms, not, or, restrict, xor } from "../../src/check/prove/terms/logic.js";
-import { apply, Substitution } from "../../src/check/prove/terms/simplify.js";
+import { NO_FLOAT_FLAGS } from "../../src/execute/formula.js";
+import { floatBits, FORMATS } from "../../src/core/primitives/float-format.js";
+import { wrapBits } from "../../src/core/primitives/integer.js";
+import { Random } from "../../src/core/random.js";
+import { Splitter } from "../../src/prove/split.js";
+import { compute } from "../../src/prove/terms/compute.js";
+import { floatHead } from "../../src/prove/terms/float.js";
+import { Graph } from "../../src/prove/terms/graph.js";
+import { all, and, forcedAtoms, not, or, restrict, xor } from "../../src/prove/terms/logic.js";
+import { apply, Substitution } from "../../src/prove/terms/simplify.js";
 
 const WIDTHS = [8, 16, 32, 64];
 const BINARY = "iadd iadd isub imul iand iand ior ixor udiv umod idiv irem umul_high imul_high".split(" ");

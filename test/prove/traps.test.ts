@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { lowerPair } from "../../src/machine/lower/index.js";
+import { lowerPair } from "../../src/lower/index.js";
 import { element, get, out, pairOf, provedBy, read, repeat, set, shader, when, write } from "./pairs.js";
 
 const result = (...lines) => [lines, out("%r")];

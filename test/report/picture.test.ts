@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { check } from "../../src/check/check.js";
-import { drawPair } from "../../src/machine/picture.js";
-import { parseShader } from "../../src/text/parse.js";
+import { drawPair } from "../../src/explain/picture.js";
+import { parseShader } from "../../src/nir/syntax/parse.js";
 import { gradient } from "./fixture.js";
 
 const atZero = { seed: 0, inputs: [] };

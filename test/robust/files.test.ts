@@ -5,8 +5,8 @@ import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { json, nir, nirvet, scratch } from "../cli/nir.js";
 import { dialect } from "../text/nir.js";
-import { followDumps } from "../../src/text/follow.js";
-import { splitLog } from "../../src/text/log.js";
+import { followDumps } from "../../src/nir/logs/follow.js";
+import { splitLog } from "../../src/nir/logs/log.js";
 
 const [plus0, times1, times3] = [nir("iadd", 0), nir("imul", 1), nir("imul", 3)];
 const log = `glsl_to_nir\n${plus0}nir_opt_cse\n${times1}nir_opt_dce\nnir_opt_algebraic\n${times3}nir_sweep\n${times3}`;

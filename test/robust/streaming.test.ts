@@ -3,9 +3,9 @@ import { expect, test } from "vitest";
 import { replay } from "../../src/series/replay.js";
 import { passLogSeries } from "../../src/sources/pass-log.js";
 import { replayLog } from "../../src/sources/replay-log.js";
-import { followDumps } from "../../src/text/follow.js";
-import { MAX_OPEN_SHADERS } from "../../src/text/limits.js";
-import { splitLog } from "../../src/text/log.js";
+import { followDumps } from "../../src/nir/logs/follow.js";
+import { MAX_OPEN_SHADERS } from "../../src/nir/syntax/limits.js";
+import { splitLog } from "../../src/nir/logs/log.js";
 import { nir } from "../cli/nir.js";
 
 /** Answers with what it was asked, so that equal results mean equal comparisons. */

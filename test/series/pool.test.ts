@@ -1,7 +1,7 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { openPool } from "../../src/series/pool.js";
 import { replay } from "../../src/series/replay.js";
-import { parseShader } from "../../src/text/parse.js";
+import { parseShader } from "../../src/nir/syntax/parse.js";
 import { nir } from "../cli/nir.js";
 import { toy, toySeries } from "./toy.js";
 

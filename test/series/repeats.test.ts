@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { judgeFor } from "../../src/series/judge.js";
 import { provingOnce } from "../../src/series/repeats.js";
 import { entryFor } from "../../src/sources/files.js";
-import { splitLog } from "../../src/text/log.js";
+import { splitLog } from "../../src/nir/logs/log.js";
 import { nir } from "../cli/nir.js";
 
 const side = (text: string, file: string) => entryFor(splitLog(text, file)[0]);

@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from "vitest";
-import { parseShader } from "../../src/text/parse.js";
+import { parseShader } from "../../src/nir/syntax/parse.js";
 import { replay } from "../../src/series/replay.js";
 import { changes, check, fixes, from, renames, toy, toySeries } from "./toy.js";
 

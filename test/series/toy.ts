@@ -1,7 +1,7 @@
 // Series of toy shaders with a toy checker, so that these tests say exactly what each comparison answers.
 import type { Check } from "../../src/series/judge.js";
 import type { Compiled, Failed, Series, Step } from "../../src/series/series.js";
-import { parseShader } from "../../src/text/parse.js";
+import { parseShader } from "../../src/nir/syntax/parse.js";
 
 /** `a` and `a.2` behave alike, and `b` differently. Nothing compares with `?`, nor `a@1` with `a@2`. */
 export function toyText(spec: string) {

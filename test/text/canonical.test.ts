@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
-import { renumber } from "../../src/ir/renumber.js";
-import { canonicalText } from "../../src/text/canonical.js";
-import { parseShader } from "../../src/text/parse.js";
+import { renumber } from "../../src/nir/tree/renumber.js";
+import { canonicalText } from "../../src/nir/diff/canonical.js";
+import { parseShader } from "../../src/nir/syntax/parse.js";
 import { dialect, dump, withoutLines } from "./nir.js";
 
 const text = dialect("26.1");

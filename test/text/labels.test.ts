@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { followDumps } from "../../src/text/follow.js";
-import { splitLog } from "../../src/text/log.js";
+import { followDumps } from "../../src/nir/logs/follow.js";
+import { splitLog } from "../../src/nir/logs/log.js";
 import { nir } from "../cli/nir.js";
 
 test.each([

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { instrsOf } from "../../src/ir/traverse.js";
-import { parseShader } from "../../src/text/parse.js";
-import { printShader } from "../../src/text/print.js";
+import { instrsOf } from "../../src/nir/tree/traverse.js";
+import { parseShader } from "../../src/nir/syntax/parse.js";
+import { printShader } from "../../src/nir/syntax/print.js";
 import { dialect, dump, reprinted } from "./nir.js";
 
 const afterSetup = (line) => reprinted(dump(`decl_reg vec4 32 r0\nvec4 32 ssa_0 = undefined\n${line}`)).slice(2);

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { followDumps, lastDumps } from "../../src/text/follow.js";
-import { LogSplitter, splitLog } from "../../src/text/log.js";
-import { pairShaders } from "../../src/text/pair.js";
-import { parseShader } from "../../src/text/parse.js";
+import { followDumps, lastDumps } from "../../src/nir/logs/follow.js";
+import { LogSplitter, splitLog } from "../../src/nir/logs/log.js";
+import { pairShaders } from "../../src/nir/logs/pair.js";
+import { parseShader } from "../../src/nir/syntax/parse.js";
 import { dialect, dump } from "./nir.js";
 
 const hash = (digit) => `source_blake3: {0x0000000${digit}}`;

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
-import { instrsOf } from "../../src/ir/traverse.js";
-import { parseShader } from "../../src/text/parse.js";
-import { printShader } from "../../src/text/print.js";
+import { instrsOf } from "../../src/nir/tree/traverse.js";
+import { parseShader } from "../../src/nir/syntax/parse.js";
+import { printShader } from "../../src/nir/syntax/print.js";
 
 export const dialect = (release) => readFileSync(new URL(`dialects/${release}.txt`, import.meta.url), "utf8");
 

@@ -1,13 +1,13 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { formatType, parseType } from "../../src/ir/glsl-type.js";
-import { InputError } from "../../src/ir/input-error.js";
-import { blocksOf, instrsOf } from "../../src/ir/traverse.js";
-import { validate } from "../../src/ir/validate.js";
-import { canonicalText } from "../../src/text/canonical.js";
-import { MAX_NESTING } from "../../src/text/limits.js";
-import { parseShader } from "../../src/text/parse.js";
-import { printShader } from "../../src/text/print.js";
+import { formatType, parseType } from "../../src/nir/tree/glsl-type.js";
+import { InputError } from "../../src/nir/tree/input-error.js";
+import { blocksOf, instrsOf } from "../../src/nir/tree/traverse.js";
+import { validate } from "../../src/nir/validate/index.js";
+import { canonicalText } from "../../src/nir/diff/canonical.js";
+import { MAX_NESTING } from "../../src/nir/syntax/limits.js";
+import { parseShader } from "../../src/nir/syntax/parse.js";
+import { printShader } from "../../src/nir/syntax/print.js";
 import { dialect, dump, reprinted, withoutLines } from "./nir.js";
 
 describe("today's dialect", () => {

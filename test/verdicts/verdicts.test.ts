@@ -6,8 +6,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { check } from "../../src/check/check.js";
-import { splitLog } from "../../src/text/log.js";
-import { parseShader } from "../../src/text/parse.js";
+import { splitLog } from "../../src/nir/logs/log.js";
+import { parseShader } from "../../src/nir/syntax/parse.js";
 
 const folder = import.meta.dirname;
 const cases = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".nir"));

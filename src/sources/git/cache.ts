@@ -3,7 +3,7 @@ import { mkdir, readdir, readFile, rm, lstat } from "node:fs/promises";
 import path from "node:path";
 import envPaths from "env-paths";
 import writeFileAtomic from "write-file-atomic";
-import { InputError } from "../../ir/input-error.js";
+import { InputError } from "../../nir/tree/input-error.js";
 import { messageOf } from "../../series/judge.js";
 import { withLock } from "./lock.js";
 

@@ -1,9 +1,9 @@
 import { mkdtemp, readFile, rm } from "node:fs/promises";
 import path from "node:path";
 import type { Cause } from "../../series/series.js";
-import { canonicalText } from "../../text/canonical.js";
-import type { LoggedShader } from "../../text/follow.js";
-import { parseShader } from "../../text/parse.js";
+import { canonicalText } from "../../nir/diff/canonical.js";
+import type { LoggedShader } from "../../nir/logs/follow.js";
+import { parseShader } from "../../nir/syntax/parse.js";
 import { digest, type Cache } from "./cache.js";
 import { describeEnding, mayBeTransient, type Command, type Ending } from "./command.js";
 import type { CorpusFile } from "./corpus.js";

@@ -2,7 +2,7 @@ import { readFile, stat } from "node:fs/promises";
 import path from "node:path";
 import pMap from "p-map";
 import { glob } from "tinyglobby";
-import { InputError } from "../../ir/input-error.js";
+import { InputError } from "../../nir/tree/input-error.js";
 import { messageOf } from "../../series/judge.js";
 import { digest } from "./cache.js";
 

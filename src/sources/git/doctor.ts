@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import { promisify } from "node:util";
 import which from "which";
-import { InputError } from "../../ir/input-error.js";
+import { InputError } from "../../nir/tree/input-error.js";
 import { driverOf, findPiglit, presetOf } from "./presets.js";
 import type { GitSettings } from "./settings.js";
 

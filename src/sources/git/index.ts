@@ -1,4 +1,4 @@
-import { InputError } from "../../ir/input-error.js";
+import { InputError } from "../../nir/tree/input-error.js";
 import type { Series, Step } from "../../series/series.js";
 import { assumptionsOf } from "../modelled/compiler.js";
 import type { Transform } from "../modelled/transform.js";

@@ -1,7 +1,7 @@
 import { stat } from "node:fs/promises";
 import path from "node:path";
 import { glob } from "tinyglobby";
-import { InputError } from "../../ir/input-error.js";
+import { InputError } from "../../nir/tree/input-error.js";
 import { readBytes } from "../bytes.js";
 import { isMail, isReply, MBOX_SEPARATOR, readMail, splitSubject } from "../mail.js";
 import { diffStart } from "../modelled/import/patch.js";

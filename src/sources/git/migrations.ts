@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import type { SimpleGit } from "simple-git";
-import { renameOperations } from "../../ir/rewrite.js";
-import type { Shader } from "../../ir/types.js";
+import { renameOperations } from "../../nir/edit/rewrite.js";
+import type { Shader } from "../../nir/tree/types.js";
 import type { Step } from "../../series/series.js";
 import { changesIn } from "../modelled/import/patch.js";
 import { renamesIn } from "../modelled/import/renames.js";

@@ -1,4 +1,4 @@
-import type { InputError } from "../../ir/input-error.js";
+import type { InputError } from "../../nir/tree/input-error.js";
 import type { Declaration } from "../../series/series.js";
 import type { Options, Transform } from "../modelled/transform.js";
 import type { GitSettings } from "./settings.js";

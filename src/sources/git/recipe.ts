@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 import { parse } from "shell-quote";
-import { InputError } from "../../ir/input-error.js";
+import { InputError } from "../../nir/tree/input-error.js";
 import { digest } from "./cache.js";
 import { readCorpus, type CorpusFile } from "./corpus.js";
 import {

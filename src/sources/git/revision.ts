@@ -1,6 +1,6 @@
-import type { Assumptions } from "../../machine/assumptions.js";
+import type { Assumptions } from "../../core/assumptions.js";
 import type { Compiled, Failed, Revision } from "../../series/series.js";
-import { programsOf } from "../../text/pair.js";
+import { programsOf } from "../../nir/logs/pair.js";
 import { entryFor } from "../files.js";
 import type { Built } from "./builder.js";
 import type { CorpusFile } from "./corpus.js";

@@ -1,5 +1,5 @@
-import type { LoggedShader } from "../../text/follow.js";
-import { pairShaders } from "../../text/pair.js";
+import type { LoggedShader } from "../../nir/logs/follow.js";
+import { pairShaders } from "../../nir/logs/pair.js";
 
 /**
  * Gives the shaders of one corpus file the same ids at every commit. A log's own ids count shaders in order, so one

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { z } from "zod";
-import { InputError } from "../../ir/input-error.js";
-import { renameOperations } from "../../ir/rewrite.js";
+import { InputError } from "../../nir/tree/input-error.js";
+import { renameOperations } from "../../nir/edit/rewrite.js";
 import { applyRules } from "../modelled/rules/apply.js";
 import { parseRule } from "../modelled/rules/parse.js";
 import { implementation, optionValue, renames, type PartSpec } from "../modelled/schema.js";

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { copyFile, mkdir, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import type { SimpleGit } from "simple-git";
-import { InputError } from "../../ir/input-error.js";
+import { InputError } from "../../nir/tree/input-error.js";
 import { messageOf } from "../../series/judge.js";
 import { digest, type Cache, type WorkLabel } from "./cache.js";
 import { withLock } from "./lock.js";

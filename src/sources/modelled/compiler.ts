@@ -1,10 +1,10 @@
-import { renameOperations } from "../../ir/rewrite.js";
-import type { Shader } from "../../ir/types.js";
-import type { Assumptions } from "../../machine/assumptions.js";
+import { renameOperations } from "../../nir/edit/rewrite.js";
+import type { Shader } from "../../nir/tree/types.js";
+import type { Assumptions } from "../../core/assumptions.js";
 import { messageOf } from "../../series/judge.js";
 import type { Compiled, Failed } from "../../series/series.js";
-import { parseShader } from "../../text/parse.js";
-import { printShader } from "../../text/print.js";
+import { parseShader } from "../../nir/syntax/parse.js";
+import { printShader } from "../../nir/syntax/print.js";
 import type { Job } from "./corpus.js";
 import type { Part, Renames, State } from "./history.js";
 import { illegalIn, KNOWN_OPERATIONS } from "./operations.js";

@@ -1,9 +1,9 @@
 import { join, resolve } from "node:path";
 import { glob } from "tinyglobby";
-import { InputError } from "../../ir/input-error.js";
-import type { Shader } from "../../ir/types.js";
-import { validate } from "../../ir/validate.js";
-import { parseShader } from "../../text/parse.js";
+import { InputError } from "../../nir/tree/input-error.js";
+import type { Shader } from "../../nir/tree/types.js";
+import { validate } from "../../nir/validate/index.js";
+import { parseShader } from "../../nir/syntax/parse.js";
 import { readDumps } from "../dumps.js";
 import type { SeriesFile } from "./series-file.js";
 

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { InputError } from "../../ir/input-error.js";
+import { InputError } from "../../nir/tree/input-error.js";
 import { parseRule, type Rule } from "./rules/parse.js";
 import type { CommitSpec, ImplementationSpec, PartSpec } from "./schema.js";
 import type { Path, SeriesFile } from "./series-file.js";

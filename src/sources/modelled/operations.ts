@@ -1,8 +1,8 @@
-import { ALU_OPS } from "../../ir/alu/index.js";
-import { INTRINSIC_OPS } from "../../ir/intrinsics/index.js";
-import { blocksOf, defOf, instrsOf } from "../../ir/traverse.js";
-import { implsOf } from "../../ir/rewrite.js";
-import type { Instr, Shader } from "../../ir/types.js";
+import { ALU_OPS } from "../../nir/spec/alu/index.js";
+import { INTRINSIC_OPS } from "../../nir/spec/intrinsics/index.js";
+import { blocksOf, defOf, instrsOf } from "../../nir/tree/traverse.js";
+import { implsOf } from "../../nir/edit/rewrite.js";
+import type { Instr, Shader } from "../../nir/tree/types.js";
 
 const TEXTURE_NAMES = `tex txb txl txd txf txf_ms txs lod tg4 query_levels texture_samples
   txf_ms_mcs txf_ms_mcs_intel fragment_fetch_amd fragment_mask_fetch_amd

@@ -2,7 +2,7 @@ import { stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, type Document } from "yaml";
 import { z } from "zod";
-import { InputError } from "../../ir/input-error.js";
+import { InputError } from "../../nir/tree/input-error.js";
 import { readText } from "../bytes.js";
 import { seriesSchema, type SeriesSpec } from "./schema.js";
 import { unknownName } from "./suggest.js";

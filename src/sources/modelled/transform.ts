@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Jiti } from "jiti";
-import type { Shader } from "../../ir/types.js";
+import type { Shader } from "../../nir/tree/types.js";
 
 /** A target's compiler options as of some commit. An option that is not set is undefined. */
 export type Options = Readonly<Record<string, boolean | number | string | undefined>>;

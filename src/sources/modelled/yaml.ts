@@ -1,5 +1,5 @@
 import { Composer, isNode, Lexer, LineCounter, Parser, visit, type CST, type Document } from "yaml";
-import { InputError } from "../../ir/input-error.js";
+import { InputError } from "../../nir/tree/input-error.js";
 import { unpasted } from "../pasted.js";
 
 /** Uses of an anchor, times the aliases inside it. */

@@ -3,17 +3,17 @@ import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { parse } from "yaml";
-import { InputError } from "../../../src/ir/input-error.js";
-import { validate } from "../../../src/ir/validate.js";
+import { InputError } from "../../../src/nir/tree/input-error.js";
+import { validate } from "../../../src/nir/validate/index.js";
 import { readMailbox } from "../../../src/sources/git/mailbox.js";
 import { entryFor, formatEntries } from "../../../src/sources/modelled/import/entries.js";
 import { patchesIn } from "../../../src/sources/modelled/import/read-text.js";
 import { loadModelledSeries } from "../../../src/sources/modelled/index.js";
-import { canonicalText } from "../../../src/text/canonical.js";
-import { followDumps } from "../../../src/text/follow.js";
-import { LogSplitter, splitLog } from "../../../src/text/log.js";
-import { parseShader } from "../../../src/text/parse.js";
-import { printShader } from "../../../src/text/print.js";
+import { canonicalText } from "../../../src/nir/diff/canonical.js";
+import { followDumps } from "../../../src/nir/logs/follow.js";
+import { LogSplitter, splitLog } from "../../../src/nir/logs/log.js";
+import { parseShader } from "../../../src/nir/syntax/parse.js";
+import { printShader } from "../../../src/nir/syntax/print.js";
 import type { Random } from "./mutate.js";
 
 export interface Target {

@@ -1,5 +1,5 @@
 import type { Parting } from "../../../check/outcome.js";
-import type { DiffRow } from "../../../text/diff.js";
+import type { DiffRow } from "../../../nir/diff/diff.js";
 import type { Evidence } from "../../evidence.js";
 import { counted, h, type Child } from "./dom.js";
 

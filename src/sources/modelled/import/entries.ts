@@ -1,6 +1,6 @@
 import writeFileAtomic from "write-file-atomic";
 import { isSeq, stringify } from "yaml";
-import { InputError } from "../../../ir/input-error.js";
+import { InputError } from "../../../nir/tree/input-error.js";
 import { messageOf } from "../../../series/judge.js";
 import type { CommitSpec } from "../schema.js";
 import { readSeriesFile } from "../series-file.js";

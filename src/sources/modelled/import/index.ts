@@ -1,6 +1,6 @@
 import { readdir, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { InputError } from "../../../ir/input-error.js";
+import { InputError } from "../../../nir/tree/input-error.js";
 import { readText } from "../../bytes.js";
 import { latestSeries, numberingOf, type Posted } from "../../versions.js";
 import type { CommitSpec } from "../schema.js";

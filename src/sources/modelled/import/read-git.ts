@@ -1,5 +1,5 @@
 import { simpleGit } from "simple-git";
-import { InputError } from "../../../ir/input-error.js";
+import { InputError } from "../../../nir/tree/input-error.js";
 import { messageOf } from "../../../series/judge.js";
 import { changesIn, type Patch } from "./patch.js";
 

@@ -1,8 +1,8 @@
-import { aluOp } from "../../../ir/alu/index.js";
-import type { Builder } from "../../../ir/builder.js";
-import { removeDeadCode, rewrite } from "../../../ir/rewrite.js";
-import { instrsOf } from "../../../ir/traverse.js";
-import type { Alu, AluSrc, BaseType, Def, Shader } from "../../../ir/types.js";
+import { aluOp } from "../../../nir/spec/alu/index.js";
+import type { Builder } from "../../../nir/edit/builder.js";
+import { removeDeadCode, rewrite } from "../../../nir/edit/rewrite.js";
+import { instrsOf } from "../../../nir/tree/traverse.js";
+import type { Alu, AluSrc, BaseType, Def, Shader } from "../../../nir/tree/types.js";
 import type { Options } from "../transform.js";
 import { findMatch, FLOAT_FLAGS, literalBits, type Match } from "./match.js";
 import type { Pattern, Rule } from "./parse.js";

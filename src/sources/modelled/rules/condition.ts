@@ -1,4 +1,4 @@
-import { InputError } from "../../../ir/input-error.js";
+import { InputError } from "../../../nir/tree/input-error.js";
 import type { Options } from "../transform.js";
 
 type Test = (options: Options) => boolean;

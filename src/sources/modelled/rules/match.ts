@@ -1,6 +1,6 @@
-import { aluOp } from "../../../ir/alu/index.js";
-import { floatBits, type Builder } from "../../../ir/builder.js";
-import type { Alu, AluSrc, BaseType } from "../../../ir/types.js";
+import { aluOp } from "../../../nir/spec/alu/index.js";
+import { floatBits, type Builder } from "../../../nir/edit/builder.js";
+import type { Alu, AluSrc, BaseType } from "../../../nir/tree/types.js";
 import type { Literal, Operation, Pattern } from "./parse.js";
 
 export interface Match {

@@ -1,5 +1,5 @@
-import { ALU_OPS } from "../../../ir/alu/index.js";
-import { InputError } from "../../../ir/input-error.js";
+import { ALU_OPS } from "../../../nir/spec/alu/index.js";
+import { InputError } from "../../../nir/tree/input-error.js";
 import { unknownName } from "../suggest.js";
 import { parseCondition, type Condition } from "./condition.js";
 

@@ -1,0 +1,92 @@
+import { doubtOfBits, FIRM, UNDEFINED, type Doubt } from "../core/primitives/doubt.js";
+import type { Code, Operation, Place } from "../core/program.js";
+import type { Site, Sites } from "./sites.js";
+import { assign, valueOf } from "./cross-lane.js";
+import { combine, formula } from "./formula.js";
+import { originOf, type Lane } from "./lane.js";
+import type { LaneStep, Running } from "./operations.js";
+
+type Of<Kind> = Extract<Operation, { kind: Kind }>;
+
+const NO_KEYS: number[] = [];
+
+function keysOf({ keys }: Place, { bits }: Lane): number[] {
+  if (keys.length === 0) return NO_KEYS;
+  const values: number[] = [];
+  for (let i = 0; i < keys.length; i++) values.push(bits[keys[i]] as number);
+  return values;
+}
+
+function doubtOfPlace({ keys, address }: Place, { bits, doubts }: Lane): Doubt {
+  let doubt = doubtOfBits(doubts[address], bits[address], 32);
+  for (let i = 0; i < keys.length; i++) doubt += doubtOfBits(doubts[keys[i]], bits[keys[i]], 32);
+  return doubt;
+}
+
+export function loadStep(
+  { dst, place, hint = "bits" }: Of<"load">,
+  { widths, constants }: Code,
+  run: Running,
+): LaneStep {
+  const { space } = place;
+  const width = widths[dst];
+  const anyLoad: LaneStep = (lane) => {
+    const address = lane.bits[place.address] as number;
+    assign(lane, dst, run.memory.load(lane, space, keysOf(place, lane), address, width, hint, "read"));
+    const doubt = doubtOfPlace(place, lane);
+    if (doubt !== FIRM) lane.doubts[dst] = doubt + Math.abs(lane.doubts[dst]);
+  };
+  const isFixed = constants.has(place.address) && place.keys.every((key) => constants.has(key));
+  const address = Number(constants.get(place.address));
+  if (!isFixed || space.kind !== "input" || space.scalars || width !== 32 || address % 4 !== 0) return anyLoad;
+
+  // Most loads are of a whole input word at a fixed place, whose site need be looked up only once.
+  const keys = place.keys.map((key) => Number(constants.get(key)));
+  let sites: Sites | undefined;
+  let byLane: Site[] = [];
+  return (lane) => {
+    const { world, isRedirected } = run.memory;
+    if (isRedirected) return anyLoad(lane);
+    if (world.sites !== sites) {
+      sites = world.sites;
+      byLane = [];
+    }
+    const element = space.perLane ? lane.element : 0;
+    const site = (byLane[element] ??= sites.at(space, keys, address, element));
+    const cell = world.readSite(site, space, keys, address, hint);
+    lane.bits[dst] = cell.bits;
+    lane.doubts[dst] = FIRM;
+    lane.origins[dst] = originOf(cell);
+  };
+}
+
+export function storeStep({ place, value }: Of<"store">, width: number, run: Running): LaneStep {
+  const { space } = place;
+  return (lane) => {
+    if (lane.helper && space.kind === "memory") return;
+    run.findings.relyOn(doubtOfPlace(place, lane));
+    const address = lane.bits[place.address] as number;
+    run.memory.store(lane, space, keysOf(place, lane), address, width, valueOf(lane, value), "write");
+  };
+}
+
+export function atomicStep(stmt: Of<"atomic">, width: number, run: Running): LaneStep {
+  const { dst, place, op, data, compare = data } = stmt;
+  const update = formula(
+    [width, width, width],
+    (s, [old, operand, expected]) => [combine(s, op, old, operand, expected)],
+    run,
+  );
+  const access = stmt.resultUsed || /xchg|wrap|^f/.test(op) ? "atomic" : "commutes";
+  const hint = op.startsWith("f") ? "float" : "int";
+  return (lane) => {
+    if (lane.helper) return assign(lane, dst, { bits: run.garbage(width), doubt: UNDEFINED, origin: undefined });
+    run.findings.relyOn(doubtOfPlace(place, lane));
+    const keys = keysOf(place, lane);
+    const address = lane.bits[place.address] as number;
+    const old = run.memory.load(lane, place.space, keys, address, width, hint, access);
+    const result = update(old, valueOf(lane, data), valueOf(lane, compare))[0];
+    run.memory.store(lane, place.space, keys, address, width, result, access);
+    assign(lane, dst, old);
+  };
+}

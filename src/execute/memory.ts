@@ -1,0 +1,232 @@
+import { doubtOfBits, FIRM, isUndefined, UNDEFINED } from "../core/primitives/doubt.js";
+import type { Hint, Space } from "../core/program.js";
+import { keyOf, type Location, type World } from "./world.js";
+import { joinWords } from "./arithmetic.js";
+import { NO_CONTENTS, originOf, type Lane, type Surroundings, type Value } from "./lane.js";
+
+/** A word that a run has touched, or in a space of scalars, a scalar. */
+export interface Stored extends Location, Value {
+  /** Masks of bytes. */
+  written: number;
+  defined: number;
+  /** The last access, for telling whether lanes in lock step race. */
+  toucher?: Lane;
+  epoch: number;
+  access: Access;
+  /** The last plain store. */
+  writer?: Lane;
+  phase: number;
+}
+
+/** `commutes` is an atomic whose order cannot be seen. */
+export type Access = "read" | "write" | "atomic" | "commutes";
+
+/** By the space's name, then by `keyOf`. */
+export type Contents = Map<string, Map<number | string, Stored>>;
+
+/** Lets the checker send an access to the place that it stands for in the other shader. */
+export type Relocate = (location: Location) => Location;
+
+/** Lets an earlier stage, rather than the world, give an input its value. */
+export type Supply = (location: Location) => Value | undefined;
+
+const ALL_BYTES = 0xf;
+
+/** The memory of one run, over the world's. */
+export class Memory {
+  readonly shared: Contents = new Map();
+  /** Counts barriers and changes of group: accesses in different epochs are ordered. */
+  epoch = 0;
+  /** Counts the barriers that all groups have passed. */
+  phase = 0;
+  /** For a tracer. */
+  onTouch: ((stored: Stored) => void) | undefined = undefined;
+  /** Whether an input may come from elsewhere than its own cell of the world. */
+  readonly isRedirected: boolean;
+
+  constructor(
+    readonly world: World,
+    private readonly around: Surroundings,
+    private readonly relocate?: Relocate,
+    private readonly supply?: Supply,
+  ) {
+    this.isRedirected = relocate !== undefined || supply !== undefined;
+  }
+
+  load(lane: Lane, space: Space, keys: number[], address: number, width: number, hint: Hint, access: Access): Value {
+    if (space.scalars) {
+      const { written, bits, doubt, origin } = this.touch(lane, space, keys, address, access, undefined);
+      return written
+        ? { bits, doubt, origin }
+        : { bits: this.around.garbage(width), doubt: UNDEFINED, origin: undefined };
+    }
+    if (width === 64) {
+      const low = this.load(lane, space, keys, address, 32, "long", access);
+      const high = this.load(lane, space, keys, address + 4, 32, "long", access);
+      const doubt = doubtOfBits(low.doubt, low.bits, 32) + doubtOfBits(high.doubt, high.bits, 32);
+      return { bits: joinWords(low.bits, high.bits), doubt, origin: undefined };
+    }
+    const offset = address & 3;
+    if (offset + width / 8 > 4) return this.loadBytes(lane, space, keys, address, width, hint);
+    const bytes = ((1 << (width / 8)) - 1) << offset;
+    const word = this.loadWord(lane, space, keys, address - offset, bytes, hint, access);
+    if (width === 32) return word;
+    const bits = ((word.bits as number) >>> (8 * offset)) & ((1 << width) - 1);
+    return { bits, doubt: doubtOfBits(word.doubt, word.bits, 32), origin: undefined };
+  }
+
+  store(lane: Lane, space: Space, keys: number[], address: number, width: number, value: Value, access: Access): void {
+    const offset = address & 3;
+    if (!space.scalars && offset + width / 8 > 4)
+      return this.storeParts(lane, space, keys, address, width, value, access);
+    const isWhole = space.scalars || width === 32;
+    const stored = this.touchMoved(
+      lane,
+      space,
+      keys,
+      space.scalars ? address : address - offset,
+      access,
+      isWhole ? value : undefined,
+    );
+    if (isWhole) {
+      stored.bits = value.bits;
+      stored.doubt = value.doubt;
+      stored.origin = value.origin;
+      stored.written = stored.defined = ALL_BYTES;
+      return;
+    }
+    this.fill(lane, stored, "bits");
+    const [bytes, mask] = [((1 << (width / 8)) - 1) << offset, ((1 << width) - 1) << (8 * offset)];
+    if (isUndefined(stored.doubt)) [stored.defined, stored.doubt] = [0, FIRM];
+    stored.doubt = doubtOfBits(stored.doubt, stored.bits, 32) + (doubtOfBits(value.doubt, value.bits, width) || FIRM);
+    stored.bits = (((stored.bits as number) & ~mask) | ((value.bits as number) << (8 * offset))) >>> 0;
+    stored.defined = isUndefined(value.doubt) ? stored.defined & ~bytes : stored.defined | bytes;
+    stored.written |= bytes;
+    stored.origin = undefined;
+  }
+
+  private touchMoved(lane: Lane, space: Space, keys: number[], address: number, access: Access, value?: Value): Stored {
+    if (!this.relocate || space.kind === "scratch" || space.scalars)
+      return this.touch(lane, space, keys, address, access, value);
+    const to = this.relocate({ space, keys, address });
+    return this.touch(lane, to.space, to.keys, to.address, access, value);
+  }
+
+  /** A whole word, which is undefined unless all of `bytes` are defined. */
+  private loadWord(
+    lane: Lane,
+    space: Space,
+    keys: number[],
+    address: number,
+    bytes: number,
+    hint: Hint,
+    access: Access,
+  ): Value {
+    if (this.isRedirected) {
+      const supplied = this.supply?.({ space, keys, address });
+      if (supplied) return { bits: supplied.bits, doubt: supplied.doubt, origin: supplied.origin };
+      if (this.relocate && space.kind !== "scratch")
+        ({ space, keys, address } = this.relocate({ space, keys, address }));
+    }
+    if (space.kind === "input") {
+      const cell = this.world.read(space, keys, address, lane.element, hint);
+      return { bits: cell.bits, doubt: FIRM, origin: originOf(cell) };
+    }
+    const stored = this.touch(lane, space, keys, address, access, undefined);
+    this.fill(lane, stored, hint);
+    const { bits, doubt, origin, defined } = stored;
+    return { bits, doubt: (defined & bytes) === bytes ? doubt : UNDEFINED, origin };
+  }
+
+  /** Gives a word that nothing has written its first value. */
+  private fill(lane: Lane, stored: Stored, hint: Hint): void {
+    if (stored.written || stored.defined) return;
+    if (stored.space.kind !== "memory") return void (stored.bits = this.around.garbage(32));
+    const cell = this.world.read(stored.space, stored.keys, stored.address, lane.element, hint);
+    stored.bits = cell.bits;
+    stored.origin = originOf(cell);
+    stored.defined = ALL_BYTES;
+  }
+
+  private loadBytes(lane: Lane, space: Space, keys: number[], address: number, width: number, hint: Hint): Value {
+    const value = { bits: 0, doubt: FIRM, origin: undefined };
+    for (let i = 0; i < width / 8; i++) {
+      const byte = this.load(lane, space, keys, (address + i) >>> 0, 8, hint, "read");
+      value.bits += (byte.bits as number) * 256 ** i;
+      value.doubt += byte.doubt;
+    }
+    return value;
+  }
+
+  private storeParts(
+    lane: Lane,
+    space: Space,
+    keys: number[],
+    address: number,
+    width: number,
+    value: Value,
+    access: Access,
+  ): void {
+    const [part, doubt] = [width === 64 ? 32 : 8, doubtOfBits(value.doubt, value.bits, width)];
+    for (let bit = 0; bit < width; bit += part) {
+      const bits = Number(BigInt.asUintN(part, BigInt(value.bits) >> BigInt(bit)));
+      this.store(lane, space, keys, (address + bit / 8) >>> 0, part, { bits, doubt, origin: undefined }, access);
+    }
+  }
+
+  private touch(
+    lane: Lane,
+    space: Space,
+    keys: number[],
+    address: number,
+    access: Access,
+    value: Value | undefined,
+  ): Stored {
+    if (space.perLane && lane.own === NO_CONTENTS) lane.own = new Map();
+    const contents = space.perLane ? lane.own : this.shared;
+    let cells = contents.get(space.name);
+    if (!cells) contents.set(space.name, (cells = new Map()));
+    const key = keys.length ? keyOf(keys, address) : address;
+    let stored = cells.get(key);
+    if (!stored) {
+      stored = {
+        space,
+        keys,
+        address,
+        bits: 0,
+        doubt: FIRM,
+        origin: undefined,
+        written: 0,
+        defined: 0,
+        toucher: undefined,
+        epoch: -1,
+        writer: undefined,
+        phase: -1,
+        access,
+      };
+      cells.set(key, stored);
+    }
+    this.onTouch?.(stored);
+    if (space.perLane) return stored;
+
+    if (value && access === "write") {
+      if (stored.phase === this.phase && stored.writer !== lane && value.bits !== stored.bits)
+        this.around.findings.noteHazard("has invocations that race to write one location");
+      stored.phase = this.phase;
+      stored.writer = lane;
+    }
+    if (stored.epoch !== this.epoch) {
+      stored.epoch = this.epoch;
+      stored.toucher = lane;
+      stored.access = access;
+    } else if (stored.toucher === lane) {
+      if (access !== stored.access) stored.access = "write";
+    } else {
+      const harmless =
+        access === stored.access && access !== "atomic" && (access !== "write" || value?.bits === stored.bits);
+      if (!harmless) this.around.findings.racy = true;
+      stored.toucher = undefined;
+    }
+    return stored;
+  }
+}

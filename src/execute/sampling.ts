@@ -1,0 +1,197 @@
+import { doubtOfBits, doubtOfFloat, FIRM, LOOSE, UNDEFINED } from "../core/primitives/doubt.js";
+import { floatBits, FORMATS, roundHalfEven } from "../core/primitives/float-format.js";
+import type { Sample, SampleOperand } from "../core/program.js";
+import { mix } from "../core/random.js";
+import type { Lane, Value } from "./lane.js";
+import { filter, floorOf, texel, type Blurred, type Level } from "./texels.js";
+
+/** Hardware filters with few bits, so even equal operands need not give equal bits after a lowering. */
+const FILTER_SLACK = 2 ** -16;
+const CHANNELS = [0, 1, 2, 3];
+const GATHER_CORNERS = [[0, 1], [1, 1], [1, 0], [0, 0]]; // prettier-ignore
+
+const clamp = (value: number, low: number, high: number): number => Math.min(Math.max(value, low), high);
+
+/** One lane's texture operation. */
+class Lookup {
+  /** What is wrong with the operands as a whole: `FIRM`, `LOOSE` or `UNDEFINED`. */
+  private doubt = FIRM;
+  private readonly size: number[];
+  private hash: number;
+
+  constructor(
+    private readonly stmt: Sample,
+    private readonly lane: Lane,
+    seed: number,
+  ) {
+    this.size = this.integers("size");
+    if (this.integers("levels")[0] === 0) this.doubt = UNDEFINED;
+    this.hash = mix(seed, this.integers("texture")[0]);
+  }
+
+  private integers(name: SampleOperand): number[] {
+    return (this.stmt.operands[name] ?? []).map((reg) => {
+      this.doubt += doubtOfBits(this.lane.doubts[reg], this.lane.bits[reg], 32);
+      return Number(this.lane.bits[reg]) | 0;
+    });
+  }
+
+  private floats(name: SampleOperand): Blurred[] {
+    return (this.stmt.operands[name] ?? []).map((reg) => {
+      const value = FORMATS[32].decode(this.lane.bits[reg]);
+      const slack = doubtOfFloat(this.lane.doubts[reg]);
+      if (Math.abs(value) < 2 ** 20 && (value === 0 || Math.abs(value) > 2 ** -60) && slack < LOOSE)
+        return { value, slack };
+      this.doubt += Number.isNaN(slack) ? UNDEFINED : LOOSE;
+      return { value: 0, slack: 0 };
+    });
+  }
+
+  results(): Value[] {
+    const { op, integer } = this.stmt;
+    const channels = {
+      fetch: this.fetch,
+      opaque: this.opaque,
+      lod: this.queryLevel,
+      gather: this.gather,
+      filter: this.filter,
+    }[op].call(this);
+    return channels.map(({ value, slack }) => ({
+      bits: integer ? value >>> 0 : floatBits(value, 32),
+      doubt: slack + this.doubt,
+      origin: undefined,
+    }));
+  }
+
+  private level(index: number, axes: number, reference?: Blurred): Level {
+    const size = this.size.slice(0, axes).map((extent) => Math.max(1, extent >> index));
+    return { hash: mix(this.hash, index), size, integer: this.stmt.integer, reference };
+  }
+
+  private fetch(): Blurred[] {
+    const [position, [index], [levels]] = [this.integers("coord"), this.integers("lod"), this.integers("levels")];
+    const layer = this.stmt.shape.array ? (position.pop() ?? 0) : 0;
+    this.hash = mix(this.hash, layer);
+    const level = this.level(index, position.length);
+    const layers = this.stmt.shape.array ? this.size[position.length] : 1;
+    const inside = position.every((at, axis) => at >= 0 && at < level.size[axis]) && layer >= 0 && layer < layers;
+    if (!inside || index < 0 || index >= levels) this.doubt = UNDEFINED;
+    return CHANNELS.map((channel) => texel(level, position, channel));
+  }
+
+  private opaque(): Blurred[] {
+    const hash = this.integers("packed").reduce(mix, this.hash);
+    return CHANNELS.map((channel) => texel({ hash, size: [], integer: this.stmt.integer }, [], channel));
+  }
+
+  /** The position in the chosen layer or cube face, from 0 to 1 unless the texture is a rectangle. */
+  private position(): Blurred[] {
+    const coord = this.floats("coord");
+    const [layer] = this.floats("layer");
+    const layerAt = (at: number): number => clamp(roundHalfEven(at), 0, this.size[this.size.length - 1] - 1);
+    if (layer && layerAt(layer.value - layer.slack) !== layerAt(layer.value + layer.slack)) this.doubt += LOOSE;
+    this.hash = mix(this.hash, layer ? layerAt(layer.value) : 0);
+    // Samplers differ in their state, which a different grid of texels stands in for.
+    const [sampler] = this.integers("sampler");
+    if (sampler !== this.integers("texture")[0]) this.hash = mix(this.hash, sampler);
+    if (this.stmt.shape.dim !== "Cube") return coord;
+
+    const [major, second] = coord.toSorted((a, b) => Math.abs(b.value) - Math.abs(a.value));
+    const length = Math.abs(major.value);
+    if (length - Math.abs(second.value) <= major.slack + second.slack) this.doubt += LOOSE;
+    this.hash = mix(this.hash, 2 * coord.indexOf(major) + Number(major.value < 0));
+    return coord
+      .filter((axis) => axis !== major)
+      .map(({ value, slack }) => ({
+        value: (value / length || 0) / 2 + 0.5,
+        slack: (slack + major.slack) / length || 0,
+      }));
+  }
+
+  private inTexels(position: Blurred[], level: Level): Blurred[] {
+    const offset = this.integers("offset");
+    if (offset.some((texels) => texels < -32 || texels > 31)) this.doubt = UNDEFINED;
+    return position.map(({ value, slack }, axis) => {
+      const scale = this.stmt.shape.dim === "Rect" ? 1 : level.size[axis];
+      return { value: value * scale + (offset[axis] ?? 0), slack: slack * scale };
+    });
+  }
+
+  /** The level of detail, and the least and most that the operands' errors allow. */
+  private detail(): number[] {
+    const [gradients, [lod], [bias], [least]] = [
+      [this.floats("ddx"), this.floats("ddy")],
+      this.floats("lod"),
+      this.floats("bias"),
+      this.floats("min_lod"),
+    ];
+    return [0, -1, 1].map((direction) => {
+      const moved = (operand?: Blurred): number => (operand ? operand.value + direction * operand.slack : 0);
+      const lengths = gradients.map((gradient) =>
+        Math.hypot(
+          ...gradient.map(
+            ({ value, slack }, axis) => Math.max(0, Math.abs(value) + direction * slack) * this.size[axis],
+          ),
+        ),
+      );
+      const base = gradients[0].length ? Math.max(Math.log2(Math.max(...lengths)), -32) : moved(lod);
+      return Math.max(base + moved(bias), least ? moved(least) : -Infinity);
+    });
+  }
+
+  private queryLevel(): Blurred[] {
+    const [levels] = this.integers("levels");
+    const detail = this.detail();
+    const blurred = ([value, low, high]: number[]): Blurred => ({ value, slack: high - low + FILTER_SLACK });
+    // With no gradient at all, hardware reports some large negative number of its own.
+    const raw = detail[1] <= -32 ? { value: detail[0], slack: LOOSE } : blurred(detail);
+    return [blurred(detail.map((each) => clamp(each, 0, levels - 1))), raw];
+  }
+
+  private gather(): Blurred[] {
+    const position = this.position();
+    const level = this.level(0, 2, this.floats("comparator")[0]);
+    const corner = this.inTexels(position, level).map(({ value, slack }) => floorOf({ value: value - 0.5, slack }));
+    this.doubt += corner[0].slack + corner[1].slack;
+    return GATHER_CORNERS.map((step) =>
+      texel(
+        level,
+        corner.map(({ value }, axis) => value + step[axis]),
+        this.stmt.channel,
+      ),
+    );
+  }
+
+  private filter(): Blurred[] {
+    const position = this.position();
+    const [reference] = this.floats("comparator");
+    const [levels] = this.integers("levels");
+    const [detail, low, high] = this.detail().map((each) => clamp(each, 0, Math.max(0, levels - 1)));
+    const { integer } = this.stmt;
+    if (integer && Math.round(low) !== Math.round(high)) this.doubt += LOOSE;
+    // Mesa lowers an offset to one in texels of level 0, which is right only there.
+    if (high > 0 && this.integers("offset").some(Boolean)) this.doubt += LOOSE;
+    const first = integer ? Math.round(detail) : Math.floor(detail);
+    const blend = integer ? 0 : detail - first;
+
+    const results = (reference ? [0] : CHANNELS).map(() => ({
+      value: 0,
+      slack: integer ? 0 : high - low + FILTER_SLACK,
+    }));
+    for (const [step, weight] of [1 - blend, blend].entries()) {
+      if (weight === 0) continue;
+      const level = this.level(first + step, position.length, reference);
+      const at = this.inTexels(position, level);
+      results.forEach((result, channel) => {
+        const { value, slack } = filter(level, at, channel);
+        result.value += weight * value;
+        result.slack += slack;
+      });
+    }
+    return CHANNELS.map((channel) => results[channel] ?? results[0]);
+  }
+}
+
+export function sample(stmt: Sample, lane: Lane, seed: number): Value[] {
+  return new Lookup(stmt, lane, seed).results();
+}

@@ -1,0 +1,67 @@
+import type { Space } from "../core/program.js";
+import { hashText } from "../core/random.js";
+import type { Cell, World } from "./world.js";
+
+/** One word of a space. `address` is in bytes. */
+export interface Location {
+  space: Space;
+  keys: number[];
+  address: number;
+}
+
+export function cellId(space: string, keys: number[], address: number, element?: number): string {
+  return `${space}[${keys.join()}]+${address}${element === undefined ? "" : `#${element}`}`;
+}
+
+/** Tells the words of one space apart. The usual cases make no string, and the most usual a small integer. */
+export function keyOf(keys: number[], address: number, element = 0): number | string {
+  const key = keys.length === 0 ? 0 : keys[0];
+  if (keys.length > 1 || key >= 1024) return `${keys.join()}+${address}#${element}`;
+  if (key < 32 && element < 1024 && address < 32768) return ~((key << 25) | (element << 15) | address);
+  return (key * 8192 + element) * 2 ** 32 + address;
+}
+
+/** What is true of a cell in every world. */
+export class Site {
+  /** Its cell in `world`, which was the last to read it. */
+  cell: Cell | undefined = undefined;
+  world: World | undefined = undefined;
+  private ownId: string | undefined = undefined;
+  private commonId: string | undefined = undefined;
+
+  constructor(
+    private readonly name: string,
+    readonly nameHash: number,
+    private readonly keys: number[],
+    private readonly address: number,
+    /** Whose it is, in a space where each invocation has its own. */
+    readonly element: number | undefined,
+  ) {}
+
+  get id(): string {
+    return (this.ownId ??= cellId(this.name, this.keys, this.address, this.element));
+  }
+
+  /** The id under which it is pinned for every invocation. */
+  get laneless(): string {
+    return (this.commonId ??= cellId(this.name, this.keys, this.address));
+  }
+}
+
+/** The cells met so far. Worlds that share these spare making the same names again. */
+export class Sites {
+  /** The world whose cells the sites all point to. */
+  world: World | undefined = undefined;
+  private readonly bySpace = new Map<string, { hash: number; sites: Map<number | string, Site> }>();
+
+  at(space: Space, keys: number[], address: number, lane: number): Site {
+    const { name } = space;
+    let known = this.bySpace.get(name);
+    if (!known) this.bySpace.set(name, (known = { hash: hashText(name), sites: new Map() }));
+    const element = space.perLane ? lane : undefined;
+    const key = keyOf(keys, address, element);
+    let site = known.sites.get(key);
+    if (!site) known.sites.set(key, (site = new Site(name, known.hash, keys, address, element)));
+    return site;
+  }
+}

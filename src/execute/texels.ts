@@ -1,0 +1,66 @@
+import { LOOSE } from "../core/primitives/doubt.js";
+import { mix } from "../core/random.js";
+
+/** A number, and how far it may be off. */
+export interface Blurred {
+  value: number;
+  slack: number;
+}
+
+/** One level of one layer of a texture. Texels are a hash of their position, and the edges wrap. */
+export interface Level {
+  hash: number;
+  size: number[];
+  integer: boolean;
+  /** For a shadow map: a texel reads as 1 if this is at most its depth, else 0. */
+  reference?: Blurred;
+}
+
+/** Floats are multiples of 1/16 up to 1, which keeps arithmetic on fetched texels exact. */
+export function texel({ hash, size, integer, reference }: Level, position: number[], channel: number): Blurred {
+  let word = mix(hash, channel);
+  for (let axis = 0; axis < position.length; axis++)
+    word = mix(word, ((position[axis] % size[axis]) + size[axis]) % size[axis]);
+  if (integer) return { value: word & 15, slack: 0 };
+  const value = (word % 17) / 16;
+  if (!reference) return { value, slack: 0 };
+  const tooClose = reference.slack > 0 && Math.abs(reference.value - value) <= reference.slack;
+  return { value: reference.value <= value ? 1 : 0, slack: tooClose ? 1 : 0 };
+}
+
+/** The whole number below, or an unbounded slack if the error leaves that open. */
+export function floorOf({ value, slack }: Blurred): Blurred {
+  return { value: Math.floor(value), slack: Math.floor(value - slack) === Math.floor(value + slack) ? 0 : LOOSE };
+}
+
+/** Filters at a position in texels: linearly, or for integers by taking the nearest. */
+export function filter(level: Level, position: Blurred[], channel: number): Blurred {
+  if (level.integer) {
+    const nearest = position.map(floorOf);
+    return {
+      value: texel(
+        level,
+        nearest.map(({ value }) => value),
+        channel,
+      ).value,
+      slack: nearest.reduce((sum, { slack }) => sum + slack, 0),
+    };
+  }
+  // Neighbouring texels differ by at most 1, so the result moves no further than the position does.
+  const result = { value: 0, slack: position.reduce((sum, { slack }) => sum + slack, 0) };
+  const at = position.map(() => 0);
+  for (let corner = 0; corner < 1 << position.length; corner++) {
+    let weight = 1;
+    for (let axis = 0; axis < position.length; axis++) {
+      const { value } = position[axis];
+      const below = Math.floor(value - 0.5);
+      const isUpper = (corner >> axis) & 1;
+      weight *= isUpper ? value - 0.5 - below : below + 1.5 - value;
+      at[axis] = below + isUpper;
+    }
+    const { value, slack } = texel(level, at, channel);
+    result.value += weight * value;
+    result.slack += weight * slack;
+  }
+  return result;
+}

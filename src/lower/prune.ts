@@ -1,0 +1,131 @@
+import type { Reg, Space, Stmt } from "../core/program.js";
+import { addReads } from "../core/statements.js";
+
+const NONE = -1;
+
+/** Finds what the effects depend on. Statements go by their number in program order. */
+class Liveness {
+  readonly isLive: boolean[] = [];
+  readonly isRead: boolean[];
+  private readonly stmts: Stmt[] = [];
+  /** The innermost `if` or loop around each. */
+  private readonly parents: number[] = [];
+  private readonly writers: number[];
+  private readonly copies = new Map<Reg, { at: number; source: Reg }[]>();
+  private readonly storesTo = new Map<Space, number[]>();
+  /** Statements that matter, and have yet to be marked. */
+  private readonly wanted: number[] = [];
+
+  constructor(body: Stmt[], registers: number) {
+    this.isRead = new Array<boolean>(registers).fill(false);
+    this.writers = new Array<number>(registers).fill(NONE);
+    this.number(body, NONE);
+    const reads: Reg[] = [];
+    while (this.wanted.length > 0 || reads.length > 0) {
+      if (reads.length > 0) this.read(reads.pop()!, reads);
+      else this.keep(this.wanted.pop()!, reads);
+    }
+  }
+
+  private number(body: Stmt[], parent: number): void {
+    for (const stmt of body) {
+      const at = this.stmts.push(stmt) - 1;
+      this.parents.push(parent);
+      this.isLive.push(false);
+      switch (stmt.kind) {
+        case "mark":
+          break;
+        case "copy":
+          stmt.dsts.forEach((dst, i) => addTo(this.copies, dst, { at, source: stmt.srcs[i] }));
+          break;
+        case "sample":
+          for (const dst of stmt.dsts) this.writers[dst] = at;
+          break;
+        case "store":
+        case "atomic":
+          if (stmt.kind === "atomic") this.writers[stmt.dst] = at;
+          if (stmt.place.space.kind === "scratch") addTo(this.storesTo, stmt.place.space, at);
+          else this.wanted.push(at);
+          break;
+        case "if":
+          this.number(stmt.then, at);
+          this.number(stmt.else, at);
+          break;
+        case "loop":
+          this.wanted.push(at);
+          this.number(stmt.body, at);
+          this.number(stmt.continuing, at);
+          break;
+        case "scope":
+          this.number(stmt.body, parent);
+          break;
+        case "require":
+        case "emit":
+        case "demote":
+        case "jump":
+        case "barrier":
+          this.wanted.push(at);
+          break;
+        default:
+          this.writers[stmt.dst] = at;
+      }
+    }
+  }
+
+  private keep(at: number, reads: Reg[]): void {
+    if (at === NONE || this.isLive[at]) return;
+    this.isLive[at] = true;
+    this.wanted.push(this.parents[at]);
+    const stmt = this.stmts[at];
+    const { kind } = stmt;
+    if (kind !== "copy") addReads(stmt, reads);
+    if ((kind !== "load" && kind !== "atomic") || stmt.place.space.kind !== "scratch") return;
+    const stores = this.storesTo.get(stmt.place.space);
+    while (stores?.length) this.wanted.push(stores.pop()!);
+  }
+
+  private read(reg: Reg, reads: Reg[]): void {
+    if (this.isRead[reg]) return;
+    this.isRead[reg] = true;
+    if (this.writers[reg] !== NONE) return this.keep(this.writers[reg], reads);
+    const copies = this.copies.get(reg);
+    if (!copies) return;
+    for (const { at, source } of copies) {
+      this.wanted.push(at);
+      reads.push(source);
+    }
+  }
+}
+
+function addTo<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
+  const list = lists.get(key);
+  if (list) list.push(item);
+  else lists.set(key, [item]);
+}
+
+/** Drops whatever no effect depends on, so that dead code neither reads inputs nor asks to be reached. */
+export function prune(body: Stmt[], registers: number): Stmt[] {
+  const { isLive, isRead } = new Liveness(body, registers);
+  let next = 0;
+  const sweep = (list: Stmt[]): Stmt[] => {
+    const kept: Stmt[] = [];
+    for (const stmt of list) {
+      const { kind } = stmt;
+      if (isLive[next++] || kind === "mark" || kind === "scope") kept.push(stmt);
+      if (kind === "atomic") {
+        stmt.resultUsed = isRead[stmt.dst];
+      } else if (kind === "copy") {
+        stmt.srcs = stmt.srcs.filter((_, i) => isRead[stmt.dsts[i]]);
+        stmt.dsts = stmt.dsts.filter((dst) => isRead[dst]);
+      } else if (kind === "if") {
+        stmt.then = sweep(stmt.then);
+        stmt.else = sweep(stmt.else);
+      } else if (kind === "loop" || kind === "scope") {
+        stmt.body = sweep(stmt.body);
+        if (kind === "loop") stmt.continuing = sweep(stmt.continuing);
+      }
+    }
+    return kept;
+  };
+  return sweep(body);
+}

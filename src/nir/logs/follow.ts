@@ -1,0 +1,212 @@
+import { MAX_OPEN_SHADERS } from "../syntax/limits.js";
+import { Lineage } from "./lineage.js";
+import { detached, type Dump } from "./log.js";
+
+/** One shader of a log, as far as it has been read. */
+export interface LoggedShader {
+  /** Unique in its log and fixed at the first dump: `GLSL3.frag`, or `shader.frag` and `shader-2.frag` without a name. */
+  id: string;
+  stage: string;
+  last: Dump;
+  /** A compilation unit without an entry point, which cannot run by itself. */
+  library: boolean;
+}
+
+/** A dump's place in its log. */
+export interface FollowedDump {
+  dump: Dump;
+  shader: LoggedShader;
+  /** The dump to compare it with; absent for a shader's first. */
+  previous?: Dump;
+  /** The pass that made it, where the log tells. */
+  pass?: string;
+  /** The dump has no label, and `pass` is the latest name that had not yet printed one. */
+  passInferred?: true;
+  /** `previous` is an unlinked compilation unit, so linking happened in this step too. */
+  linked?: true;
+  /** Work on another stage came between the two dumps, so linking may have changed this one unseen. */
+  afterGap?: true;
+}
+
+interface Track {
+  shader: LoggedShader;
+  lineage: Lineage;
+  /** Recent passes that printed no dump. One that calls others prints its own after theirs. */
+  silent: string[];
+}
+
+/** A shader that has neither name nor hash yet. Linking copies it, perhaps into several programs. */
+interface Unit {
+  track: Track;
+  dump: Dump;
+  functions: string[];
+  linked: boolean;
+}
+
+const EXTENSIONS = new Map([
+  ["vertex", "vert"],
+  ["tess_ctrl", "tesc"],
+  ["tess_eval", "tese"],
+  ["geometry", "geom"],
+  ["fragment", "frag"],
+  ["compute", "comp"],
+]);
+const MAX_SILENT = 8;
+
+const isAnonymous = (dump: Dump): boolean => dump.name === undefined && dump.hash === undefined;
+/** No part holds a line feed. */
+const keyOf = ({ stage, hash, name, label }: Pick<Dump, "stage" | "hash" | "name" | "label">): string =>
+  `${stage}\n${hash}\n${name === undefined ? "" : `=${name}`}\n${label === undefined ? "" : `=${label}`}`;
+const functionsOf = (dump: Dump): string[] =>
+  Array.from(dump.text.matchAll(/^impl ([^\s{]+)/gm), (found) => detached(found[1]));
+const hasEntryPoint = (dump: Dump): boolean => /^(?:decl_function .*\(entrypoint\)|[ \t]*impl main\b)/m.test(dump.text);
+
+/** A pass named three times without a dump: more optimisation loops ran dry than one shader accounts for. */
+function hasIdled({ passes }: Dump): boolean {
+  const counts = new Map<string, number>();
+  return passes.some((pass) => counts.set(pass, (counts.get(pass) ?? 0) + 1).get(pass) === 3);
+}
+
+/** Assigns dumps to shaders, one at a time and in order. In doubt it starts a new shader. */
+export class Follower {
+  /** The least recently printed first. */
+  private readonly tracks = new Map<string, Track>();
+  private readonly units: Unit[] = [];
+  private readonly idCounts = new Map<string, number>();
+  private readonly ids = new Set<string>();
+  private latest: Track | undefined;
+
+  add(dump: Dump): FollowedDump {
+    const continued = this.continued(dump);
+    const unit = continued || isAnonymous(dump) || dump.damage ? undefined : this.linkedUnit(dump);
+    const previous = continued?.shader.last ?? unit?.dump;
+    const track = continued ?? (unit && !unit.linked ? unit.track : this.start(dump));
+    if (unit) {
+      unit.linked = true;
+      track.lineage = new Lineage(dump);
+    }
+
+    const afterGap = previous !== undefined && (track !== this.latest || hasIdled(dump));
+    const oldKey = keyOf(track.shader.last);
+    if (this.tracks.get(oldKey) === track) this.tracks.delete(oldKey);
+    const key = keyOf(dump);
+    this.tracks.delete(key);
+    this.tracks.set(key, track);
+    if (this.tracks.size > MAX_OPEN_SHADERS) this.tracks.delete(this.tracks.keys().next().value!);
+    track.shader.last = dump;
+    this.latest = track;
+    if (isAnonymous(dump)) this.noteUnit(track, dump);
+    return {
+      dump,
+      shader: track.shader,
+      ...(previous && { previous }),
+      ...passOf(track, dump),
+      ...(unit && { linked: true }),
+      ...(afterGap && { afterGap }),
+    };
+  }
+
+  /** The shader of which `dump` is the next state. */
+  private continued(dump: Dump): Track | undefined {
+    const unnamed = dump.hash === undefined ? undefined : keyOf({ stage: dump.stage, hash: dump.hash });
+    // A shader that has just been linked is about to get its name, even if an older one has that name already.
+    const track = (unnamed === undefined ? undefined : this.tracks.get(unnamed)) ?? this.tracks.get(keyOf(dump));
+    if (!track) return undefined;
+    const { last } = track.shader;
+    if (dump.damage || last.damage) return dump.hash === undefined ? undefined : track;
+    if (!dump.labelled && dump.text !== last.text) {
+      // Drivers print each variant whole, without pass names.
+      const inPass = track.silent.length > 0 && dump.passes.length === 0;
+      if (track !== this.latest || (dump.hash === undefined && !inPass)) return undefined;
+    }
+    if (dump.name === undefined && bringsFunctions(dump, last)) return undefined;
+    return track.lineage.advance(dump) ? track : undefined;
+  }
+
+  /** The compilation unit that `dump` was linked from. Linking keeps its functions, one of them named by a hash. */
+  private linkedUnit(dump: Dump): Unit | undefined {
+    const functions = new Set(functionsOf(dump));
+    const contained = this.units.filter(
+      (unit) =>
+        unit.dump.stage === dump.stage &&
+        !unit.track.shader.library &&
+        !unit.dump.damage &&
+        unit.functions.every((name) => functions.has(name)),
+    );
+    const recognised = contained.filter((unit) => unit.functions.length > 1);
+    if (recognised.length > 0) {
+      if (recognised.some((unit) => unit.dump.text !== recognised[0].dump.text)) return undefined;
+      return recognised.find((unit) => !unit.linked) ?? recognised[0];
+    }
+    // With `main` alone to go by, there must be no other candidate.
+    const [only, ...others] = contained.filter((unit) => !unit.linked);
+    return only && others.length === 0 && dump.labelled && only.track.lineage.advance(dump) ? only : undefined;
+  }
+
+  private noteUnit(track: Track, dump: Dump): void {
+    const state = { dump, functions: functionsOf(dump) };
+    const unit = this.units.findLast((it) => it.track === track);
+    if (unit) Object.assign(unit, state);
+    else this.units.push({ track, linked: false, ...state });
+    if (this.units.length > MAX_OPEN_SHADERS) this.units.shift();
+    track.shader.library = !dump.damage && !hasEntryPoint(dump);
+  }
+
+  private start(dump: Dump): Track {
+    const stem = (dump.label ?? dump.name ?? "").replace(/[^\w.+-]+/g, "_").slice(0, 60) || "shader";
+    const extension = EXTENSIONS.get(dump.stage) ?? dump.stage;
+    const plain = `${stem}.${extension}`;
+    let count = this.idCounts.get(plain) ?? 1;
+    let id = plain;
+    while (this.ids.has(id)) id = `${stem}-${++count}.${extension}`;
+    this.idCounts.set(plain, count);
+    this.ids.add(id);
+    const shader = { id, stage: dump.stage, last: dump, library: false };
+    return { shader, lineage: new Lineage(dump), silent: [] };
+  }
+}
+
+/** A function that was not there before means another compilation unit, or the same one linked again. */
+function bringsFunctions(dump: Dump, last: Dump): boolean {
+  if (dump.text.indexOf("\nimpl ") === dump.text.lastIndexOf("\nimpl ") && !isAnonymous(dump)) return false;
+  const known = new Set(functionsOf(last));
+  return functionsOf(dump).some((name) => !known.has(name));
+}
+
+function passOf(track: Track, dump: Dump): Pick<FollowedDump, "pass" | "passInferred"> {
+  if (dump.labelled) {
+    track.silent = [...track.silent, ...dump.passes.slice(0, -1)].slice(-MAX_SILENT);
+    return { pass: dump.passes[dump.passes.length - 1].replace(" (finished)", "") };
+  }
+  // Other output came between a name and its dump, or Mesa 25.0 left out the name of an outer pass.
+  const pass =
+    dump.passes.length > 0 && track.silent.length === 0 ? undefined : (dump.passes.at(-1) ?? track.silent.pop());
+  return pass === undefined ? {} : { pass: pass.replace(" (finished)", ""), passInferred: true };
+}
+
+export function followDumps(dumps: Dump[]): FollowedDump[] {
+  const follower = new Follower();
+  return dumps.map((dump) => follower.add(dump));
+}
+
+/** Keeps each shader's last dump, and no other. */
+export class LastDumps {
+  private readonly follower = new Follower();
+  private readonly seen = new Set<LoggedShader>();
+
+  add(dumps: Iterable<Dump>): this {
+    for (const dump of dumps) this.seen.add(this.follower.add(dump).shader);
+    return this;
+  }
+
+  /** In order of first appearance. Libraries are left out unless there is nothing else. */
+  shaders(): LoggedShader[] {
+    const all = [...this.seen];
+    const runnable = all.filter((shader) => !shader.library);
+    return runnable.length > 0 ? runnable : all;
+  }
+}
+
+export function lastDumps(dumps: Iterable<Dump>): LoggedShader[] {
+  return new LastDumps().add(dumps).shaders();
+}

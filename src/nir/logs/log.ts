@@ -1,0 +1,295 @@
+import { InputError } from "../tree/input-error.js";
+import { HEADER_FIELD, isZeroHash, stageOf } from "../dialects/header.js";
+import { inMiB, MAX_DUMP, MAX_LINE } from "../syntax/limits.js";
+import { DUMP_START as START, mayPrecedeDump, Tidier, withoutPrefix } from "./tidy.js";
+
+/** One shader as printed in a log, not yet parsed: `parseShader(dump.text, dump)` does that. */
+export interface Dump {
+  text: string;
+  file?: string;
+  /** The line of its `shader:`. */
+  line: number;
+  stage: string;
+  name?: string;
+  label?: string;
+  /** The source's hash, unless it is absent or zero. */
+  hash?: string;
+  /** The pass names printed since the previous dump, in order; `NAME (finished)` stays as it is. */
+  passes: string[];
+  /** Whether the last of `passes` is directly above the dump, with no other output between. */
+  labelled: boolean;
+  /**
+   * `torn`: printed at the same time as another dump. `cut`: the log ends inside it. `headless`: the log starts inside
+   * it. `oversized`: past the limit. `rejected`: Mesa's own validator failed it.
+   */
+  damage?: "torn" | "cut" | "headless" | "oversized" | "rejected";
+}
+
+const PASS_NAME = /^[A-Za-z_]\w*(?:::\w+)*(?: \(finished\))?$/;
+/** How Mesa's functions are named, unlike a word that the application prints. */
+const FUNCTION_NAME = /^_*[a-z][a-z\d]*_|::/;
+/** Body lines count too: after a stray `}` they must reach the parser, which reports them, and not be lost. */
+const CONTINUES_DUMP = /^(?:(?:decl_function|decl_var|impl)\s|\}$|block b\w+:|@\w+ \(|\d+(?:x\d+)? +%\d+ = )/;
+/** The messages of Mesa and its test runner. They go to another stream, so they can land inside a line of NIR. */
+const MESSAGE = /(?:PIGLIT|MESA|Mesa|Mesa warning|libEGL warning|WARNING): [^\n]*\n/g;
+
+/** Only a cut leaves a dump's last line like this: part of a keyword, of a signature or of an `impl` line. */
+const UNFINISHED = /^(?:decl_function .*[^)]|impl .*)$/;
+/** What Mesa prints before it aborts: this, the number of errors, and the shader with the errors written into it. */
+const REJECTION = /^NIR validation failed\b(?: after (\S+)(?: in \S+)?$)?/;
+const ERROR_COUNT = /^\d+ errors:$/;
+/** Every function ends with an empty block and a brace, which no other output does. */
+const END_BLOCK = /^\s*block (?:b|block_)\d+:/;
+/** Only the latest say anything about a dump. */
+const MAX_PASSES = 4096;
+
+/** A copy. A slice would keep its whole chunk in memory for as long as any result names it. */
+export const detached = (text: string): string => ` ${text}`.slice(1);
+
+interface OpenDump {
+  dump: Dump;
+  /** Its text from earlier chunks. */
+  earlier: string;
+  /** Where it starts in the current chunk. */
+  start: number;
+  inHeader: boolean;
+  depth: number;
+  /** The length of its text up to the last line that could end it; 0 while more must follow. */
+  complete: number;
+}
+
+/** Finds the dumps in a log that arrives in chunks of any size, holding only the dump that is still open. */
+export class LogSplitter {
+  private readonly tidier = new Tidier();
+  private partialLine = "";
+  private line = 0;
+  /** The start of a line that messages broke into, and how many did. */
+  private broken = { start: "", messages: 0 };
+  private passes: string[] = [];
+  private labelled = false;
+  private open: OpenDump | undefined;
+  private found: Dump[] = [];
+  private latest: Dump | undefined;
+  /** What has been seen, ahead of the first dump, of the end of another. */
+  private remnant: "none" | "block" | "whole" = "none";
+  /** The line of a failed validation whose dump has yet to come. */
+  private rejectedAt: number | undefined;
+
+  constructor(private readonly file?: string) {}
+
+  /** Returns the dumps that this chunk completes. */
+  push(chunk: string): Dump[] {
+    const whole = chunk.lastIndexOf("\n") + 1;
+    if (whole > 0) {
+      this.scanAroundMessages(this.tidier.push(this.partialLine + chunk.slice(0, whole)));
+      this.partialLine = "";
+    }
+    this.partialLine += chunk.slice(whole);
+    if (this.partialLine.length > MAX_LINE) this.refuseLine(this.line + 1);
+    return this.found.splice(0);
+  }
+
+  /** Returns the last dump, if one was open. `isCut` says that the log is known to have had more. */
+  end({ isCut = false } = {}): Dump[] {
+    // A file without a single line feed may end its lines with carriage returns.
+    const rest = this.line === 0 ? this.partialLine.replaceAll("\r", "\n") : this.partialLine;
+    this.scanAroundMessages(this.tidier.end());
+    const unfinished = this.open && isUnfinished(withoutPrefix(rest).trim()) ? this.open.dump : undefined;
+    if (rest) this.scanAroundMessages(this.tidier.push(`${rest}\n`) + this.tidier.end());
+    this.partialLine = "";
+    if (unfinished) unfinished.damage ??= "cut";
+    if (this.open && (isCut || (this.latest && lacksFunctions(this.open, this.latest))))
+      this.open.dump.damage ??= "cut";
+    this.close("", "cut");
+    this.rejectWithoutDump();
+    if (isCut && this.latest && this.latest.damage !== "cut") {
+      this.found.push({ ...this.latest, text: "", line: this.line, passes: [], labelled: false, damage: "cut" });
+    }
+    return this.found.splice(0);
+  }
+
+  private refuseLine(line: number): never {
+    throw new InputError(`this line is longer than the limit of ${inMiB(MAX_LINE)}`, this.file, line);
+  }
+
+  private scanAroundMessages(text: string): void {
+    let from = 0;
+    for (const { index, 0: message } of text.matchAll(MESSAGE)) {
+      const lineStart = text.lastIndexOf("\n", index) + 1;
+      this.scan(this.mend(text.slice(from, lineStart)));
+      from = lineStart;
+      if (this.open?.complete !== 0 || /^(?:name|label): /.test(text.slice(lineStart, index))) continue;
+      this.broken.start += text.slice(lineStart, index);
+      this.broken.messages++;
+      from = index + message.length;
+    }
+    this.scan(this.mend(text.slice(from)));
+  }
+
+  /** Joins a broken line to its rest. Blank lines stand in for the messages, so that line numbers hold. */
+  private mend(text: string): string {
+    const { start, messages } = this.broken;
+    if (messages === 0 || text === "") return text;
+    this.broken = { start: "", messages: 0 };
+    return "\n".repeat(messages) + start + text;
+  }
+
+  private scan(text: string): void {
+    let nextStart = text.indexOf(START);
+    for (let start = 0, end; start < text.length; start = end + 1) {
+      end = text.indexOf("\n", start);
+      this.line++;
+      if (end - start > MAX_LINE) this.refuseLine(this.line);
+      if (nextStart >= 0 && nextStart < end) {
+        const before = text.slice(start, nextStart);
+        const at = nextStart;
+        nextStart = text.indexOf(START, end);
+        if (mayPrecedeDump(before)) {
+          this.begin(text, at, end, before.trim() !== "");
+          continue;
+        }
+      }
+      if (!this.open || !this.extend(this.open, text, start, end)) this.between(text.slice(start, end).trimEnd());
+    }
+    if (this.open) {
+      this.open.earlier += text.slice(this.open.start);
+      this.open.start = 0;
+    }
+  }
+
+  private begin(text: string, start: number, end: number, midLine: boolean): void {
+    const interrupts = this.open?.complete === 0;
+    this.close(text.slice(0, start), "torn");
+    if (!this.latest && this.remnant === "whole") this.found.push(this.standIn(1, "headless"));
+    const stage = detached(stageOf(/^\w*/.exec(text.slice(start + "shader: ".length, end))![0]));
+    const dump: Dump = { text: "", line: this.line, stage, passes: this.passes, labelled: this.labelled && !midLine };
+    if (this.file !== undefined) dump.file = this.file;
+    if (interrupts) dump.damage = "torn";
+    if (this.rejectedAt !== undefined) dump.damage = "rejected";
+    this.rejectedAt = undefined;
+    this.open = { dump, earlier: "", start, inHeader: true, depth: 0, complete: 0 };
+    this.passes = [];
+    this.labelled = false;
+  }
+
+  /** Takes a line into the open dump, or closes the dump if the line is no part of it. */
+  private extend(open: OpenDump, text: string, start: number, end: number): boolean {
+    let first = start;
+    let last = end - 1;
+    while (first < end && text.charCodeAt(first) <= 32) first++;
+    while (last > first && text.charCodeAt(last) <= 32) last--;
+    if (first === end || text.charCodeAt(first) === 47) return true;
+
+    const length = open.earlier.length + end + 1 - open.start;
+    if (length > MAX_DUMP) {
+      open.dump.damage = "oversized";
+      this.close("", "cut");
+      return false;
+    }
+    const opens = text.charCodeAt(last) === 123 || opensBeforeComment(text, first, last);
+    if (open.depth > 0) {
+      if (text.charCodeAt(first) === 125) open.depth--;
+      if (opens) open.depth++;
+      if (open.depth === 0) open.complete = length;
+    } else if (open.complete > 0 && !CONTINUES_DUMP.test(text.slice(first, last + 1))) {
+      this.close(text, "cut");
+      return false;
+    } else if (opens && text.startsWith("impl", first)) {
+      Object.assign(open, { depth: 1, complete: 0, inHeader: false });
+    } else if (open.complete > 0) open.complete = length;
+    else if (text.startsWith("decl_", first)) open.inHeader = false;
+    else if (open.inHeader) noteIdentity(open.dump, text.slice(first, last + 1));
+    return true;
+  }
+
+  private between(line: string): void {
+    if (line === "") return;
+    // The tidier learns of a prefix from a dump's first line, which comes after its label.
+    const name = this.latest ? line : withoutPrefix(line);
+    if (!this.latest && this.remnant !== "whole") {
+      this.remnant = END_BLOCK.test(name)
+        ? "block"
+        : this.remnant === "block" && name.trim() === "}"
+          ? "whole"
+          : "none";
+    }
+    if (this.rejectedAt !== undefined && ERROR_COUNT.test(name)) return;
+    this.rejectWithoutDump();
+    const rejection = REJECTION.exec(name);
+    if (rejection) {
+      this.rejectedAt = this.line;
+      this.passes.push(detached(rejection[1] ?? "(validation)"));
+      this.labelled = true;
+      return;
+    }
+    const followsFunction = this.labelled && FUNCTION_NAME.test(this.passes[this.passes.length - 1]);
+    this.labelled = PASS_NAME.test(name);
+    if (followsFunction && !FUNCTION_NAME.test(name)) return;
+    if (!this.labelled) return;
+    if (this.passes.push(detached(name)) === 2 * MAX_PASSES) this.passes.splice(0, MAX_PASSES);
+  }
+
+  /** Without its dump, a failed validation is taken to be about the shader that was printed last. */
+  private rejectWithoutDump(): void {
+    if (this.rejectedAt === undefined) return;
+    const { stage = "unknown", name, label, hash } = this.latest ?? {};
+    const identity = { stage, name, label, hash };
+    this.found.push({ ...this.standIn(this.rejectedAt, "rejected"), ...identity, passes: this.passes, labelled: true });
+    this.passes = [];
+    this.labelled = false;
+    this.rejectedAt = undefined;
+  }
+
+  /** For a dump of which nothing can be read. */
+  private standIn(line: number, damage: Dump["damage"]): Dump {
+    return { text: "", file: this.file, line, stage: "unknown", passes: [], labelled: false, damage };
+  }
+
+  private close(text: string, ifIncomplete: "torn" | "cut"): void {
+    if (!this.open) return;
+    const { dump, earlier, start, complete } = this.open;
+    const whole = complete > 0 ? (earlier + text.slice(start, start + complete)).slice(0, complete) : undefined;
+    const kept = dump.damage === "oversized" ? "" : (whole ?? earlier + text.slice(start));
+    dump.text = kept === this.latest?.text ? this.latest.text : detached(kept);
+    this.latest = dump;
+    if (complete === 0) dump.damage ??= ifIncomplete;
+    this.found.push(dump);
+    this.open = undefined;
+  }
+}
+
+function isUnfinished(line: string): boolean {
+  return line !== "" && (["decl_function", "impl"].some((word) => word.startsWith(line)) || UNFINISHED.test(line));
+}
+
+/** A log that stops between two functions leaves a dump that looks whole, but for a missing callee or entry point. */
+function lacksFunctions({ dump, earlier }: OpenDump, previous: Dump): boolean {
+  const declared = new Set(Array.from(earlier.matchAll(/^decl_function (\S+)/gm), ([, name]) => name));
+  const bodies = new Set(Array.from(earlier.matchAll(/^impl ([^\s{]+)/gm), ([, name]) => name));
+  const had = (name: string): boolean => previous.stage === dump.stage && previous.text.includes(`\nimpl ${name} {`);
+  const needed = ["main", ...new Set(Array.from(earlier.matchAll(/^[ \t]*call (\S+)/gm), ([, name]) => name))];
+  return declared.size > 0 && previous.hash === dump.hash && needed.some((name) => !bodies.has(name) && had(name));
+}
+
+const OPENS_BEFORE_COMMENT = /(?:\}|if\s|loop\b|impl\s)[^\n/{]*\{/y;
+
+/** Hand-written NIR may put a comment after the brace. */
+function opensBeforeComment(text: string, first: number, last: number): boolean {
+  const code = text.charCodeAt(first);
+  if (first === last || (code !== 125 && code !== 105 && code !== 108)) return false;
+  OPENS_BEFORE_COMMENT.lastIndex = first;
+  return OPENS_BEFORE_COMMENT.test(text);
+}
+
+function noteIdentity(dump: Dump, line: string): void {
+  if (!/^(?:name|label|source_)/.test(line)) return;
+  const [, key, value = ""] = HEADER_FIELD.exec(detached(line)) ?? [];
+  if (key === "name" || key === "label") dump[key] = value;
+  else if ((key === "source_sha1" || key === "source_blake3") && !isZeroHash(value)) dump.hash = value;
+}
+
+/** Every dump in a log, whatever other output surrounds them. */
+export function splitLog(text: string, file?: string): Dump[] {
+  const splitter = new LogSplitter(file);
+  return [...splitter.push(text), ...splitter.end()];
+}

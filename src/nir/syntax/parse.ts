@@ -1,0 +1,204 @@
+import { blocksOf, instrsOf } from "../tree/traverse.js";
+import type { Block, Func, Node, Param, Shader, Variable } from "../tree/types.js";
+import { Cursor, isDigit, type Origin } from "./cursor.js";
+import { HEADER_FIELD, readHeader, stageOf, type Header } from "../dialects/header.js";
+import { MAX_INSTRUCTIONS, MAX_NESTING } from "./limits.js";
+import { parseInstr } from "./parse-instr.js";
+import { Memo } from "../tree/memo.js";
+import { blockId, readRegisterDeclaration, readValue, skipDivergence } from "./operands.js";
+import { Scope } from "./scope.js";
+import { parseVariable } from "./variable.js";
+
+const UNNUMBERED = -1;
+const NAME = /[^\s({]+/y;
+
+/** Reads one dump of any supported Mesa release into today's IR. Throws `InputError` on malformed text. */
+export function parseShader(text: string, origin: Origin = {}): Shader {
+  const cursor: Cursor = new Cursor(text, origin);
+  if (!cursor.nextLine() || !cursor.take("shader:")) cursor.expected("a first line like 'shader: MESA_SHADER_VERTEX'");
+  const stage = stageOf(cursor.word("a stage such as MESA_SHADER_VERTEX"));
+  cursor.expectEnd();
+
+  const { info, preserved } = headerAt(cursor, stage);
+  const shader: Shader = { stage, info, variables: [], functions: [] };
+  for (; cursor.text; cursor.nextLine()) {
+    if (cursor.takeWord("decl_var")) shader.variables.push(parseVariable(cursor, stage, "shader_temp"));
+    else if (cursor.takeWord("decl_function")) shader.functions.push(parseSignature(cursor));
+    else if (cursor.takeWord("impl")) parseImpl(new Scope(cursor, stage, preserved), shader.functions);
+    else if (cursor.takeWord("struct")) skipStruct(cursor);
+    else cursor.expected("decl_var, decl_function or impl");
+  }
+  declareUnlisted(shader);
+  return shader;
+}
+
+let lastHeader = { text: "", lines: 0, header: readHeader("", []) };
+
+/** Leaves the cursor on the first line after the header. Most passes leave a header as it was. */
+function headerAt(cursor: Cursor, stage: string): Header {
+  const { source, line } = cursor;
+  const text = source.slice(0, source.indexOf("\ndecl_") + 1);
+  if (text !== "" && text === lastHeader.text) {
+    cursor.skipTo(text.length, lastHeader.lines);
+    return { info: { ...lastHeader.header.info }, preserved: lastHeader.header.preserved };
+  }
+  const header = readHeader(stage, readFields(cursor));
+  if (cursor.start === text.length)
+    lastHeader = { text, lines: cursor.line - line - 1, header: { ...header, info: { ...header.info } } };
+  return header;
+}
+
+const knownFields = new Memo<[string, string]>();
+
+function readFields(cursor: Cursor): [string, string][] {
+  const fields: [string, string][] = [];
+  while (cursor.nextLine() && !cursor.sees("decl_")) {
+    const known = knownFields.get(cursor.text);
+    if (known) {
+      fields.push(known);
+      continue;
+    }
+    if (cursor.sees("Unhandled stage")) continue;
+    const [, key, value = ""] = HEADER_FIELD.exec(cursor.text) ?? [];
+    if (key === undefined) break;
+    if (key === "shader") cursor.fail("a second shader starts here, inside the header of the first");
+    if (key === "float_controls_execution_mode" && !/^(?:0x[\da-f]{1,8}|\d{1,9})$/i.test(value)) {
+      cursor.fail(`${key} must be a number`);
+    }
+    fields.push(knownFields.keep(cursor.text, [key, value]));
+  }
+  return fields;
+}
+
+/** Only `NIR_DEBUG=print_struct_decls` lists members, and every deref repeats its member's type. */
+function skipStruct(cursor: Cursor): void {
+  const start = cursor.line;
+  while (cursor.text !== "}") if (!cursor.nextLine()) cursor.fail("this struct is not closed", start);
+}
+
+function parseSignature(cursor: Cursor): Func {
+  const name = cursor.match(NAME)?.[0] ?? cursor.expected("a function's name");
+  cursor.expect("(");
+  const params = parseParams(cursor, cursor.until(")").trim());
+  const attributes: string[] = [];
+  while (cursor.take("(")) attributes.push(cursor.until(")"));
+  cursor.expectEnd();
+  return { name, params, attributes };
+}
+
+function parseParams(cursor: Cursor, list: string): Param[] {
+  // Mesa 22.3 gives only their number.
+  const count = /^(\d{1,4}) params$/.exec(list);
+  if (count) return Array.from({ length: Number(count[1]) }, () => ({ components: 0, bits: 0, isReturn: false }));
+  if (!list) return [];
+  return list.split(",").map((param) => {
+    const [, bits, components = 1, name] =
+      /^(\d+)(?:x(\d+))?(?:\s+(.*))?$/.exec(param.trim()) ?? cursor.fail("a parameter is a size such as 32x4");
+    return { components: Number(components), bits: Number(bits), isReturn: name === "return" };
+  });
+}
+
+function parseImpl(scope: Scope, functions: Func[]): void {
+  const cursor: Cursor = scope.cursor;
+  const start = cursor.line;
+  const name = cursor.match(NAME)?.[0] ?? cursor.expected("a function's name");
+  cursor.expect("{");
+  cursor.expectEnd();
+  // Overloads share a name; a body follows its own declaration.
+  let func = functions.findLast((it) => it.name === name);
+  if (func?.impl) cursor.fail(`function ${name} already has a body`);
+  if (!func) functions.push((func = { name, params: [], attributes: [] }));
+
+  const locals: Variable[] = [];
+  while (cursor.nextLine()) {
+    if (cursor.takeWord("decl_var")) locals.push(parseVariable(cursor, scope.stage, "function_temp"));
+    else if (cursor.takeWord("decl_reg")) readRegisterDeclaration(scope);
+    else if (cursor.takeWord("preamble")) func.attributes.push(`preamble ${cursor.rest()}`);
+    else break;
+  }
+  const registers = scope.instrs;
+  const body = parseNodes(scope, start, 0);
+  cursor.expectEnd();
+  scope.finish();
+
+  // Mesa ends a function with an empty block that is no part of its body.
+  const last = body[body.length - 1];
+  if (last.kind === "block" && last.instrs.length === 0 && body.at(-2)?.kind === "block") body.pop();
+  const blocks = blocksOf(body);
+  if (registers.length > 0) blocks[0].instrs = registers.concat(blocks[0].instrs);
+  let next = blocks.reduce((highest, block) => Math.max(highest, block.id + 1), 0);
+  for (const block of blocks) if (block.id === UNNUMBERED) block.id = next++;
+  func.impl = { locals, body };
+}
+
+const emptyBlock = (id = UNNUMBERED): Block => ({ kind: "block", id, instrs: [] });
+
+/** Reads from the current line through the `}` that closes the list. Blocks left without a label are supplied. */
+function parseNodes(scope: Scope, start: number, depth: number): Node[] {
+  const cursor: Cursor = scope.cursor;
+  if (depth > MAX_NESTING) cursor.fail(`control flow nested more than ${MAX_NESTING} deep is not supported`, start);
+  const nodes: Node[] = [];
+  const enterBlock = (): void => {
+    let block = nodes[nodes.length - 1] as Node | undefined;
+    if (block?.kind !== "block") nodes.push((block = emptyBlock()));
+    scope.instrs = block.instrs;
+  };
+  for (; ; cursor.nextLine()) {
+    if (!cursor.text) cursor.fail(`the text ends before the '}' that closes line ${start}`);
+    if (++cursor.statements > MAX_INSTRUCTIONS) {
+      cursor.fail(`a shader of more than ${MAX_INSTRUCTIONS} instructions and blocks is not supported`);
+    }
+    if (isDigit(cursor.peek()) || cursor.peek() === 64) {
+      enterBlock();
+      parseInstr(scope);
+      continue;
+    }
+    skipDivergence(cursor);
+    if (cursor.takeWord("block")) {
+      nodes.push(emptyBlock(blockId(cursor)));
+      cursor.expect(":");
+      cursor.expectEnd();
+      continue;
+    }
+    enterBlock();
+    if (cursor.take("}")) return nodes;
+    if (cursor.takeWord("if")) {
+      const condition = readValue(scope);
+      const then = parseBraced(scope, depth);
+      nodes.push({ kind: "if", condition, then, else: parseSecondPart(scope, "else", depth) ?? [emptyBlock()] });
+    } else if (cursor.takeWord("loop")) {
+      const body = parseBraced(scope, depth);
+      const continuing = parseSecondPart(scope, "continue", depth);
+      nodes.push(continuing ? { kind: "loop", body, continuing } : { kind: "loop", body });
+    } else parseInstr(scope);
+  }
+}
+
+function parseBraced(scope: Scope, depth: number): Node[] {
+  const { cursor } = scope;
+  // A hint such as `// don't flatten` comes before the brace.
+  if (!(cursor.sees("//") && cursor.text.endsWith("{"))) cursor.expect("{");
+  cursor.expectEnd();
+  const start = cursor.line;
+  cursor.nextLine();
+  return parseNodes(scope, start, depth + 1);
+}
+
+function parseSecondPart(scope: Scope, keyword: string, depth: number): Node[] | undefined {
+  const nodes = scope.cursor.takeWord(keyword) ? parseBraced(scope, depth) : undefined;
+  scope.cursor.expectEnd();
+  return nodes;
+}
+
+/** From 25.0 on, Mesa lists an input or output only once it has a location to itself. Its derefs still describe it. */
+function declareUnlisted(shader: Shader): void {
+  const names = new Set<string>();
+  for (const { name } of shader.variables) names.add(name);
+  for (const instr of instrsOf(shader)) {
+    if (instr.kind !== "deref" || instr.step.kind !== "var") continue;
+    const { mode, type, step } = instr;
+    if ((mode !== "shader_in" && mode !== "shader_out") || names.has(step.name)) continue;
+    names.add(step.name);
+    shader.variables.push({ name: step.name, mode, type, interpolation: "none", qualifiers: [] });
+  }
+}

@@ -1,0 +1,65 @@
+import type { AluSrc, Def, Instr, ValueId } from "../tree/types.js";
+import type { Cursor } from "./cursor.js";
+
+/** A native register of Mesa 22.3. */
+export interface Register {
+  /** The `decl_reg` intrinsic that stands for it. */
+  handle: ValueId;
+  components: number;
+  bits: number;
+}
+
+export const identity = (components: number): number[] => {
+  const swizzle: number[] = [];
+  for (let i = 0; i < components; i++) swizzle.push(i);
+  return swizzle;
+};
+
+/** What the parser knows about the function it is in. */
+export class Scope {
+  /** The block being filled. */
+  instrs: Instr[] = [];
+  readonly defs = new Map<ValueId, Def>();
+  readonly registers = new Map<number, Register>();
+  /** The `.name` that debug information adds to a value. */
+  readonly debugNames = new Map<ValueId, string>();
+  /** Sources without a swizzle whose value was not yet defined. */
+  readonly unsized: AluSrc[] = [];
+  private nextId: number | undefined;
+
+  constructor(
+    readonly cursor: Cursor,
+    readonly stage: string,
+    readonly preserved: Map<number, string[]>,
+  ) {}
+
+  emit(instr: Instr): void {
+    instr.line = this.cursor.line;
+    this.instrs.push(instr);
+  }
+
+  /** A value for an instruction that the text only implies. */
+  fresh(components: number, bits: number): Def {
+    if (this.nextId === undefined) {
+      this.nextId = 0;
+      for (const [, id] of this.cursor.source.matchAll(/(?:ssa_|%)(\d{1,10})/g)) {
+        this.nextId = Math.max(this.nextId, Number(id) + 1);
+      }
+    }
+    const def = { id: this.nextId++, components, bits };
+    this.defs.set(def.id, def);
+    return def;
+  }
+
+  /** A source that reads every component of a value in order. */
+  whole(value: ValueId): AluSrc {
+    const def = this.defs.get(value);
+    const src = { value, swizzle: identity(def?.components ?? 1) };
+    if (!def) this.unsized.push(src);
+    return src;
+  }
+
+  finish(): void {
+    for (const src of this.unsized) src.swizzle = identity(this.defs.get(src.value)?.components ?? 1);
+  }
+}

@@ -1,0 +1,55 @@
+import type { Pair } from "../lower/index.js";
+import type { Code } from "../core/program.js";
+import { loopDepths } from "../core/statements.js";
+import { encode, hasDeepNest, launchedAlike, type Encoding } from "./encode.js";
+import { isSameCode } from "./same-code.js";
+import type { Trace } from "./symbolic/trace.js";
+
+export interface Analysis {
+  /** Whether *after* refines *before* on every input. */
+  proved: boolean;
+  /** The numbers of the `Code.blocks` that no input reaches. */
+  unreachable: { before: Set<number>; after: Set<number> };
+  /** Absent if the programs could not be evaluated. */
+  encoding?: Encoding;
+}
+
+function unreachable({ blocks }: Code, trace: Trace | undefined): Set<number> {
+  const left = new Set(trace ? blocks.keys() : []);
+  for (const [block] of trace?.blocks ?? []) left.delete(block);
+  return left;
+}
+
+/** The encoding that proves the pair, or else the one that tells the most. */
+function bestEncoding(pair: Pair<Code>): Encoding | undefined {
+  // Unrolling a deep nest would only spend the budget.
+  if (hasDeepNest(pair)) return encode(pair, "sum");
+  const [older, newer] = [loopDepths(pair.before.body), loopDepths(pair.after.body)];
+  // Most steps leave the loops as they are, and one arbitrary iteration then costs far less than all of them.
+  const sumsFirst = older.length > 0 && older.length === newer.length;
+  const early = sumsFirst ? encode(pair, "sum") : undefined;
+  if (early?.open?.length === 0) return early;
+  const unrolled = encode(pair, "unroll");
+  if (unrolled && unrolled.traces.before.loops.length === unrolled.traces.after.loops.length) return unrolled;
+  // Unrolling spent the budget, or succeeded on one side only.
+  const summed = sumsFirst ? early : encode(pair, "sum");
+  return !unrolled || summed?.open ? summed : unrolled;
+}
+
+/** A proof that takes one sweep, for the many steps that leave the scalar code as it was. */
+export function isPlainlyRefined(pair: Pair<Code>): boolean {
+  return launchedAlike(pair) && isSameCode(pair.before, pair.after);
+}
+
+/** Tries to prove a pair by normalising it. It needs no solver, and its work is bounded. */
+export function analyse(pair: Pair<Code>): Analysis {
+  const encoding = bestEncoding(pair);
+  return {
+    proved: encoding?.open?.length === 0,
+    unreachable: {
+      before: unreachable(pair.before, encoding?.traces.before),
+      after: unreachable(pair.after, encoding?.traces.after),
+    },
+    encoding,
+  };
+}

@@ -1,0 +1,71 @@
+import type { Pair } from "../lower/index.js";
+import type { Code } from "../core/program.js";
+import { loopDepths } from "../core/statements.js";
+import { goalsOf, type Goal } from "./goals.js";
+import { Splitter } from "./split.js";
+import { tracePair, type Traces } from "./symbolic/index.js";
+import type { LoopTreatment } from "./symbolic/walk.js";
+import { GiveUp, Graph, type Term } from "./terms/graph.js";
+import { all, and } from "./terms/logic.js";
+
+/** What the normaliser leaves for the solver. */
+export interface Encoding {
+  graph: Graph;
+  traces: Traces;
+  /** Where the behaviour of *before* is defined. */
+  premise: Term;
+  /** What is still to be shown, each goal with the premise in it. Absent if showing goals would prove nothing. */
+  open?: Goal[];
+  /** Whether the open goals have been tried by cases already. */
+  wasSplit: boolean;
+}
+
+/** In steps of the graph, of which a million take about a second. */
+const BUDGET = { tracing: 400_000, perRegister: 20, splitting: 300_000, loopVariable: 2_000, inDeepNest: 200 };
+const DEEP_NEST = 8;
+
+export const hasDeepNest = ({ before }: Pair<Code>): boolean =>
+  loopDepths(before.body).some((depth) => depth >= DEEP_NEST);
+
+export function launchedAlike({ before, after }: Pair<Code>): boolean {
+  const [a, b] = [before.dispatch, after.dispatch];
+  const seesSubgroups = a.crossLane === "subgroup" || b.crossLane === "subgroup";
+  return (
+    before.stage === after.stage &&
+    a.perSample === b.perSample &&
+    a.groupSize === b.groupSize &&
+    a.emitsPoints === b.emitsPoints &&
+    (!seesSubgroups || b.subgroupSizes.every((size) => a.subgroupSizes.includes(size)))
+  );
+}
+
+/** Undefined if the budget runs out, or the programs hold something that has no encoding. */
+export function encode(pair: Pair<Code>, treatment: LoopTreatment): Encoding | undefined {
+  const graph = new Graph();
+  const splitter = new Splitter(graph);
+  const isDeep = hasDeepNest(pair);
+  graph.limit = BUDGET.tracing + BUDGET.perRegister * (pair.before.widths.length + pair.after.widths.length);
+  try {
+    const traces = tracePair(graph, pair, treatment, (given, left, right) =>
+      isDeep
+        ? splitter.provesQuickly({ given, left, right }, BUDGET.inDeepNest)
+        : splitter.proves({ given, left, right }, BUDGET.loopVariable),
+    );
+    const finishes = treatment === "cut" ? [traces.before.end.path, traces.after.end.path] : [];
+    const premise = all(graph, [...traces.before.requirements, ...finishes]);
+    // Anything refines a shader that is never defined, but to call that proved would mislead.
+    const granted = premise === graph.false ? graph.true : premise;
+    const goals = launchedAlike(pair) ? goalsOf(graph, traces, pair.before.stage) : undefined;
+    const open = goals?.map((goal) => ({ ...goal, given: and(graph, goal.given, granted) }));
+
+    graph.limit = Infinity;
+    const deadline = graph.work + BUDGET.splitting;
+    // One goal that is false settles the matter, and the others then need no proof.
+    const isHopeless = open?.some((goal) => splitter.isRefuted(goal));
+    const left = isHopeless ? open : open?.filter((goal) => !splitter.proves(goal, deadline - graph.work));
+    return { graph, traces, premise: granted, open: left, wasSplit: !isHopeless };
+  } catch (error) {
+    if (error instanceof GiveUp) return undefined;
+    throw error;
+  }
+}

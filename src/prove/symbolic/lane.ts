@@ -1,0 +1,266 @@
+import type { Builtin, Control, Family, Operation, Place, Reg, Sample, Space } from "../../core/program.js";
+import { readsOf } from "../../core/statements.js";
+import { GiveUp, isConstant, type Graph, type Term } from "../terms/graph.js";
+import { offset } from "../terms/integer.js";
+import { all, and, implies, not } from "../terms/logic.js";
+import { apply } from "../terms/simplify.js";
+import type { Arithmetic } from "./arithmetic.js";
+import { acrossLanes } from "./cross-lane.js";
+import { withSlot } from "./slots.js";
+import type { Effect, State, Trace } from "./trace.js";
+import { definite, nothing, partial, type Value } from "./value.js";
+import type { Subject } from "./walk.js";
+
+/** Registers of the prover's own. */
+const HELPER = -1;
+const CLOCK = -2;
+
+const UNIFORM_FAMILIES = new Set<Family>(["constants", "textures", "images"]);
+
+/**
+ * Gives each operation its meaning for one lane.
+ *
+ * Memory that other invocations can reach is not modelled as an array. Each write to it is an effect that both programs
+ * must have in the same order, and a read is an unknown function of the address and of how many effects came before.
+ * That holds whichever buffers alias, and whatever other invocations do at a barrier or an atomic.
+ */
+export class Lane {
+  readonly effects: Effect[] = [];
+  readonly requirements: Term[] = [];
+  readonly blocks: Trace["blocks"] = [];
+  readonly loads: Trace["loads"] = new Map();
+  /** The number of the innermost loop that is not unrolled, or 0. */
+  loop = 0;
+  private readonly inputNames = new Map<Space, { keys: number; name: string }>();
+  private readonly values: (Value | undefined)[];
+
+  constructor(
+    private readonly g: Graph,
+    private readonly subject: Subject,
+    private readonly arithmetic: Arithmetic,
+  ) {
+    this.values = new Array(subject.program.widths.length);
+  }
+
+  start(): State {
+    const { g } = this;
+    const state: State = { path: g.true, contents: undefined };
+    this.assign(state, HELPER, definite(g, this.builtin("was_helper", state)));
+    return this.withClock(state, g.constant(0, 32));
+  }
+
+  /** Returns a function that forgets all that has happened since. */
+  mark(): () => void {
+    const lists = [this.effects, this.requirements, this.blocks];
+    const lengths = lists.map((list) => list.length);
+    return () => lists.forEach((list, i) => (list.length = lengths[i]));
+  }
+
+  isHelper(state: State): Term {
+    return this.variable(state, HELPER, 1).bits;
+  }
+
+  demote(state: State): void {
+    this.assign(state, HELPER, definite(this.g, this.g.true));
+  }
+
+  clock(state: State): Term {
+    return this.variable(state, CLOCK, 32).bits;
+  }
+
+  withClock(state: State, clock: Term): State {
+    const copy = { path: state.path, contents: state.contents };
+    this.assign(copy, CLOCK, definite(this.g, clock));
+    return copy;
+  }
+
+  /** The way that a branch goes. It must not go by an undefined value. */
+  condition(reg: Reg, state: State): Term {
+    const { bits, defined } = this.read(state, reg);
+    this.require(state, defined);
+    return defined === this.g.false ? this.g.unknown("an undefined condition", 1) : bits;
+  }
+
+  step(stmt: Operation | Extract<Control, { kind: "barrier" }>, state: State): void {
+    const { g } = this;
+    const { widths, dispatch } = this.subject.program;
+    const read = (reg: Reg): Value => this.read(state, reg);
+    switch (stmt.kind) {
+      case "alu":
+        return this.write(
+          state,
+          stmt.dst,
+          this.arithmetic.apply(stmt.op, stmt.args.map(read), widths[stmt.dst], stmt.rules),
+        );
+      case "approximate": {
+        const name = `the constant printed as ${Object.is(stmt.value, -0) ? "-0" : stmt.value}`;
+        return this.write(state, stmt.dst, definite(g, g.unknown(name, widths[stmt.dst], [], true)));
+      }
+      case "copy":
+        return stmt.srcs.map(read).forEach((value, i) => this.write(state, stmt.dsts[i], value));
+      case "load":
+        return this.write(state, stmt.dst, this.load(state, stmt.place, widths[stmt.dst]));
+      case "store":
+        return this.store(state, stmt.place, read(stmt.value));
+      case "atomic":
+        return this.write(state, stmt.dst, this.atomic(state, stmt));
+      case "builtin":
+        return this.write(state, stmt.dst, definite(g, this.builtin(stmt.name, state)));
+      case "sample":
+        return this.sample(state, stmt);
+      case "shuffle":
+      case "ballot":
+      case "scan": {
+        const company = { active: state.path, helper: this.isHelper(state), loop: this.loop };
+        return this.write(state, stmt.dst, acrossLanes(g, stmt, readsOf(stmt).map(read), company));
+      }
+      case "require":
+        return this.require(state, and(g, read(stmt.condition).defined, read(stmt.condition).bits));
+      case "emit":
+        if (stmt.what === "vertex") return this.emitVertex(state, stmt.stream);
+        return dispatch.emitsPoints ? undefined : this.effect(state, { what: `cut ${stmt.stream}` });
+      case "barrier":
+        return this.effect(state, { what: `barrier ${stmt.waits} ${stmt.memory}` });
+      case "demote":
+        return this.demote(state);
+      case "mark":
+        return void this.blocks.push([stmt.block, state.path]);
+    }
+  }
+
+  private variable(state: State, reg: Reg, width: number): Value {
+    const { storage } = this.subject;
+    return storage.read(state.contents, storage.registerSlot(reg, width));
+  }
+
+  private assign(state: State, reg: Reg, value: Value): void {
+    state.contents = withSlot(state.contents, this.subject.storage.registerSlot(reg, value.bits.width), value);
+  }
+
+  private read(state: State, reg: Reg): Value {
+    const { g } = this;
+    const { program, variables } = this.subject;
+    const width = program.widths[reg];
+    if (variables.has(reg)) return this.variable(state, reg, width);
+    const constant = program.constants.get(reg);
+    return (this.values[reg] ??= constant === undefined ? nothing(g, width) : definite(g, g.constant(constant, width)));
+  }
+
+  private write(state: State, reg: Reg, value: Value): void {
+    if (value.bits.width !== this.subject.program.widths[reg]) throw new GiveUp("operands of unequal widths");
+    if (this.subject.variables.has(reg)) this.assign(state, reg, value);
+    else this.values[reg] = value;
+  }
+
+  private require(state: State, condition: Term): void {
+    if (condition !== this.g.true) this.requirements.push(implies(this.g, state.path, condition));
+  }
+
+  private effect(state: State, effect: Pick<Effect, "what"> & Partial<Effect>): void {
+    const { g } = this;
+    const clock = this.clock(state);
+    this.effects.push({ state: { ...state }, clock, performed: g.true, operands: [], showsOutputs: false, ...effect });
+    this.assign(state, CLOCK, definite(g, offset(g, clock, 1)));
+  }
+
+  private emitVertex(state: State, stream: number): void {
+    const { storage } = this.subject;
+    this.effect(state, { what: `vertex ${stream}`, showsOutputs: true });
+    for (const area of storage.areas.values())
+      if (area.space.kind === "output") state.contents = storage.refill(state.contents, area, undefined);
+  }
+
+  private builtin(name: Builtin, state: State): Term {
+    const { g } = this;
+    if (name === "is_helper") return this.isHelper(state);
+    if (name === "was_helper") return this.subject.program.stage === "fragment" ? g.unknown(name, 1) : g.false;
+    return g.unknown(name, 32, [], name === "subgroup_size");
+  }
+
+  /** The keys and then the address. */
+  private locate(state: State, { space, keys, address }: Place): { parts: Value[]; bits: Term[]; defined: Term } {
+    if (space.perLane && space.kind !== "input" && (keys.length || space.kind === "memory"))
+      throw new GiveUp(`${space.name} is not a plain array`);
+    if (keys.length === 0) {
+      const only = this.read(state, address);
+      return { parts: [only], bits: [only.bits], defined: only.defined };
+    }
+    const parts = [...keys, address].map((reg) => this.read(state, reg));
+    const defined = parts.map((part) => part.defined);
+    return { parts, bits: parts.map((part) => part.bits), defined: all(this.g, defined) };
+  }
+
+  private load(state: State, place: Place, width: number): Value {
+    const { g } = this;
+    const { space } = place;
+    const { bits, defined } = this.locate(state, place);
+    if (space.kind === "input") return partial(g, this.input(place, bits, width), defined);
+    const value = space.perLane
+      ? this.subject.storage.load(state.contents, space, bits[0], width)
+      : this.shared("load", state, place, bits, width);
+    return defined === g.true ? value : partial(g, value.bits, and(g, value.defined, defined));
+  }
+
+  private input({ space, keys }: Place, at: Term[], width: number): Term {
+    const { g } = this;
+    const name = this.inputName(space, keys.length);
+    // A subgroup may span primitives, so what a primitive's lanes share is not uniform.
+    const isUniform = !space.perLane && UNIFORM_FAMILIES.has(space.family);
+    const address = at[keys.length];
+    const byte = Number(address.value) % 4;
+    if (width >= 32 || !isConstant(address) || 8 * byte + width > 32) return g.unknown(name, width, at, isUniform);
+    const word = g.unknown(name, 32, at.with(-1, offset(g, address, -byte)), isUniform);
+    return apply(g, { op: "u2u", width }, [apply(g, { op: "ushr", width: 32 }, [word, g.constant(8 * byte, 32)])]);
+  }
+
+  private inputName(space: Space, keys: number): string {
+    const known = this.inputNames.get(space);
+    if (known?.keys === keys) return known.name;
+    const name = `input ${space.name} with ${keys} keys`;
+    this.loads.set(name, { space, keys });
+    this.inputNames.set(space, { keys, name });
+    return name;
+  }
+
+  private shared(access: string, state: State, { space, keys }: Place, at: Term[], width: number): Value {
+    const { g } = this;
+    const name = `${access} ${space.name} with ${keys.length} keys`;
+    this.loads.set(name, { space, keys: keys.length });
+    const args = [this.clock(state), ...at];
+    const defined = space.kind === "memory" ? g.true : g.unknown(`${width}-bit ${name} is defined`, 1, args);
+    return { bits: g.unknown(name, width, args), defined };
+  }
+
+  private store(state: State, place: Place, value: Value): void {
+    const { g } = this;
+    const { space } = place;
+    const { parts, bits, defined } = this.locate(state, place);
+    const performed = space.kind === "memory" ? not(g, this.isHelper(state)) : g.true;
+    this.require(state, implies(g, performed, defined));
+    if (space.perLane) state.contents = this.subject.storage.store(state.contents, space, bits[0], value);
+    else this.effect(state, { what: `store ${space.name}`, performed, operands: [...parts, value] });
+  }
+
+  private atomic(state: State, { place, op, data, compare = data }: Extract<Operation, { kind: "atomic" }>): Value {
+    const { g } = this;
+    if (place.space.perLane) throw new GiveUp("an atomic on a lane's own memory");
+    const { parts, bits, defined } = this.locate(state, place);
+    const operands = [...parts, this.read(state, data), this.read(state, compare)];
+    const performed = not(g, this.isHelper(state));
+    const old = this.shared("atomic", state, place, bits, this.subject.program.widths[data]);
+    this.require(state, implies(g, performed, defined));
+    this.effect(state, { what: `atomic ${op} ${place.space.name}`, performed, operands });
+    return partial(g, old.bits, and(g, old.defined, performed));
+  }
+
+  private sample(state: State, { dsts, op, shape, integer, channel, operands }: Sample): void {
+    const { g } = this;
+    const roles = Object.entries(operands).sort(([a], [b]) => (a < b ? -1 : 1));
+    const values = roles.flatMap(([, regs]) => regs.map((reg) => this.read(state, reg)));
+    const signature = roles.map(([role, regs]) => `${role}${regs.length}`);
+    const name = [op, shape.dim, shape.array, shape.shadow, integer, channel, ...signature].join(" ");
+    const defined = values.reduce((sofar, value) => and(g, sofar, value.defined), g.true);
+    const args = values.map((value) => value.bits);
+    dsts.forEach((dst, i) => this.write(state, dst, partial(g, g.unknown(`${name} ${i}`, 32, args, true), defined)));
+  }
+}

@@ -1,0 +1,204 @@
+import type { Emitted, Lane, Value } from "../execute/lane.js";
+import type { Execution } from "../execute/machine.js";
+import type { Contents, Stored } from "../execute/memory.js";
+import { emissions, finalCoverage, ownerName } from "../execute/observables.js";
+import { FIRM, isUndefined, LOOSE, TINY, UNDEFINED } from "../core/primitives/doubt.js";
+import { SAMPLE_MASK, type Dispatch, type Family, type Space } from "../core/program.js";
+import { hex, showValue } from "../execute/show.js";
+import { keyOf, type Location, type World } from "../execute/world.js";
+import { isLinkable } from "../link/interface.js";
+import { judgeGap } from "./latitude.js";
+
+export interface Difference {
+  observable: string;
+  before: string;
+  after: string;
+  /** Absent for coverage and for the number of vertices. */
+  family?: Family;
+  /** Whether *after* is undefined there, as opposed to wrong. */
+  isUndefined?: boolean;
+  /** Whether it is a varying, whose contents are for linking to decide. */
+  isLinkable?: boolean;
+  /** The word that differs, and what each side left in it. */
+  word?: { location: Location; before: Value; after: Value };
+  /** Whose it is, unless it is in memory that all share. */
+  lanes?: [before: Lane, after: Lane];
+}
+
+/** Most differences are never shown, so they are put into words only on demand. */
+export interface Sighting {
+  /** Absent for coverage and for the number of vertices. */
+  space: Space | undefined;
+  describe(): Difference;
+}
+
+export interface Setting {
+  stage: string;
+  dispatch: Dispatch;
+  /** Whether anything in *before* must preserve NaN, infinity or the sign of zero. If not, *after* may disregard them. */
+  preservesSpecials: boolean;
+  isDropped(location: Location): boolean;
+}
+
+const BYTE_MASKS = Array.from({ length: 16 }, (_, bytes) =>
+  [0, 1, 2, 3].reduce((mask, i) => (bytes & (1 << i) ? mask | (0xff << (8 * i)) : mask), 0),
+);
+
+const ABSENT = { bits: 0, doubt: UNDEFINED, origin: undefined, defined: 0 };
+
+const find = (contents: Contents, { space, keys }: Location, address: number): Stored | undefined =>
+  contents.get(space.name)?.get(keys.length ? keyOf(keys, address) : address);
+
+function shapeOf(emitted: Emitted[]): string {
+  const words = emitted.map(({ stream, outputs }) => (outputs ? "vertex" : "cut") + (stream ? `:${stream}` : ""));
+  return words.join(", ") || "nothing";
+}
+
+/** Whether one run of *after* does only what one run of *before* was allowed to do. */
+export class Comparison {
+  /** How many defined things were compared. */
+  compared = 0;
+  /** How many were passed over because *before* left them undefined. */
+  skipped = 0;
+  /** The largest gap that the float rules excused. */
+  excused?: "slight" | "gross";
+  /** An output that *before* defined and *after* no longer has. */
+  dropped?: string;
+  /** A float guarantee that held of a result in *before* and does not in *after*, though the bits agree. */
+  weakened?: string;
+  readonly differences: Sighting[] = [];
+  private readonly fragile: boolean;
+  private owners?: Difference["lanes"];
+
+  constructor(
+    private readonly setting: Setting,
+    private readonly world: World,
+    before: Execution,
+    after: Execution,
+  ) {
+    this.fragile = before.findings.fragile;
+    const lanes = before.lanes.filter((lane) => lane.coverage !== 0);
+    const others: Lane[][] = [];
+    for (const lane of after.lanes) (others[lane.element] ??= []).push(lane);
+    for (const lane of lanes) {
+      const owner = (): string => ownerName(setting.stage, lane, lanes.length > 1, setting.dispatch.perSample);
+      for (const other of others[lane.element] ?? [])
+        if (lane.coverage & other.coverage) this.lanes(lane, other, owner);
+    }
+    this.owners = undefined;
+    this.memories(before.shared, after.shared, () => "");
+  }
+
+  private differ(difference: () => Difference, doubt = FIRM, space?: Space): void {
+    const lanes = this.owners;
+    if (doubt === LOOSE || this.fragile) this.excused = "gross";
+    else this.differences.push({ space, describe: () => ({ ...difference(), lanes }) });
+  }
+
+  private lanes(before: Lane, after: Lane, owner: () => string): void {
+    this.owners = [before, after];
+    if (this.setting.stage === "geometry") return this.vertices(before, after, owner);
+    if (this.setting.stage === "fragment") {
+      const was = finalCoverage(before);
+      const is = finalCoverage(after);
+      const common = before.coverage & after.coverage;
+      if (isUndefined(was.doubt)) return void this.skipped++;
+      if ((was.mask ^ is.mask) & common) {
+        const show = (lane: Lane, mask: number): string =>
+          lane.helper ? "discarded" : `kept, with samples ${hex(mask, 8)}`;
+        return this.differ(
+          () => ({ observable: `coverage${owner()}`, before: show(before, was.mask), after: show(after, is.mask) }),
+          was.doubt,
+        );
+      }
+      if ((was.mask & common) === 0) return void this.compared++;
+    }
+    this.memories(before.own, after.own, owner);
+  }
+
+  private vertices(before: Lane, after: Lane, owner: () => string): void {
+    const was = emissions(before, this.setting.dispatch.emitsPoints);
+    const is = emissions(after, this.setting.dispatch.emitsPoints);
+    const isAlike = (each: Emitted, i: number): boolean =>
+      each.stream === is[i].stream && !each.outputs === !is[i].outputs;
+    if (was.length !== is.length || !was.every(isAlike))
+      return this.differ(() => ({ observable: `what is emitted${owner()}`, before: shapeOf(was), after: shapeOf(is) }));
+    let vertex = 0;
+    was.forEach(({ outputs }, i) => {
+      const index = outputs ? vertex++ : 0;
+      if (outputs) this.memories(outputs, is[i].outputs ?? new Map(), () => ` of vertex ${index}${owner()}`);
+    });
+  }
+
+  private memories(before: Contents, after: Contents, owner: () => string): void {
+    before.forEach((words, name) => {
+      const others = after.get(name);
+      for (const [key, word] of words) {
+        if (word.space.kind === "scratch" || name === SAMPLE_MASK) break;
+        if (word.written && !this.isPlainlyKept(word, others?.get(key))) this.words(word, before, after, owner);
+      }
+    });
+    // An output that before left alone is undefined, but memory that it left alone must stay as it was.
+    after.forEach((words) => {
+      for (const word of words.values()) {
+        if (word.space.kind !== "memory") break;
+        if (word.written && !find(before, word, word.address)?.written) this.words(word, before, after, owner);
+      }
+    });
+  }
+
+  /** The usual outcome of `words`, without its lookups. */
+  private isPlainlyKept(was: Stored, is: Stored | undefined): boolean {
+    const isKept = is?.written && is.defined && was.defined && was.bits === is.bits && !isUndefined(was.doubt);
+    if (isKept) this.compared++;
+    return Boolean(isKept);
+  }
+
+  private valueAt(contents: Contents, location: Location, address: number): Value & { defined: number } {
+    const stored = find(contents, location, address);
+    if (stored?.written) return stored;
+    if (location.space.kind !== "memory") return ABSENT;
+    return {
+      bits: this.world.read(location.space, location.keys, address, 0, "bits").bits,
+      doubt: FIRM,
+      origin: undefined,
+      defined: 0xf,
+    };
+  }
+
+  private words(location: Location, before: Contents, after: Contents, owner: () => string): void {
+    const { space, keys, address } = location;
+    const was = this.valueAt(before, location, address);
+    const is = this.valueAt(after, location, address);
+    if (isUndefined(was.doubt) || was.defined === 0) return void this.skipped++;
+    const isAbsent = is.defined === 0 && isUndefined(is.doubt);
+    if (isAbsent && this.setting.isDropped(location)) return void (this.dropped ??= space.describe(keys, address));
+    this.compared++;
+    if (!isAbsent && (((was.bits as number) ^ (is.bits as number)) & BYTE_MASKS[was.defined]) === 0) return;
+
+    const halves = (contents: Contents): Value[] =>
+      [address & ~4, address | 4].map((half) => this.valueAt(contents, location, half));
+    const isDouble = was.doubt < 0 && halves(before).every(({ doubt }) => doubt === was.doubt);
+    const gap = isAbsent ? "wrong" : judgeGap(was, is, isDouble ? [halves(before), halves(after)] : undefined);
+    if (gap !== "wrong") return void (this.excused = this.excused === "gross" ? "gross" : gap);
+    if (is.doubt === LOOSE && !this.setting.preservesSpecials && this.world.hasSpecialFloats())
+      return void (this.excused = "gross");
+    const areZeros = (((was.bits as number) | (is.bits as number)) & 0x7fffffff) === 0;
+    if (areZeros && Math.abs(is.doubt) === TINY && !this.setting.preservesSpecials)
+      return void (this.excused ??= "slight");
+    const afterIsUndefined = isUndefined(is.doubt) || (was.defined & ~is.defined) !== 0;
+    this.differ(
+      () => ({
+        observable: space.describe(keys, address) + owner(),
+        before: showValue(was),
+        after: afterIsUndefined ? "undefined" : showValue(is),
+        word: { location, before: was, after: is },
+        family: space.family,
+        isLinkable: isLinkable(space),
+        isUndefined: afterIsUndefined && !isAbsent,
+      }),
+      FIRM,
+      space,
+    );
+  }
+}

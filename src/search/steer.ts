@@ -1,0 +1,58 @@
+import type { Suggestion } from "../execute/lane.js";
+import { floatBits, FORMATS } from "../core/primitives/float-format.js";
+import type { Random } from "../core/random.js";
+import { drawValue, STATE_LIMITS, STYLES, type Pool } from "../execute/values.js";
+import type { Cell, World } from "../execute/world.js";
+
+export type Changes = [id: string, bits: number][];
+
+function change(cell: Cell, bits: number, everyLane: boolean): Changes {
+  const limits = STATE_LIMITS[cell.hint];
+  if (
+    (limits && (bits < limits[0] || bits > limits[1])) ||
+    cell.hint === "bits" ||
+    (cell.hint === "bool" && bits !== 0 && bits !== 0xffffffff)
+  )
+    return [];
+  const changes: Changes = [[cell.site.id, bits]];
+  return everyLane && cell.element !== undefined ? [...changes, [cell.site.laneless, bits]] : changes;
+}
+
+/** `nudge` moves the value by that many units in the last place, to land just beside the comparison. */
+function follow({ origin, bits }: Suggestion, nudge: number, everyLane: boolean): Changes {
+  const own = origin.widened ? floatBits(FORMATS[64].decode(bits), 32) : bits;
+  if (typeof own === "number" && !origin.high) return change(origin.cell, (own + nudge) >>> 0, everyLane);
+  const value = BigInt.asUintN(64, BigInt(own) + BigInt(nudge));
+  const low = change(origin.cell, Number(value & 0xffffffffn), everyLane);
+  return origin.high ? [...low, ...change(origin.high, Number(value >> 32n), everyLane)] : low;
+}
+
+/**
+ * Makes the last few comparisons of a run come out equal, all at once. A shader that checks its result against an
+ * expected one shows nothing until every component matches.
+ */
+export function satisfy(suggestions: Suggestion[], random: Random): Changes {
+  const strong = suggestions.filter(({ weak }) => !weak);
+  const chosen = strong.length && random.oneIn(2) ? strong : suggestions;
+  const count = random.oneIn(2) ? chosen.length : random.pick([2, 3, 4, 5, 9, 17]);
+  const changes: Changes = [];
+  for (const suggestion of chosen.slice(-count)) for (const each of follow(suggestion, 0, false)) changes.push(each);
+  return changes;
+}
+
+/** Lands on or beside one comparison, or failing that gives one input a new value. */
+export function perturb(world: World, suggestions: Suggestion[], pool: Pool, random: Random): Changes {
+  if (suggestions.length && !random.oneIn(3)) {
+    const suggestion = random.pick(suggestions);
+    const isFloat = suggestion.origin.cell.hint === "float";
+    return follow(suggestion, random.pick([0, 1, -1]) * (isFloat && random.oneIn(2) ? 2 ** 20 : 1), random.oneIn(2));
+  }
+  if (world.cells.length === 0) return [];
+  const cell = random.pick(world.cells);
+  const value = drawValue(random, cell.hint, random.oneIn(4) ? "wild" : random.pick(STYLES), pool);
+  return change(
+    cell,
+    typeof value === "number" ? value : Number(cell.address & 4 ? value >> 32n : value & 0xffffffffn),
+    false,
+  );
+}
