@@ -3,7 +3,7 @@ import type { Claim, Family } from "../core/program.js";
 import { differs, unknown } from "./conclude.js";
 import { Inquiry } from "./inquiry.js";
 import type { Outcome } from "./outcome.js";
-import { Correspondence } from "../link/correspondence.js";
+import { Correspondence } from "../link/learned.js";
 import type { Tester } from "../search/tester.js";
 
 /** The verdict under a packed layout of the uniforms, if the shaders agree under one. */

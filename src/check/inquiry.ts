@@ -2,11 +2,11 @@ import type { Shader } from "../nir/tree/types.js";
 import { lowerForProof, lowerPair, USUAL_READING, type Pair, type Reading } from "../lower/index.js";
 import type { Code } from "../core/program.js";
 import { conclude, unknown } from "./conclude.js";
-import { interfaceChanges, unmodelledChange, type InterfaceChanges } from "../link/interface.js";
+import { interfaceChanges, unmodelledChange, type InterfaceChanges } from "../link/doubts.js";
 import type { CheckOptions, Outcome } from "./outcome.js";
 import { analyse, isPlainlyRefined, type Analysis } from "../prove/analyse.js";
 import { changedBlocks } from "../search/changed-blocks.js";
-import type { Correspondence } from "../link/correspondence.js";
+import type { Correspondence } from "../link/learned.js";
 import { Tester } from "../search/tester.js";
 
 /** Two shaders under one reading of what their text leaves open. */

@@ -1,7 +1,13 @@
 import type { FloatRules } from "../nir/decode/float-rules.js";
+import type { AtomicOp, Reduction, Scope } from "../nir/decode/indices.js";
+import type { TextureShape } from "../nir/decode/surfaces.js";
 import type { Primitive } from "../nir/spec/alu/op.js";
+import type { Opacity } from "../nir/spec/intrinsics/op.js";
 import type { Block, If, Instr, Shader, Stage } from "../nir/tree/types.js";
-import type { Reading } from "../lower/context.js";
+import type { Annotations } from "./annotations.js";
+import type { Footprint } from "./footprint.js";
+import type { Reading } from "./reading.js";
+import type { Space } from "./resources.js";
 
 /**
  * A shader lowered for the executor and the prover: scalar, inlined, free of dead code, and with every resource
@@ -17,7 +23,6 @@ export interface Code {
   /** What `mark` statements refer to. A block without a mark is unreachable or does nothing. */
   blocks: Block[];
   dispatch: Dispatch;
-  traits: Traits;
   /** Parts of the shader's meaning that the program only approximates. Testing goes on; nothing can be proved. */
   caveats: string[];
 }
@@ -29,16 +34,10 @@ export interface Program extends Code {
   footprint: Footprint;
 }
 
-/** The parts of a shader's meaning that the machine does not execute. Both sides must share them. */
-export interface Traits {
-  /** By topic: an input's interpolation, a buffer's binding. */
-  stated: Map<string, string>;
-  /** What the shader comes to on a topic that it may not state. It counts only if the older shader states that topic. */
-  implied: Map<string, string>;
-  /** The outputs it writes that also mean something when left unwritten, such as depth. */
-  optionalOutputs: string[];
-  /** Those that it declares. */
-  declaredOutputs: string[];
+/** Two shaders, lowered so that an address means the same in both. */
+export interface Pair<Side extends Code = Program> {
+  before: Side;
+  after: Side;
 }
 
 /** An unsigned bit pattern: a bigint at 64 bits, and a number below. */
@@ -62,74 +61,6 @@ export interface Dispatch {
   /** Whether a geometry shader emits points, which no cut affects. */
   emitsPoints: boolean;
 }
-
-/** What a shader touches or declares, dead code included: the evidence for an interface having changed. */
-export interface Footprint {
-  spaces: Map<string, SpaceUse>;
-  /** The names of its variables. */
-  declared: Set<string>;
-  /** The kinds of claim that it makes about values, and that only running it can check. */
-  promises: Set<Claim>;
-  /** A vertex shader's attributes with their locations, unless some take two slots. */
-  attributes?: string;
-  /** Its uniforms that have an initializer, as the constant arrays that Mesa turns into uniforms do. */
-  initialized: Set<string>;
-  /** Whether its varyings are lowered and scalar, which is the form in which linking moves code between stages. */
-  scalarVaryings: boolean;
-  /** Whether the header says that the next stage is the fragment shader. */
-  feedsRasteriser: boolean;
-  /** The header's counts of clip and cull distances. */
-  clipDistances: string;
-  /** How a family is addressed, such as `variable` or `load_ubo`. */
-  forms: Map<Family, Set<string>>;
-  /** Where the two sides differ in this, equal addresses in the family may not be the same thing. */
-  layouts: Map<Family, Arrangement>;
-}
-
-export interface Arrangement {
-  /** Equal on both sides if the family is laid out alike. */
-  key: string;
-  /** Whether addresses are in doubt even if the other side has no arrangement to compare. */
-  isUncertain?: boolean;
-}
-
-/** A wrong `buffer alignment` is a fault. The others may rest on facts that the text does not show. */
-export type Claim = "buffer alignment" | "alignment" | "range" | "memory size" | "absence of overflow";
-
-export interface SpaceUse {
-  space: Space;
-  /** `keys@address`, with `*` for what is not constant. `present` has the dead and the merely declared too. */
-  present: Set<string>;
-  live: Set<string>;
-  /** Those of `live` that are `Place.isLone`. */
-  lone: Set<string>;
-}
-
-/** Spaces of one family can turn into each other when a shader is lowered. */
-export type Family = "constants" | "buffers" | "inputs" | "outputs" | "textures" | "images" | "driver" | "fixed";
-
-/** A named memory. Equal names mean the same memory in both programs of a pair. */
-export interface Space {
-  name: string;
-  /**
-   * `input`: read-only, supplied by the world. `memory`: supplied by the world, and observed at the end.
-   * `output`: undefined at first, and observed. `scratch`: undefined at first, and not observed.
-   */
-  kind: "input" | "memory" | "output" | "scratch";
-  family: Family;
-  /** Whether each invocation has its own. */
-  perLane: boolean;
-  /** Each address holds one scalar of any width. Otherwise addresses are bytes, and accesses 8, 16 or 32 bits wide. */
-  scalars?: boolean;
-  /** Set when the text gives a variable no address, so that it is known by its name alone. */
-  byName?: boolean;
-  /** That variable, as in `Footprint.declared`. */
-  variable?: string;
-  /** The user's name for a place in it. */
-  describe(keys: number[], address: number): string;
-}
-
-export const SAMPLE_MASK = "output FRAG_RESULT_SAMPLE_MASK";
 
 /** `keys` pick a buffer, vertex or texel. They and the address are 32 bits wide. */
 export interface Place {
@@ -160,7 +91,7 @@ export type Hint =
 
 export type { FloatRules };
 
-export type Stmt = (Operation | Control) & { line?: number };
+export type Stmt = (Operation | Control) & { line?: number; annotations?: Annotations };
 
 export type Operation =
   | { kind: "alu"; dst: Reg; op: Primitive; args: Reg[]; rules: FloatRules }
@@ -171,15 +102,19 @@ export type Operation =
   | { kind: "load"; dst: Reg; place: Place; hint?: Hint }
   /** A helper lane's stores to `memory` do not happen. */
   | { kind: "store"; place: Place; value: Reg }
-  /** `op` is NIR's `atomic_op`. In a helper lane nothing is written and the result is undefined. */
-  | { kind: "atomic"; dst: Reg; place: Place; op: string; data: Reg; compare?: Reg; resultUsed?: boolean }
+  /** In a helper lane nothing is written and the result is undefined. */
+  | { kind: "atomic"; dst: Reg; place: Place; op: AtomicOp; data: Reg; compare?: Reg; resultUsed?: boolean }
   | { kind: "builtin"; dst: Reg; name: Builtin }
   | Sample
+  | OpaqueCall
   | CrossLane
   /** Unless `condition` holds, the whole run's behaviour is undefined. */
   | { kind: "require"; condition: Reg }
-  /** `vertex` hands on the lane's outputs and makes them undefined again. */
-  | { kind: "emit"; what: "vertex" | "cut"; stream: number }
+  /**
+   * `vertex` hands on the lane's outputs and makes them undefined again. `miscount` tells the hardware of another number
+   * of vertices than were emitted.
+   */
+  | { kind: "emit"; what: "vertex" | "cut" | "miscount"; stream: number }
   /** The lane becomes a helper, and its outputs are dropped. */
   | { kind: "demote" }
   | { kind: "mark"; block: number; probe?: Probe };
@@ -202,8 +137,7 @@ export type Builtin =
 export interface Sample {
   kind: "sample";
   dsts: Reg[];
-  /** `filter`, `fetch`, `gather`, `lod`, or `opaque` for a back end's own operand packing. */
-  op: "filter" | "fetch" | "gather" | "lod" | "opaque";
+  op: "filter" | "fetch" | "gather" | "lod";
   shape: TextureShape;
   integer: boolean;
   /** The channel that `gather` takes. */
@@ -213,12 +147,20 @@ export interface Sample {
 
 export type SampleOperand =
   | "texture" | "sampler" | "size" | "levels" | "coord" | "layer" | "comparator"
-  | "lod" | "bias" | "min_lod" | "ddx" | "ddy" | "offset" | "packed"; // prettier-ignore
+  | "lod" | "bias" | "min_lod" | "ddx" | "ddy" | "offset"; // prettier-ignore
 
-export interface TextureShape {
-  dim: "1D" | "2D" | "3D" | "Cube" | "Rect" | "Buffer" | "MS";
-  array: boolean;
-  shadow: boolean;
+/** An operation without a model. Its results are an unknown function of what its `opacity` says that it depends on. */
+export interface OpaqueCall {
+  kind: "opaque";
+  dsts: Reg[];
+  args: Reg[];
+  /** Has the signature of the operation as its id, and supplies its results when it is executed. */
+  space: Space;
+  /** What is not understood about it. */
+  cause: string;
+  opacity: Opacity;
+  /** One for each result. */
+  hints?: Hint[];
 }
 
 /** These see the other lanes that are active at the same point, helpers included. */
@@ -227,8 +169,8 @@ export type CrossLane =
   | { kind: "shuffle"; dst: Reg; value: Reg; lane: Reg }
   /** A 64-bit mask of the active lanes in which `value` is true. */
   | { kind: "ballot"; dst: Reg; value: Reg }
-  /** `op` is NIR's `reduction_op`. A `cluster` of 0 is the whole subgroup. */
-  | { kind: "scan"; dst: Reg; value: Reg; op: string; span: "reduce" | "inclusive" | "exclusive"; cluster: number };
+  /** A `cluster` of 0 is the whole subgroup. */
+  | { kind: "scan"; dst: Reg; value: Reg; op: Reduction; span: "reduce" | "inclusive" | "exclusive"; cluster: number };
 
 export type Control =
   | { kind: "if"; condition: Reg; then: Stmt[]; else: Stmt[] }
@@ -238,8 +180,19 @@ export type Control =
   | { kind: "scope"; body: Stmt[] }
   /** `halt` ends the lane; `terminate` also drops its outputs. */
   | { kind: "jump"; type: "break" | "continue" | "return" | "halt" | "terminate" }
-  /** Lanes of the group wait here for each other if `waits`. `memory` is the ordering it gives, as printed. */
-  | { kind: "barrier"; waits: boolean; memory: string };
+  | Barrier;
 
-/** Thrown while lowering a shader that holds something the machine has no meaning for. */
+export interface Barrier {
+  kind: "barrier";
+  /** Whether the lanes of the group wait here for each other. */
+  waits: boolean;
+  executionScope: Scope;
+  memoryScope: Scope;
+  /** `ACQ`, `REL`, `AVAILABLE`, `VISIBLE`. */
+  semantics: readonly string[];
+  /** The modes of the memories that it orders. */
+  modes: readonly string[];
+}
+
+/** Thrown while lowering a shader that holds something that has no model. */
 export class Unsupported extends Error {}

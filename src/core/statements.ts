@@ -1,4 +1,4 @@
-import type { Place, Reg, Stmt } from "./program.js";
+import type { Barrier, Place, Reg, Stmt } from "./program.js";
 
 export function childLists(stmt: Stmt): Stmt[][] {
   if (stmt.kind === "if") return [stmt.then, stmt.else];
@@ -27,6 +27,7 @@ export function readsOf(stmt: Stmt): Reg[] {
 export function addReads(stmt: Stmt, reads: Reg[]): Reg[] {
   switch (stmt.kind) {
     case "alu":
+    case "opaque":
       return addAll(stmt.args, reads);
     case "copy":
       return addAll(stmt.srcs, reads);
@@ -87,4 +88,9 @@ export function loopDepths(body: Stmt[], depth = 0, depths: number[] = []): numb
       for (const list of childLists(stmt)) loopDepths(list, kind === "loop" ? depth + 1 : depth, depths);
   }
   return depths;
+}
+
+/** Equal for barriers that order the same things. */
+export function keyOfBarrier({ executionScope, memoryScope, semantics, modes }: Barrier): string {
+  return `barrier ${executionScope} ${memoryScope} ${semantics} ${modes.toSorted()}`;
 }

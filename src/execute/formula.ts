@@ -1,7 +1,7 @@
 import { isZero, like, not, plus } from "../nir/spec/alu/idioms.js";
 import { aluOp } from "../nir/spec/alu/index.js";
 import type { Scalar, Scalars } from "../nir/spec/alu/op.js";
-import { Emitter } from "../lower/emitter.js";
+import { Emitter } from "../core/emitter.js";
 
 import { floatBits } from "../core/primitives/float-format.js";
 import { wrapBits } from "../core/primitives/integer.js";

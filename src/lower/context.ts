@@ -1,72 +1,51 @@
-import { range } from "../nir/spec/alu/idioms.js";
-import type { IntrinsicOp } from "../nir/spec/intrinsics/index.js";
-import type { Def, Intrinsic, Stage } from "../nir/tree/types.js";
-import type { Assumptions } from "../core/assumptions.js";
-import type { Claim, Dispatch, Family, Footprint, Hint, Place, Reg, Space, Traits } from "../core/program.js";
-import type { Emitter } from "./emitter.js";
-import type { Pointer } from "./pointer.js";
-import type { Questions, Sides } from "./sides.js";
+import { annotations } from "../core/annotations.js";
+import type { Emitter } from "../core/emitter.js";
+import type { Footprint } from "../core/footprint.js";
+import type { Dispatch, Hint, Place, Reg } from "../core/program.js";
+import type { Claim, Reading } from "../core/reading.js";
+import { keyOfResource, newSpace } from "../core/resources.js";
+import type { Family, ResourceId, Space, SpaceTraits } from "../core/resources.js";
+import type { Interpolation } from "../nir/decode/indices.js";
+import type { BaseType, Stage } from "../nir/tree/types.js";
+import type { Binding } from "./binding.js";
 import type { Survey } from "./survey.js";
 
-/** How to read what the text leaves open. */
-export interface Reading {
-  assume: Assumptions;
-  /** The bytes in one step of a `load_uniform` offset, which is the driver's choice. */
-  uniformUnit: 16 | 4 | 1;
-  /** Claims that the shaders may break, to find out whether that is all that is wrong. */
-  overlooks?: Claim[];
-  /** Adds a probe for each instruction. */
-  trace?: boolean;
+/** What opaque operations can reach. The lowering starts again whenever this grows. */
+export interface Exposure {
+  /** The names of the variables whose addresses they are given. Every access to one of these is opaque too. */
+  readonly variables: Set<string>;
+  /** Whether one of them may touch any memory. */
+  memory: boolean;
 }
 
 /** Everything that lowering one shader of a pair shares. */
 export interface Context {
-  reading: Reading;
-  e: Emitter;
-  stage: Stage;
-  own: Survey;
-  /** The one way to learn anything of the other shader. */
-  pair: Questions;
-  /** Only for `Space.describe`, which takes names from either shader. */
-  namers: Sides;
-  dispatch: Dispatch;
-  traits: Traits;
+  readonly reading: Reading;
+  readonly e: Emitter;
+  readonly stage: Stage;
+  readonly own: Survey;
+  readonly binding: Binding;
+  /** Only for `Space.describe`, which takes names from either shader. The older comes first. */
+  readonly namers: readonly Survey[];
+  readonly dispatch: Dispatch;
   /** The part of the footprint that instructions add to. */
-  notes: Pick<Footprint, "promises" | "forms" | "layouts">;
-  caveats: Set<string>;
-  /** The formats of the images it uses. Texels are not converted, so the machine cannot see a format change. */
-  formats: Set<string>;
-  spaces: Map<string, Space>;
+  readonly notes: Pick<Footprint, "promises" | "forms" | "layouts">;
+  readonly caveats: Set<string>;
+  readonly exposure: Exposure;
+  readonly spaces: Map<string, Space>;
   /** The offset from the pixel's centre that a barycentric coordinate stands for. */
-  barycentrics: Map<Reg, { offset: Reg; mode: string }>;
+  readonly barycentrics: Map<Reg, { offset: Reg; mode: Interpolation }>;
 }
 
-/** One intrinsic, with its operands lowered. */
-export interface Call {
-  instr: Intrinsic;
-  op: IntrinsicOp;
-  /** Zero components when it has no result. */
-  def: Def;
-  has(role: string): boolean;
-  vector(role: string): Reg[];
-  scalar(role: string): Reg;
-  pointer(role: string): Pointer;
-  /** A numeric index, or 0 if it is not printed. */
-  index(name: string): number;
-}
-
-export function spaceFor(context: Context, name: string, make: () => Omit<Space, "name">): Space {
-  let space = context.spaces.get(name);
-  if (space) return space;
-  // Spelled out, here and in places, so that all have one shape and reading a field stays fast.
-  const { kind, family, perLane, scalars = false, byName = false, variable, describe } = make();
-  context.spaces.set(name, (space = { name, kind, family, perLane, scalars, byName, variable, describe }));
+export function spaceFor(context: Context, id: ResourceId, traits: () => SpaceTraits): Space {
+  const key = keyOfResource(id);
+  let space = context.spaces.get(key);
+  if (!space) context.spaces.set(key, (space = newSpace(id, traits())));
   return space;
 }
 
 export function noteForm({ notes }: Context, family: Family, form: string): void {
-  if (!notes.forms.has(family)) notes.forms.set(family, new Set());
-  notes.forms.get(family)?.add(form);
+  notes.forms.set(family, (notes.forms.get(family) ?? new Set()).add(form));
 }
 
 /** Whether a claim that an instruction makes is true. Where it is not, the instruction is undefined. */
@@ -74,6 +53,11 @@ export function claimed(context: Context, claim: Claim, holds: Reg): Reg {
   if (context.reading.overlooks?.includes(claim) || context.e.known(holds) === 1) return context.e.int(1, 1);
   context.notes.promises.add(claim);
   return holds;
+}
+
+/** `value`, with the promise that it is the same in all active lanes. `what` is such as `a buffer's index`. */
+export function expectUniform({ e }: Context, value: Reg, what: string): Reg {
+  return e.constants.has(value) ? value : e.annotatedCopy(value, annotations({ uniformOperand: what }));
 }
 
 export const LETTERS = "xyzw";
@@ -85,26 +69,31 @@ export interface StateOptions {
   perLane?: boolean;
   /** `driver` for state whose relation to anything else is unknown. */
   family?: Family;
+  usualLimits?: readonly number[];
 }
 
-/** A word of pipeline or resource state, supplied by the world under a name of its own. */
-export function state(context: Context, name: string, options: StateOptions = {}): Reg {
-  const { hint, component, keys = [], perLane = false, family = "fixed" } = options;
-  const space = spaceFor(context, name, () => ({
+/** A word of pipeline or resource state, which the world supplies. A plain name is that of a `state`. */
+export function state(context: Context, resource: string | ResourceId, options: StateOptions = {}): Reg {
+  const { hint, component, keys = [], perLane = false, family = "fixed", usualLimits } = options;
+  const id: ResourceId = typeof resource === "string" ? { kind: "state", name: resource } : resource;
+  const space = spaceFor(context, id, () => ({
     kind: "input",
     family,
     perLane,
+    usualLimits,
     describe: (at, address) =>
-      name +
+      keyOfResource(id) +
       (component === undefined ? "" : `.${LETTERS[address / 4] ?? address / 4}`) +
       (at.length ? ` at ${at.join(", ")}` : ""),
   }));
-  return context.e.load(placeAt(space, keys, context.e.word(4 * (component ?? 0))), 32, hint);
+  const { e } = context;
+  return e.load(placeAt(space, keys, e.word(4 * (component ?? 0))), 32, hint);
 }
 
-/** Memory that only this shader sees: a variable, an array of registers. */
-export function scratchSpace(context: Context, name: string, perLane: boolean, scalars: boolean): Space {
-  return spaceFor(context, name, () => ({ kind: "scratch", family: "fixed", perLane, scalars, describe: () => name }));
+/** A lane's own memory, in which each address holds one scalar. */
+export function privateSpace(context: Context, name: string): Space {
+  const traits = { kind: "scratch", family: "fixed", perLane: true, scalars: true } as const;
+  return spaceFor(context, { kind: "private", name }, () => traits);
 }
 
 export function placeAt(space: Space, keys: Reg[], address: Reg, candidates?: number[], isLone = false): Place {
@@ -118,35 +107,19 @@ export function offsetBy({ e }: Context, place: Place, bytes: number, isLone = p
   return placeAt(place.space, place.keys, address, candidates, isLone);
 }
 
-/** Reads a scalar of any width from byte-addressed memory. A boolean is a word that is not zero. */
-export function loadScalar(context: Context, place: Place, bits: number, hint?: Hint): Reg {
-  const { e } = context;
-  if (place.space.scalars || (bits > 1 && bits < 64)) return e.load(place, bits, hint);
-  if (bits === 1) return e.op("inot", e.op("ieq", e.load(place, 32, "bool"), e.word(0)));
-  return e.op("pack64", e.load(place, 32, hint), e.load(offsetBy(context, place, 4), 32, hint));
+/** The words of an index, a descriptor or a 64-bit handle. */
+export function keysOf({ e }: Context, value: Reg[]): Reg[] {
+  return value.flatMap((part) =>
+    e.bitsOf(part) === 64 ? [e.op("low32", part), e.op("high32", part)] : [e.convert("u2u", part, 32)],
+  );
 }
 
-export function storeScalar(context: Context, place: Place, value: Reg): void {
-  const { e } = context;
-  const bits = e.bitsOf(value);
-  if (place.space.scalars || (bits > 1 && bits < 64)) return e.store(place, value);
-  if (bits === 1) return e.store(place, e.convert("u2u", value, 32));
-  e.store(place, e.op("low32", value));
-  e.store(offsetBy(context, place, 4), e.op("high32", value));
+export function hintFor(type: BaseType, bits: number): Hint {
+  if (type === "float") return bits === 64 ? "double" : bits === 16 ? "half" : "float";
+  return type === "bool" ? "bool" : bits === 64 ? "long" : "int";
 }
 
-/** The components that an intrinsic's write mask selects. */
-export function writtenComponents(call: Call, count: number): number[] {
-  const mask = call.instr.indices.wrmask;
-  const all = range(count);
-  if (mask === undefined) return all;
-  const letters = /[a-p]/.test(mask) ? "abcdefghijklmnop" : LETTERS;
-  return all.filter((i) => mask.includes(letters[i] ?? "-"));
-}
-
-/** `type` is a base type, or a NIR type such as `float32`. */
-export function hintFor(type: string, bits: number): Hint {
-  if (type.startsWith("float")) return bits === 64 ? "double" : bits === 16 ? "half" : "float";
-  if (type.startsWith("bool")) return "bool";
-  return bits === 64 ? "long" : "int";
+/** Converts between widths as a value of this type is converted. */
+export function resize({ e }: Context, value: Reg, type: BaseType, bits: number): Reg {
+  return e.convert(type === "float" ? "f2f" : type === "int" ? "i2i" : "u2u", value, bits);
 }

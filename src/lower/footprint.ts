@@ -1,12 +1,13 @@
-import { formatType } from "../nir/tree/glsl-type.js";
-import type { Footprint, Place, Space, SpaceUse, Stmt } from "../core/program.js";
+import type { Footprint, SpaceUse } from "../core/footprint.js";
+import type { Place, Stmt } from "../core/program.js";
+import type { Space } from "../core/resources.js";
 import { forEachStmt } from "../core/statements.js";
+import type { DecodedVariable } from "../nir/decode/variable.js";
+import { withoutArrays } from "../nir/tree/glsl-type.js";
 import type { Context } from "./context.js";
-import { isPerVertex } from "./layout.js";
-import { claimedWords } from "./placement.js";
-import { baseName, DEFAULT_BLOCK, opaqueName } from "./survey.js";
-import { isCurrent } from "./traits.js";
-import { interfaceSpace } from "./varyings.js";
+import { interfaceSpace } from "./interface/slots.js";
+import { claimedWords, isArrayed } from "./memory/layout.js";
+import { isDefaultBlock } from "./survey.js";
 
 function useOf(footprint: Footprint, space: Space): SpaceUse {
   let use = footprint.spaces.get(space.name);
@@ -31,68 +32,62 @@ function noteAccess(context: Context, footprint: Footprint, stmt: Stmt, set: "pr
 
 /** `body` is what is left without the dead code. */
 export function footprintOf(context: Context, body: Stmt[]): Footprint {
-  const { info } = context.own.shader;
+  const { header } = context.own.shader;
   const footprint: Footprint = {
     spaces: new Map(),
     declared: new Set(),
     initialized: new Set(),
     scalarVaryings: context.own.varyingWidth === 1,
-    feedsRasteriser: info.next_stage === "MESA_SHADER_FRAGMENT",
-    clipDistances: `${info.clip_distance_array_size} ${info.cull_distance_array_size}`,
+    feedsRasteriser: header.nextStage === "fragment",
+    clipDistances: `${header.clipDistances} ${header.cullDistances}`,
     ...context.notes,
   };
   for (const stmt of context.e.accesses) noteAccess(context, footprint, stmt, "present");
   forEachStmt(body, (stmt) => noteAccess(context, footprint, stmt, "live"));
-  noteDeclarations(context, footprint);
+  for (const variable of context.own.shader.variables) noteDeclaration(context, footprint, variable);
+  noteArrangements(context, footprint);
   return footprint;
 }
 
-function noteDeclarations(context: Context, footprint: Footprint): void {
+function noteDeclaration(context: Context, footprint: Footprint, variable: DecodedVariable): void {
   const { own, stage } = context;
-  const { variables, info } = own.shader;
-  for (const variable of variables) {
-    const claim =
-      variable.mode === "shader_in" || variable.mode === "shader_out" ? claimedWords(stage, variable) : undefined;
-    footprint.declared.add(baseName(variable.name));
-    if (variable.mode === "uniform" && variable.initializer !== undefined)
-      footprint.initialized.add(baseName(variable.name));
-    if (!claim || !isCurrent(own, variable)) continue;
-    const { present } = useOf(
-      footprint,
-      interfaceSpace(context, variable.mode === "shader_out", claim.run, isPerVertex(stage, variable)),
-    );
-    for (const word of claim.words) present.add(`@${word}`);
-  }
+  const { mode, slot, baseName } = variable;
+  footprint.declared.add(baseName);
+  if (mode === "uniform" && variable.initializer !== undefined) footprint.initialized.add(baseName);
+  const words = slot && own.isCurrent(variable) ? claimedWords(stage, variable) : [];
+  if (!slot || words.length === 0) return;
+  const space = interfaceSpace(context, mode === "shader_out" ? "output" : "input", slot, "", isArrayed(stage, variable));
+  for (const word of words) useOf(footprint, space).present.add(`@${word}`);
+}
 
+function noteArrangements({ own, stage, namers }: Context, footprint: Footprint): void {
+  const { variables, header } = own.shader;
   // The text gives no block its index, but removing one moves those after it.
   for (const [mode, family] of [
     ["ubo", "constants"],
     ["ssbo", "buffers"],
   ] as const) {
     if (!footprint.spaces.has(mode) || footprint.layouts.has(family)) continue;
-    const names = variables
-      .filter((each) => each.mode === mode && each.name !== DEFAULT_BLOCK)
-      .map(({ name }) => baseName(name));
+    const names = variables.filter((each) => each.mode === mode && !isDefaultBlock(each)).map((each) => each.baseName);
     // Mesa 22.3 shifts the blocks even when it makes no default block, and then only their count shows it.
-    const lacksBlock = context.pair.ask(({ other }) => !own.hasDefaultBlock && !other.hasDefaultBlock);
-    const count = own.terseHeader && lacksBlock ? info.num_ubos : "";
+    const count = header.isTerse && !namers.some(({ hasDefaultBlock }) => hasDefaultBlock) ? header.blockCount : "";
     footprint.layouts.set(family, { key: `${names.join()} ${count}` });
   }
   for (const kind of ["texture", "image"] as const) {
     if (!own.numbered.has(kind) || footprint.layouts.has(`${kind}s`)) continue;
     const units = variables
-      .filter((each) => opaqueName(each.type))
-      .map((each) => `${baseName(each.name)}=${each.binding},${each.driverLocation}`);
+      .filter(({ handle }) => handle)
+      .map((each) => `${each.baseName}=${each.binding},${each.driverLocation}`);
     footprint.layouts.set(`${kind}s`, { key: units.join() });
   }
 
   // Attributes move only when one of them is removed, or takes two slots.
-  if (stage === "vertex" && !footprint.layouts.has("inputs")) {
-    const attributes = variables.filter(({ mode, name }) => mode === "shader_in" && !name.startsWith("VERT_ATTRIB"));
-    const hasWide =
-      own.has64BitInputs || attributes.some(({ type }) => /^(d|[iu]64|[iu]?int64|double)/.test(formatType(type)));
-    footprint.attributes = hasWide
-      ? undefined
-      : attributes.map(({ name, location }) => `${baseName(name)}=${location}`).join();
-  }
+  if (stage !== "vertex" || footprint.layouts.has("inputs")) return;
+  const attributes = variables.filter(({ mode, name, slot }) => mode === "shader_in" && !(slot && name.startsWith(slot.run)));
+  const isWide = ({ type }: DecodedVariable): boolean => {
+    const element = withoutArrays(type);
+    return element.kind === "numeric" && element.bits === 64;
+  };
+  if (!own.has64BitInputs && !attributes.some(isWide))
+    footprint.attributes = attributes.map(({ baseName, slot }) => `${baseName}=${slot?.run}${slot?.index}`).join();
 }

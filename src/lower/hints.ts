@@ -1,4 +1,5 @@
-import type { Code, Hint, Reg, Space } from "../core/program.js";
+import type { Code, Hint, Reg } from "../core/program.js";
+import type { Space } from "../core/resources.js";
 import { forEachStmt } from "../core/statements.js";
 
 const RANK: Partial<Record<Hint, number>> = { int: 1, long: 2, half: 3, float: 4, double: 5, bool: 6 };
@@ -49,7 +50,9 @@ export function inferHints({ body, widths, constants }: Code): void {
     const known = hints.get(find(reg));
     if (!known || (RANK[hint] ?? 0) > (RANK[known] ?? 0)) hints.set(find(reg), hint);
   }
+  const hintOf = (reg: Reg): Hint => hints.get(find(reg)) ?? (widths[reg] === 32 ? "float" : "int");
   forEachStmt(body, (stmt) => {
-    if (stmt.kind === "load") stmt.hint ??= hints.get(find(stmt.dst)) ?? (widths[stmt.dst] === 32 ? "float" : "int");
+    if (stmt.kind === "load") stmt.hint ??= hintOf(stmt.dst);
+    else if (stmt.kind === "opaque") stmt.hints = stmt.dsts.map(hintOf);
   });
 }

@@ -1,48 +1,43 @@
-import { isDeepStrictEqual } from "node:util";
-import { recently } from "../nir/tree/recent.js";
-import { entryPoint } from "../nir/tree/traverse.js";
-import type { Shader } from "../nir/tree/types.js";
+import { Emitter } from "../core/emitter.js";
 import { Unsupported, type Code, type Program } from "../core/program.js";
-import type { Context, Reading } from "./context.js";
+import type { Reading } from "../core/reading.js";
+import type { Binding } from "./binding.js";
+import type { Context, Exposure } from "./context.js";
 import { dispatchOf } from "./dispatch.js";
 import { vertexCountPlace } from "./effects.js";
-import { Emitter } from "./emitter.js";
-import { floatRules } from "../nir/decode/float-rules.js";
 import { footprintOf } from "./footprint.js";
-import { Inlining, pointerTo, type Unit } from "./function.js";
+import { declare } from "./frame.js";
+import { Inlining, type Unit } from "./function.js";
 import { inferHints } from "./hints.js";
+import { sampleMaskPlace } from "./interface/slots.js";
 import { refuseOversized } from "./limits.js";
+import { Operations } from "./operations.js";
 import { prune } from "./prune.js";
-import { Questions, type Sides } from "./sides.js";
-import { survey, type Survey } from "./survey.js";
+import type { Survey } from "./survey.js";
 import { coveragePlace } from "./system-values.js";
-import { noteTraits } from "./traits.js";
-import { initialize } from "./variables.js";
-import { keepCoverage } from "./varyings.js";
+import type { Target } from "./target.js";
 
-export type { Reading } from "./context.js";
-
-export const USUAL_READING: Reading = { assume: {}, uniformUnit: 16 };
-
-export interface Pair<Side extends Code = Program> {
-  before: Side;
-  after: Side;
+/** One shader, and all that its lowering depends on. */
+export interface Job {
+  own: Survey;
+  binding: Binding;
+  reading: Reading;
+  targets: readonly Target[];
+  /** The shaders that places take their names from, the older first. */
+  namers: readonly Survey[];
 }
 
-function bothSides<Side extends Code>(before: Shader, after: Shader, lower: (sides: Sides) => Side): Pair<Side> {
-  const older = survey(before);
-  const newer = survey(after);
-  return { before: lower({ own: older, other: newer, older }), after: lower({ own: newer, other: older, older }) };
+/** What a proof needs. Throws `Unsupported` only where even opaque operations cannot stand for the shader. */
+export function lowerCode(job: Job): Code {
+  return lowerWhole(job).code;
 }
 
-/** Lowers two shaders so that an address means the same in both. Throws `Unsupported`. */
-export function lowerPair(before: Shader, after: Shader, reading: Reading = USUAL_READING): Pair {
-  return bothSides(before, after, (sides) => lowerProgram(sides, reading));
-}
-
-export function lowerAlone(shader: Shader, reading: Reading = USUAL_READING): Program {
-  const own = survey(shader);
-  return lowerProgram({ own, other: own, older: own }, reading);
+/** What testing needs. */
+export function lowerProgram(job: Job): Program {
+  const { code, context } = lowerWhole(job);
+  inferHints(code);
+  const source = { shader: job.own.shader.source, reading: job.reading };
+  return { ...code, source, footprint: footprintOf(context, code.body) };
 }
 
 interface Lowering {
@@ -50,83 +45,80 @@ interface Lowering {
   context: Context;
 }
 
-const latestOf = recently<Survey, { lowering?: Lowering }>(() => ({ lowering: undefined }));
-
-/** The code of `lowerPair` alone. It may come from an earlier pair, so its spaces must not be asked to describe places. */
-export function lowerForProof(before: Shader, after: Shader, reading: Reading = USUAL_READING): Pair<Code> {
-  return bothSides(before, after, (sides) => {
-    const latest = latestOf(sides.own);
-    const earlier = latest.lowering?.context;
-    const isAlike = earlier && isSameReading(earlier.reading, reading) && earlier.pair.areAnsweredAlike(sides);
-    if (!isAlike) latest.lowering = lowerCode(sides, reading);
-    return latest.lowering!.code;
-  });
+/** What an opaque operation reaches is known only afterwards, and changes how earlier accesses to it are lowered. */
+function lowerWhole(job: Job): Lowering {
+  const exposure: Exposure = { variables: new Set(), memory: false };
+  for (;;) {
+    const [variables, memory] = [exposure.variables.size, exposure.memory];
+    const lowering = lowerOnce(job, exposure);
+    const exposesScratch = exposure.memory && !memory && job.own.usesScratch;
+    if (exposure.variables.size === variables && !exposesScratch) return lowering;
+  }
 }
 
-const isSameReading = (a: Reading, b: Reading): boolean => a === b || isDeepStrictEqual(a, b);
-
-function lowerProgram(sides: Sides, reading: Reading): Program {
-  const { code, context } = lowerCode(sides, reading);
-  inferHints(code);
-  return { ...code, source: { shader: sides.own.shader, reading }, footprint: footprintOf(context, code.body) };
-}
-
-function contextFor(sides: Sides, reading: Reading, e: Emitter): Context {
-  const { own } = sides;
-  const pair = new Questions(sides);
-  const caveats = new Set<string>();
+function contextFor({ own, binding, reading, namers }: Job, exposure: Exposure): Context {
+  const caveats = new Set(binding.caveats);
   return {
     reading,
-    e,
+    e: new Emitter(own.shader.rules),
     stage: own.shader.stage,
     own,
-    pair,
-    namers: sides,
-    dispatch: dispatchOf({ own, pair, caveats }, reading),
-    traits: { stated: new Map(), implied: new Map(), optionalOutputs: [], declaredOutputs: [] },
+    binding,
+    namers,
+    dispatch: dispatchOf({ own, binding, reading, caveats }),
     notes: { promises: new Set(), forms: new Map(), layouts: new Map() },
     caveats,
-    formats: new Set(),
+    exposure,
     spaces: new Map(),
     barycentrics: new Map(),
   };
 }
 
-function lowerCode(sides: Sides, reading: Reading): Lowering {
-  const { own } = sides;
-  const { shader } = own;
-  const entry = entryPoint(shader);
-  if (!entry) throw new Unsupported("a shader without an entry point");
-  const rulesFor = floatRules(shader);
-  const e = new Emitter(rulesFor([]));
-  const context = contextFor(sides, reading, e);
-  const { dispatch, traits, caveats } = context;
-  refuseOversized(shader, dispatch);
-  const unit: Unit = { context, blocks: new Map(), globals: new Map(), rulesFor, instances: 0 };
+/** What happens before the entry point runs. */
+function lowerPrologue({ context, globals }: Unit): void {
+  const { e, stage, own, binding } = context;
+  if (stage === "fragment") e.store(coveragePlace(context), e.builtin("coverage"));
+  if (stage === "geometry") e.store(vertexCountPlace(context), e.word(0));
+  if (binding.keepsCoverage) e.store(sampleMaskPlace(context), e.builtin("coverage"));
+  let initializesShared = false;
+  for (const variable of own.shader.variables) {
+    const { name, mode, initializer } = variable;
+    // An initializer is seen without a deref in an output, and in shared memory that is then reached by offset.
+    const isSeenAnyway = initializer !== undefined && (mode === "shader_out" || mode === "shared");
+    if (!own.used.has(name) && !isSeenAnyway) continue;
+    const declared = declare(context, variable, 0);
+    globals.set(name, declared);
+    if (isSeenAnyway && declared.pointer instanceof Unsupported) throw declared.pointer;
+    initializesShared ||= isSeenAnyway && mode === "shared";
+  }
+  if (!initializesShared) return;
+  if (own.usesSharedOffsets) context.caveats.add("shared memory has an initializer, and the text does not say where");
+  context.dispatch.cooperates = true;
+  e.emit({ kind: "barrier", waits: true, executionScope: "NONE", memoryScope: "NONE", semantics: [], modes: [] });
+}
 
+function lowerOnce(job: Job, exposure: Exposure): Lowering {
+  const { shader } = job.own;
+  const impl = shader.entry?.impl;
+  if (!impl) throw new Unsupported("a shader without an entry point");
+  const context = contextFor(job, exposure);
+  const { e, dispatch, caveats } = context;
+  refuseOversized(shader, dispatch);
+  const operations = new Operations(context, job.targets);
+  const unit: Unit = { context, operations, blocks: new Map(), globals: new Map(), instances: 0 };
   const whole = e.collect(() => {
-    if (shader.stage === "fragment") e.store(coveragePlace(context), e.builtin("coverage"));
-    if (shader.stage === "geometry") e.store(vertexCountPlace(context), e.word(0));
-    if (!own.writesSampleMask && context.pair.ask(({ other }) => other.writesSampleMask)) keepCoverage(context);
-    for (const variable of shader.variables) {
-      // A uniform's initializer is only its value until the application sets one.
-      if (variable.initializer === undefined || variable.mode === "uniform") continue;
-      if (variable.mode === "shader_out" || own.used.has(variable.name))
-        initialize(context, pointerTo(context, variable, 0), variable.initializer);
-    }
-    new Inlining(unit).lower(entry);
+    lowerPrologue(unit);
+    new Inlining(unit).lower(impl);
   });
-  if (dispatch.crossLane === "subgroup" && Number(shader.info.api_subgroup_size ?? shader.info.min_subgroup_size) > 64)
-    throw new Unsupported("subgroups of more than 64 lanes");
-  noteTraits(context);
+  const { fixed, least } = shader.header.subgroupSizes;
+  if (dispatch.crossLane === "subgroup" && (fixed || least) > 64) throw new Unsupported("subgroups of more than 64 lanes");
   const code: Code = {
     stage: shader.stage,
-    body: prune(whole, e.widths.length),
+    body: prune(whole, e.widths.length, exposure.memory),
     widths: e.widths,
     constants: e.constants,
     blocks: [...unit.blocks.keys()],
     dispatch,
-    traits,
     caveats: [...caveats],
   };
   return { code, context };

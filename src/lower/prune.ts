@@ -1,4 +1,5 @@
-import type { Reg, Space, Stmt } from "../core/program.js";
+import type { Reg, Stmt } from "../core/program.js";
+import type { Space } from "../core/resources.js";
 import { addReads } from "../core/statements.js";
 
 const NONE = -1;
@@ -16,7 +17,7 @@ class Liveness {
   /** Statements that matter, and have yet to be marked. */
   private readonly wanted: number[] = [];
 
-  constructor(body: Stmt[], registers: number) {
+  constructor(body: Stmt[], registers: number, private readonly isSharedExposed: boolean) {
     this.isRead = new Array<boolean>(registers).fill(false);
     this.writers = new Array<number>(registers).fill(NONE);
     this.number(body, NONE);
@@ -41,10 +42,14 @@ class Liveness {
         case "sample":
           for (const dst of stmt.dsts) this.writers[dst] = at;
           break;
+        case "opaque":
+          for (const dst of stmt.dsts) this.writers[dst] = at;
+          if (stmt.opacity.purity === "effect") this.wanted.push(at);
+          break;
         case "store":
         case "atomic":
           if (stmt.kind === "atomic") this.writers[stmt.dst] = at;
-          if (stmt.place.space.kind === "scratch") addTo(this.storesTo, stmt.place.space, at);
+          if (this.isUnobserved(stmt.place.space)) addTo(this.storesTo, stmt.place.space, at);
           else this.wanted.push(at);
           break;
         case "if":
@@ -70,6 +75,10 @@ class Liveness {
           this.writers[stmt.dst] = at;
       }
     }
+  }
+
+  private isUnobserved({ kind, perLane }: Space): boolean {
+    return kind === "scratch" && (perLane || !this.isSharedExposed);
   }
 
   private keep(at: number, reads: Reg[]): void {
@@ -103,9 +112,12 @@ function addTo<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
   else lists.set(key, [item]);
 }
 
-/** Drops whatever no effect depends on, so that dead code neither reads inputs nor asks to be reached. */
-export function prune(body: Stmt[], registers: number): Stmt[] {
-  const { isLive, isRead } = new Liveness(body, registers);
+/**
+ * Drops whatever no effect depends on, so that dead code neither reads inputs nor asks to be reached.
+ * `isSharedExposed` says that an opaque operation may read shared memory.
+ */
+export function prune(body: Stmt[], registers: number, isSharedExposed: boolean): Stmt[] {
+  const { isLive, isRead } = new Liveness(body, registers, isSharedExposed);
   let next = 0;
   const sweep = (list: Stmt[]): Stmt[] => {
     const kept: Stmt[] = [];

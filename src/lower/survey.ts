@@ -1,186 +1,221 @@
+import type { DecodedShader, IntrinsicInstr, Op } from "../nir/decode/form.js";
+import { decodedBlocks } from "../nir/decode/index.js";
+import type { IoSemantics } from "../nir/decode/io.js";
+import type { DecodedVariable } from "../nir/decode/variable.js";
 import { withoutArrays } from "../nir/tree/glsl-type.js";
-import { intrinsicOp } from "../nir/spec/intrinsics/index.js";
-import { recently } from "../nir/tree/recent.js";
-import { blocksOf } from "../nir/tree/traverse.js";
-import type { Const, Deref, Instr, Intrinsic, Shader, Type, Variable } from "../nir/tree/types.js";
-import { FORMATS } from "../core/primitives/float-format.js";
+import type { Const, Type, ValueId } from "../nir/tree/types.js";
 
-/** What must be known of both shaders of a pair before either is lowered, so that they name things alike. */
-export interface Survey {
-  shader: Shader;
-  /** The names of its intrinsics and texture operations. */
-  operations: Set<string>;
-  /** The variables that it takes the address of. */
-  used: Set<string>;
+/** The kinds of resource that a shader may reach by number in place of a variable. */
+export type Numbered = "shader_in" | "shader_out" | "uniform" | "texture" | "image";
+
+/** What a shader holds, dead code included. Two shaders are bound to each other by their surveys. */
+export class Survey {
+  /** The names of its intrinsics and texture operations, by which a target recognises its own. */
+  readonly operations = new Set<string>();
+  /** Those that it reads by an intrinsic. */
+  readonly systemValues = new Set<string>();
+  readonly kills = new Set<"demote" | "terminate" | "discard">();
+  /** The names of the variables that it takes the address of. */
+  readonly used = new Set<string>();
   /** The members that its derefs reveal, by struct. */
-  members: Map<string, Map<string, Type>>;
-  /** Which of `shader_in`, `shader_out`, `uniform`, `texture` and `image` it reaches by number, not by variable. */
-  numbered: Set<string>;
+  readonly members = new Map<string, Map<string, Type>>();
+  readonly numbered = new Set<Numbered>();
+  /** The numbers of the colour targets that it writes by number. */
+  readonly colourTargets = new Set<number>();
+  readonly streams = new Set<number>();
+  readonly constants: Const[] = [];
+  /** Globals and locals alike. */
+  readonly initialized: DecodedVariable[] = [];
   /** Whether UBO 0 holds the loose uniforms, the other blocks having moved up by one. */
-  hasDefaultBlock: boolean;
-  /** Mesa 22.3 prints so little of the header that a missing flag says nothing. */
-  terseHeader: boolean;
-  writesSampleMask: boolean;
-  /** Whether it writes `gl_FragColor`, which goes to every colour buffer. */
-  broadcastsColour: boolean;
-  has16BitValues: boolean;
-  has64BitInputs: boolean;
-  /** Which of `coherent`, `volatile` and `non-uniform` its accesses ask for. */
-  guarantees: Set<string>;
-  /** How many of its accesses are volatile. */
-  volatiles: number;
-  writesMultisampled: boolean;
+  readonly hasDefaultBlock: boolean;
+  /** How many integer divisions it has. */
+  divisions = 0;
+  copiesStructs = false;
+  usesScratch = false;
+  usesSharedOffsets = false;
+  readsLooseUniforms = false;
+  interpolatesAtSample = false;
+  writesSampleMask = false;
+  /** Whether it writes `gl_FragColor`, which goes to every colour target. */
+  broadcastsColour = false;
+  writesImages = false;
+  writesMultisampled = false;
+  has16BitValues = false;
+  has64BitInputs = false;
+  hasCaptures = false;
+  hasInvariantSlots = false;
+  hasVertexCounters = false;
   /** The most components that one lowered access to a varying has; 0 without any. */
-  varyingWidth: number;
-  constants: Const[];
-  /** These are made when first needed. */
-  floats: Map<number, FloatConstant[]> | undefined;
-  /** By mode and `baseName`. Null where several share a name. */
-  namesakes: Map<string, Variable | null> | undefined;
-  placed: Set<Variable> | undefined;
-}
+  varyingWidth = 0;
+  fetchesFramebuffer = false;
+  /** Two lowered inputs or outputs that have one driver location, or one that has two. */
+  baseClash: string | undefined;
 
-export interface FloatConstant {
-  bits: bigint;
-  value: number;
-}
+  /** Both ways between the slots of lowered inputs and outputs and their driver locations. */
+  private readonly bases = new Map<string, string>();
+  /** By mode and base name. Null where several share a name. */
+  private namesakes: Map<string, DecodedVariable | null> | undefined;
 
-/** Surveys are remembered, so a shader must not be changed once it has been checked or run. */
-export const survey = recently(takeSurvey);
-
-export const DEFAULT_BLOCK = "uniform_0";
-
-function isTerse({ info }: Shader): boolean {
-  for (const key in info) if (/subgroup_size|uses_sample_shading|first_ubo/.test(key)) return false;
-  return true;
-}
-
-function takeSurvey(shader: Shader): Survey {
-  const terseHeader = isTerse(shader);
-  const found: Survey = {
-    shader,
-    operations: new Set(),
-    used: new Set(),
-    members: new Map(),
-    numbered: new Set(),
-    hasDefaultBlock:
-      shader.info.first_ubo_is_default_ubo === "true" ||
-      (terseHeader && shader.variables.some(({ mode, name }) => mode === "ubo" && name === DEFAULT_BLOCK)),
-    terseHeader,
-    writesSampleMask: false,
-    broadcastsColour: false,
-    has16BitValues: false,
-    has64BitInputs: false,
-    guarantees: new Set(),
-    volatiles: 0,
-    writesMultisampled: false,
-    varyingWidth: 0,
-    constants: [],
-    floats: undefined,
-    namesakes: undefined,
-    placed: undefined,
-  };
-  for (const { impl } of shader.functions) {
-    const derefs = new Map<number, Deref>();
-    for (const block of blocksOf(impl?.body ?? [])) for (const instr of block.instrs) note(found, instr, derefs);
+  constructor(readonly shader: DecodedShader) {
+    const { header, variables, functions } = shader;
+    this.hasDefaultBlock = header.hasDefaultBlock || (header.isTerse && variables.some(isDefaultBlock));
+    for (const { impl } of functions) {
+      const pointees = new Map<ValueId, Type>();
+      for (const { ops } of decodedBlocks(impl?.body ?? [])) for (const op of ops) this.note(op, pointees);
+      for (const local of impl?.locals ?? []) if (local.initializer !== undefined) this.initialized.push(local);
+    }
+    for (const variable of variables) this.noteVariable(variable);
   }
-  const uses = (location: string): boolean =>
-    shader.variables.some((v) => v.location === location && found.used.has(v.name));
-  found.writesSampleMask ||= uses("FRAG_RESULT_SAMPLE_MASK");
-  found.broadcastsColour ||= !found.numbered.has("shader_out") && uses("FRAG_RESULT_COLOR");
-  return found;
-}
 
-function note(found: Survey, instr: Instr, derefs: Map<number, Deref>): void {
-  if (instr.kind === "alu") {
-    found.has16BitValues ||= instr.def.bits === 16;
-  } else if (instr.kind === "const") {
-    found.constants.push(instr);
-  } else if (instr.kind === "intrinsic") {
-    noteIntrinsic(found, instr);
-  } else if (instr.kind === "tex") {
-    found.operations.add(instr.op);
-    if (instr.flags.some((flag) => flag.includes("non-uniform"))) found.guarantees.add("non-uniform");
-    if (!instr.srcs.some(({ role }) => /^texture_(deref|handle)/.test(role))) found.numbered.add("texture");
-  } else if (instr.kind === "deref") {
-    derefs.set(instr.def.id, instr);
-    if (instr.step.kind === "var") found.used.add(instr.step.name);
-    if (instr.step.kind !== "struct") return;
-    const parent = derefs.get(instr.step.parent)?.type;
-    if (parent?.kind !== "struct") return;
-    if (!found.members.has(parent.name)) found.members.set(parent.name, new Map());
-    found.members.get(parent.name)?.set(instr.step.field, instr.type);
+  /** The one variable of this shader that has the same base name and mode, if exactly one has. */
+  namesake({ mode, baseName }: DecodedVariable): DecodedVariable | undefined {
+    if (!this.namesakes) {
+      this.namesakes = new Map();
+      for (const each of this.shader.variables) {
+        const key = `${each.mode} ${each.baseName}`;
+        this.namesakes.set(key, this.namesakes.has(key) ? null : each);
+      }
+    }
+    return this.namesakes.get(`${mode} ${baseName}`) ?? undefined;
+  }
+
+  /** Whether it reads a system value, by an intrinsic or through a variable. */
+  reads(value: string): boolean {
+    const isRead = ({ systemValue, name }: DecodedVariable): boolean => systemValue === value && this.used.has(name);
+    return this.systemValues.has(value) || this.shader.variables.some(isRead);
+  }
+
+  /** Whether its lowered inputs and outputs have been given driver locations that tell them apart. */
+  get hasDistinctBases(): boolean {
+    return this.bases.size > 2 && !this.baseClash;
+  }
+
+  /** Whether an input's or output's declaration still holds. They outlive the lowering of I/O, and go stale. */
+  isCurrent({ mode, name }: DecodedVariable): boolean {
+    return !this.numbered.has(mode as Numbered) && (!this.shader.header.isIoLowered || this.used.has(name));
+  }
+
+  private noteVariable(variable: DecodedVariable): void {
+    const { slot, mode, name, initializer } = variable;
+    // A uniform's initializer is only its value until the application sets one.
+    if (initializer !== undefined && mode !== "uniform") this.initialized.push(variable);
+    if (mode !== "shader_out" || !slot || !this.used.has(name)) return;
+    this.writesSampleMask ||= slot.role === "sample mask";
+    this.fetchesFramebuffer ||= variable.isFetched;
+    if (this.numbered.has("shader_out")) return;
+    this.broadcastsColour ||= slot.isBroadcast;
+    if (slot.role !== "colour target" || slot.isBroadcast) return;
+    const count = variable.type.kind === "array" ? Math.min(variable.type.length, MAX_COLOUR_TARGETS) : 1;
+    for (let i = 0; i < count; i++) this.colourTargets.add(slot.index + i);
+  }
+
+  private note(op: Op, pointees: Map<ValueId, Type>): void {
+    switch (op.kind) {
+      case "alu":
+        this.has16BitValues ||= op.source.def.bits === 16;
+        if (op.source.op === "idiv") this.divisions++;
+        return;
+      case "plain":
+        if (op.source.kind === "const") this.constants.push(op.source);
+        return;
+      case "intrinsic":
+        return this.noteIntrinsic(op, pointees);
+      case "tex":
+        this.operations.add(op.source.op);
+        for (const { role } of op.source.srcs) this.operations.add(role);
+        if (op.texture.by === "unit") this.numbered.add("texture");
+        return;
+      case "deref": {
+        const { def, step, type } = op.source;
+        pointees.set(def.id, type);
+        if (step.kind === "var") this.used.add(step.name);
+        const parent = step.kind === "struct" ? pointees.get(step.parent) : undefined;
+        if (step.kind !== "struct" || parent?.kind !== "struct") return;
+        this.members.set(parent.name, (this.members.get(parent.name) ?? new Map()).set(step.field, type));
+        return;
+      }
+      case "opaque":
+        return;
+    }
+  }
+
+  private noteIntrinsic(instr: IntrinsicInstr, pointees: Map<ValueId, Type>): void {
+    const { source, op, indices } = instr;
+    const { meaning, roles = [] } = op;
+    this.operations.add(source.name);
+    this.has16BitValues ||= source.def?.bits === 16;
+    switch (meaning.action) {
+      case "load input":
+      case "load output":
+      case "store output":
+        return this.noteSlots(instr, meaning.action);
+      case "system value":
+        return void this.systemValues.add(meaning.name);
+      case "barycentric":
+        this.interpolatesAtSample ||= meaning.at === "sample";
+        return;
+      case "kill":
+        return void this.kills.add(meaning.how);
+      case "emit":
+      case "final counts":
+        this.hasVertexCounters ||= source.srcs.length > 0;
+        return void this.streams.add(indices.numbers.stream_id ?? 0);
+      case "variable": {
+        const copied = meaning.op === "copy" ? pointees.get(source.srcs[0]) : undefined;
+        this.copiesStructs ||= copied !== undefined && withoutArrays(copied).kind === "struct";
+        return;
+      }
+      case "image": {
+        const writes = meaning.op === "store" || meaning.op === "atomic";
+        this.writesImages ||= writes;
+        this.writesMultisampled ||= writes && indices.dimension === "MS";
+        if (roles[0] === "index") this.numbered.add("image");
+        return;
+      }
+      case "load":
+      case "store":
+      case "atomic":
+      case "buffer size":
+        this.usesScratch ||= meaning.memory === "scratch";
+        this.usesSharedOffsets ||= meaning.memory === "shared";
+        this.readsLooseUniforms ||= meaning.memory === "uniform";
+        if (meaning.memory === "uniform" || (meaning.memory === "ubo" && this.hasDefaultBlock))
+          this.numbered.add("uniform");
+        return;
+    }
+  }
+
+  private noteSlots({ source, indices }: IntrinsicInstr, action: "load input" | "load output" | "store output"): void {
+    const { io, captures, writeMask } = indices;
+    const isInput = action === "load input";
+    this.numbered.add(isInput ? "shader_in" : "shader_out");
+    if (!io) return;
+    const { slot } = io;
+    if (this.shader.stage !== (isInput ? "vertex" : "fragment")) {
+      const written = writeMask < 0 ? 1 : writeMask.toString(2).replaceAll("0", "").length;
+      this.varyingWidth = Math.max(this.varyingWidth, source.def?.components ?? written);
+    }
+    this.has64BitInputs ||= isInput && (source.def?.bits === 64 || io.isHighDouble);
+    this.noteBase(isInput ? "input" : "output", io, indices.numbers.base ?? 0);
+    this.fetchesFramebuffer ||= io.isFetch;
+    this.hasCaptures ||= captures.length > 0;
+    this.hasInvariantSlots ||= io.isInvariant;
+    this.writesSampleMask ||= slot.role === "sample mask";
+    this.broadcastsColour ||= slot.isBroadcast;
+    if (slot.role === "colour target" && !slot.isBroadcast) this.colourTargets.add(slot.index);
+  }
+
+  /** Back ends go by the base. Mesa derives it from the slot, so only its being one to one with the slots matters. */
+  private noteBase(direction: string, { slot, part }: IoSemantics, base: number): void {
+    if (part) return;
+    const [place, number] = [`${direction} ${slot.run}${slot.index}`, `${direction} base ${base}`];
+    const other = this.bases.get(number) ?? place;
+    if (other !== place) this.baseClash ??= `${place} and ${other} now have the same base`;
+    if ((this.bases.get(place) ?? number) !== number) this.baseClash ??= `${place} now has two bases`;
+    this.bases.set(number, place).set(place, number);
   }
 }
 
-function noteIntrinsic(found: Survey, { name, indices, def }: Intrinsic): void {
-  if (indices.io?.includes("VARYING_SLOT"))
-    found.varyingWidth = Math.max(found.varyingWidth, def?.components ?? indices.wrmask?.length ?? 1);
-  found.operations.add(name);
-  found.has16BitValues ||= def?.bits === 16;
-  found.has64BitInputs ||= name === "load_input" && (def?.bits === 64 || indices.io?.includes("high_dvec2"));
-  const { access = "none" } = indices;
-  if (access !== "none")
-    for (const word of access.match(/coherent|volatile|non-uniform/g) ?? []) found.guarantees.add(word);
-  if (access.includes("volatile")) found.volatiles++;
-  if (indices.image_dim?.includes("MSAA") && /_(store|atomic)/.test(name)) found.writesMultisampled = true;
-  const op = intrinsicOp(name);
-  if (op?.action === "input") found.numbered.add("shader_in");
-  if (op?.action === "store_output" || op?.action === "load_output") found.numbered.add("shader_out");
-  if (op?.action === "image" && op.roles[0] === "index") found.numbered.add("image");
-  if (op?.subject === "uniform" && op.action === "load") found.numbered.add("uniform");
-  if (op?.subject === "ubo" && found.hasDefaultBlock) found.numbered.add("uniform");
-  if (indices.io?.includes("FRAG_RESULT_SAMPLE_MASK")) found.writesSampleMask = true;
-  if (indices.io?.includes("FRAG_RESULT_COLOR")) found.broadcastsColour = true;
-}
+export const MAX_COLOUR_TARGETS = 8;
 
-/** A name without the suffix that Mesa adds to tell equal names apart, which changes from dump to dump. */
-export function baseName(name: string): string {
-  const last = name.charCodeAt(name.length - 1);
-  return last >= 48 && last <= 57 ? name.replace(/[@#]\d+$/, "") : name;
-}
-
-const nameWithMode = ({ mode, name }: Variable): string => `${mode} ${baseName(name)}`;
-
-/** Up to so many variables, a search costs less than an index. */
-const FEW_VARIABLES = 32;
-
-/** The one variable of a shader that has the same name and mode, if exactly one has. */
-export function namesake(side: Survey, variable: Variable): Variable | undefined {
-  const { variables } = side.shader;
-  if (variables.length > FEW_VARIABLES) {
-    side.namesakes ??= variables.reduce(
-      (all, each) => all.set(nameWithMode(each), all.has(nameWithMode(each)) ? null : each),
-      new Map<string, Variable | null>(),
-    );
-    return side.namesakes.get(nameWithMode(variable)) ?? undefined;
-  }
-  const name = baseName(variable.name);
-  let found: Variable | undefined;
-  for (const each of variables) {
-    if (each.mode !== variable.mode || !each.name.startsWith(name) || baseName(each.name) !== name) continue;
-    if (found) return undefined;
-    found = each;
-  }
-  return found;
-}
-
-/** The distinct constants of a width, but for those that read as denormals, which are integers. */
-export function floatConstants(side: Survey, width: number): FloatConstant[] {
-  let floats = (side.floats ??= new Map()).get(width);
-  if (!floats) {
-    const { decode, smallestNormal } = FORMATS[width];
-    const distinct = new Set<bigint>();
-    for (const { def, values } of side.constants) if (def.bits === width) for (const bits of values) distinct.add(bits);
-    floats = [...distinct]
-      .map((bits) => ({ bits, value: decode(width === 64 ? bits : Number(bits)) }))
-      .filter(({ value }) => value === 0 || Math.abs(value) >= smallestNormal);
-    side.floats.set(width, floats);
-  }
-  return floats;
-}
-
-export function opaqueName(type: Type): string | undefined {
-  const element = withoutArrays(type);
-  return element.kind === "opaque" ? element.name : undefined;
-}
+export const isDefaultBlock = ({ mode, name }: DecodedVariable): boolean => mode === "ubo" && name === "uniform_0";

@@ -1,16 +1,17 @@
-import { below, isNonZero, masked, not, plus, range, shift, times, widenBool } from "../nir/spec/alu/idioms.js";
-import type { Shader } from "../nir/tree/types.js";
+import { below, isNonZero, masked, plus, range, shift, times, widenBool } from "../nir/spec/alu/idioms.js";
 import { Unsupported, type Hint, type Place, type Reg } from "../core/program.js";
-import { scratchSpace, state, type Context } from "./context.js";
+import { lookUp } from "../nir/spec/fates.js";
+import { placeAt, privateSpace, state, type Context } from "./context.js";
+import { laneMask, spreadMask, type LaneRelation } from "./lane-masks.js";
 
 type Definition = (context: Context) => Reg[];
 
-function supplied(name: string, count: number, hint: Hint, perLane = false): Definition {
+function supplied(name: string, count: number, hint: Hint, perLane = false, usualLimits?: number[]): Definition {
   return (context) =>
-    range(count).map((i) => state(context, name, { hint, perLane, component: count > 1 ? i : undefined }));
+    range(count).map((i) => state(context, name, { hint, perLane, usualLimits, component: count > 1 ? i : undefined }));
 }
 
-/** Passes rely on the limits that APIs set on ids and counts. */
+/** Only for a limit that holds in all of Mesa. */
 function limited(definition: Definition, limit: number): Definition {
   return (context) =>
     definition(context).map((value) => context.e.op("assuming", below(context.e, value, limit), value));
@@ -23,39 +24,47 @@ function combined(op: "iadd" | "imul", a: Definition, b: Definition): Definition
   };
 }
 
-/** The header's size, if it has one yet. */
-export function declaredWorkgroupSize({ info }: Shader): number[] | undefined {
-  const size = info.workgroup_size?.match(/\d+/g)?.map(Number);
-  return size?.length === 3 && !size.includes(0) ? size : undefined;
+/** Where the header has none, this one is tried. */
+const TRIAL_WORKGROUP_SIZE = [4, 3, 2];
+
+export function workgroupSize({ binding, caveats }: Pick<Context, "binding" | "caveats">): readonly number[] {
+  if (!binding.workgroupSize) caveats.add("the workgroup size is not fixed, and only one was tried");
+  return binding.workgroupSize ?? TRIAL_WORKGROUP_SIZE;
 }
 
-export function workgroupSize(context: Pick<Context, "own" | "pair" | "caveats">): number[] {
-  const size =
-    declaredWorkgroupSize(context.own.shader) ?? context.pair.ask(({ other }) => declaredWorkgroupSize(other.shader));
-  if (!size) context.caveats.add("the workgroup size is not fixed, and only one was tried");
-  return size ?? [4, 3, 2];
-}
+/** Most drivers allow only 16 bits for the number of workgroups along y and z. */
+const GRID_LIMITS = [2 ** 32, 2 ** 16 - 2, 2 ** 16 - 2];
 
-/** Whether a dispatch has a base is a compiler option. Without a word on it, it has one if both shaders add it. */
-function base(name: string, option: "hasBaseWorkgroupId" | "hasBaseGlobalInvocationId"): Definition {
-  return (context) => {
-    const exists =
-      context.reading.assume[option] ??
-      context.pair.ask(({ own, other }) => [own, other].every(({ operations }) => operations.has(`load_${name}`)));
-    return exists ? limited(supplied(name, 3, "pixel"), 2 ** 16)(context) : range(3).map(() => context.e.word(0));
-  };
+function base(name: string, exists: "hasBaseWorkgroupId" | "hasBaseGlobalInvocationId"): Definition {
+  return (context) =>
+    context.binding[exists]
+      ? supplied(name, 3, "pixel", false, GRID_LIMITS)(context)
+      : range(3).map(() => context.e.word(0));
 }
 
 const baseGroup = base("base_workgroup_id", "hasBaseWorkgroupId");
 const baseGlobal = base("base_global_invocation_id", "hasBaseGlobalInvocationId");
-const groupId = limited(supplied("workgroup_id", 3, "pixel"), 2 ** 16 - 1);
-const groupCount = limited(supplied("num_workgroups", 3, "extent"), 2 ** 16);
+const groupId = supplied("workgroup_id", 3, "pixel", false, GRID_LIMITS);
+const groupCount = supplied("num_workgroups", 3, "extent", false, GRID_LIMITS);
 const groupSize: Definition = (context) => workgroupSize(context).map((n) => context.e.word(n));
+
+/** Under quad derivatives, each four lanes are a 2x2 block of the workgroup, and the blocks go row by row. */
+function localIndex(context: Context): Reg {
+  const { e } = context;
+  const lane = e.builtin("invocation");
+  if (context.own.shader.header.derivativeGroup !== "quads") return lane;
+  const [width, height] = workgroupSize(context);
+  if (width % 2 || height % 2) throw new Unsupported("quad derivatives in a workgroup of an odd size");
+  const quad = shift(e, "ushr", lane, 2);
+  const x = e.op("iadd", times(e, e.op("umod", quad, e.word(width / 2)), 2), masked(e, lane, 1));
+  const y = e.op("iadd", times(e, e.op("udiv", quad, e.word(width / 2)), 2), masked(e, shift(e, "ushr", lane, 1), 1));
+  return e.op("iadd", times(e, y, width), x);
+}
 
 const localId: Definition = (context) => {
   const { e } = context;
   const [width, height] = workgroupSize(context);
-  const index = e.builtin("invocation");
+  const index = localIndex(context);
   const row = e.op("udiv", index, e.word(width));
   return [e.op("umod", index, e.word(width)), e.op("umod", row, e.word(height)), e.op("udiv", row, e.word(height))];
 };
@@ -66,11 +75,11 @@ const globalSize = combined("imul", groupCount, groupSize);
 const firstVertex = supplied("first_vertex", 1, "int");
 const vertexIndex = supplied("vertex_id_zero_base", 1, "int", true);
 
-/** The four lanes of a quad are a 2x2 block of pixels. */
+/** The four lanes of a quad are a 2x2 block of pixels. NIR holds a pixel's coordinates in 16 bits. */
 const pixel: Definition = (context) => {
   const { e } = context;
   const lane = e.builtin("invocation");
-  const quad = limited(supplied("quad position", 2, "pixel"), 2 ** 14)(context);
+  const quad = limited(supplied("quad position", 2, "pixel", false, [2 ** 13 - 1, 2 ** 13 - 1]), 2 ** 15)(context);
   return quad.map((corner, axis) => e.op("iadd", times(e, corner, 2), masked(e, shift(e, "ushr", lane, axis), 1)));
 };
 
@@ -92,25 +101,7 @@ export function samplePosition(context: Context, sample: Reg): Reg[] {
 
 /** The coverage as the shader has changed it so far. */
 export function coveragePlace(context: Context): Place {
-  return { space: scratchSpace(context, "current coverage", true, true), keys: [], address: context.e.word(0) };
-}
-
-/** The lanes of the subgroup that stand in some relation to this one, as a 64-bit mask. */
-export function laneMask({ e }: Context, relation: string): Reg {
-  const own = e.op("ishl", e.int(1, 64), e.builtin("subgroup_invocation"));
-  const lower = plus(e, own, -1);
-  if (relation === "eq" || relation === "lt") return relation === "eq" ? own : lower;
-  const upTo = e.op("ior", own, lower);
-  if (relation === "le") return upTo;
-  const all = e.op("ushr", e.int(-1, 64), e.op("isub", e.word(64), e.builtin("subgroup_size")));
-  return e.op("iand", all, not(e, relation === "ge" ? lower : upTo));
-}
-
-/** A 64-bit mask as `count` components of `bits` bits. */
-export function spreadMask({ e }: Context, mask: Reg, count: number, bits: number): Reg[] {
-  return range(count).map((i) =>
-    i * bits < 64 ? e.convert("u2u", shift(e, "ushr", mask, i * bits), bits) : e.int(0, bits),
-  );
+  return placeAt(privateSpace(context, "current coverage"), [], context.e.word(0));
 }
 
 const INTEGERS_AND_BOOLEANS: Record<string, Definition> = {
@@ -129,7 +120,9 @@ const INTEGERS_AND_BOOLEANS: Record<string, Definition> = {
   draw_id: supplied("draw_id", 1, "int"),
   view_index: supplied("view_index", 1, "int"),
   layer_id: supplied("layer_id", 1, "int"),
-  primitive_id: supplied("primitive_id", 1, "int"),
+  // The lanes of these stages belong to different primitives.
+  primitive_id: (context) =>
+    supplied("primitive_id", 1, "int", context.stage === "geometry" || context.stage === "tess_eval")(context),
   patch_vertices_in: limited(supplied("patch_vertices_in", 1, "extent"), 33),
   vertices_in: limited(supplied("patch_vertices_in", 1, "extent"), 33),
   invocation_id: ({ e }) => [e.builtin("invocation")],
@@ -142,7 +135,7 @@ const INTEGERS_AND_BOOLEANS: Record<string, Definition> = {
   sample_mask_in: ({ e }) => [e.builtin("coverage")],
   sample_mask: (context) => [context.e.load(coveragePlace(context), 32)],
 
-  local_invocation_index: ({ e }) => [e.builtin("invocation")],
+  local_invocation_index: (context) => [localIndex(context)],
   local_invocation_id: localId,
   workgroup_size: groupSize,
   num_workgroups: groupCount,
@@ -174,9 +167,7 @@ const tessCoord = supplied("tess_coord", 2, "float", true);
 const FLOATS: Record<string, Definition> = {
   frag_coord(context) {
     const { e } = context;
-    const isInteger = context.pair.ask(({ own, other }) =>
-      [own, other].some(({ shader }) => shader.info.pixel_center_integer === "true"),
-    );
+    const isInteger = context.binding.hasIntegerPixelCentre;
     const centre = pixel(context).map((n) => e.op("fadd", e.convert("u2f", n, 32), e.float(isInteger ? 0 : 0.5, 32)));
     return [...centre, ...depth(context), ...inverseW(context)];
   },
@@ -193,11 +184,13 @@ const FLOATS: Record<string, Definition> = {
   tess_coord(context) {
     const { e } = context;
     const [u, v] = tessCoord(context);
-    const mode = context.pair.ask(
-      ({ own, other }) => own.shader.info.primitive_mode ?? other.shader.info.primitive_mode ?? "TRIANGLES",
-    );
+    const { tessDomain } = context.binding;
+    // Until linking the domain may be the control shader's to choose.
+    const hasThree = tessDomain
+      ? e.int(Number(tessDomain === "triangles"), 1)
+      : isNonZero(e, state(context, "whether the domain is triangles", { hint: "bool", family: "driver" }));
     const rest = e.op("fadd", e.op("fadd", e.float(1, 32), e.op("fneg", u)), e.op("fneg", v));
-    return [u, v, /QUADS|ISOLINES/.test(mode) ? e.float(0, 32) : rest];
+    return [u, v, e.op("select", hasThree, rest, e.float(0, 32))];
   },
   tess_level_outer: supplied("tess_level_outer", 4, "float"),
   tess_level_inner: supplied("tess_level_inner", 4, "float"),
@@ -213,15 +206,34 @@ function fitted(context: Context, values: Reg[], isFloat: boolean, count: number
   });
 }
 
+const LANE_MASKS: Record<string, LaneRelation> = {
+  subgroup_eq_mask: "eq", subgroup_lt_mask: "lt", subgroup_le_mask: "le", subgroup_gt_mask: "gt", subgroup_ge_mask: "ge",
+}; // prettier-ignore
+
+const OF_SUBGROUPS = new Set(["subgroup_size", "subgroup_invocation", "subgroup_id", "num_subgroups"]);
+
+const OF_SAMPLES = new Set([
+  "sample_id", "sample_pos", "sample_pos_or_center", "sample_mask_in", "sample_mask",
+  "helper_invocation", "is_helper_invocation",
+]); // prettier-ignore
+
 /** What the intrinsic `load_NAME` gives. */
 export function systemValue(context: Context, name: string, count: number, bits: number): Reg[] {
-  if (name.includes("subgroup")) context.dispatch.crossLane = "subgroup";
-  if (/^sample_|^is_helper|^helper/.test(name)) context.dispatch.seesSamples = true;
-  const relation = /^subgroup_(..)_mask$/.exec(name)?.[1];
-  if (relation) return spreadMask(context, laneMask(context, relation), count, bits);
-  const isFloat = Object.hasOwn(FLOATS, name);
-  if (!isFloat && !Object.hasOwn(INTEGERS_AND_BOOLEANS, name)) throw new Unsupported(`system value ${name}`);
-  return fitted(context, (isFloat ? FLOATS : INTEGERS_AND_BOOLEANS)[name](context), isFloat, count, bits);
+  const relation = lookUp(LANE_MASKS, name);
+  if (relation || OF_SUBGROUPS.has(name)) context.dispatch.crossLane = "subgroup";
+  if (OF_SAMPLES.has(name)) context.dispatch.seesSamples = true;
+  if (relation) return spreadMask(context, laneMask(context, relation), () => upperLanes(context, name), count, bits);
+  const float = lookUp(FLOATS, name);
+  const definition = float ?? lookUp(INTEGERS_AND_BOOLEANS, name);
+  if (!definition) throw new Unsupported(`system value ${name}`);
+  return fitted(context, definition(context), float !== undefined, count, bits);
+}
+
+/** The part of a mask for lanes 64 and up, which the tester never runs. */
+function upperLanes(context: Context, name: string): Reg {
+  const { e } = context;
+  const [low, high] = supplied(`upper half of ${name}`, 2, "bits", true)(context);
+  return e.op("select", below(e, e.builtin("subgroup_size"), 65), e.int(0, 64), e.op("pack64", low, high));
 }
 
 /** Unlike the intrinsics, these variables include the dispatch's base. */

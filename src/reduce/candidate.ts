@@ -7,7 +7,7 @@ import { recordingOf } from "../explain/recording.js";
 import { Inquiry } from "../check/inquiry.js";
 import type { CheckOptions } from "../check/outcome.js";
 import type { Difference } from "../search/compare.js";
-import { Correspondence } from "../link/correspondence.js";
+import { Correspondence } from "../link/learned.js";
 import { Tester } from "../search/tester.js";
 import type { Shaders } from "./moves.js";
 

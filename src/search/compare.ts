@@ -6,7 +6,7 @@ import { FIRM, isUndefined, LOOSE, TINY, UNDEFINED } from "../core/primitives/do
 import { SAMPLE_MASK, type Dispatch, type Family, type Space } from "../core/program.js";
 import { hex, showValue } from "../execute/show.js";
 import { keyOf, type Location, type World } from "../execute/world.js";
-import { isLinkable } from "../link/interface.js";
+import { isLinkable } from "../link/doubts.js";
 import { judgeGap } from "./latitude.js";
 
 export interface Difference {

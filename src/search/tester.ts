@@ -9,10 +9,10 @@ import { mix, Random } from "../core/random.js";
 import { Sites } from "../execute/sites.js";
 import { poolOf, STYLES, type Pool } from "../execute/values.js";
 import { World, type Pins } from "../execute/world.js";
-import { isLinkable, type InterfaceChanges } from "../link/interface.js";
+import { isLinkable, type InterfaceChanges } from "../link/doubts.js";
 import { Chain } from "./chain.js";
 import { Comparison, type Difference, type Setting, type Sighting } from "./compare.js";
-import type { Correspondence } from "../link/correspondence.js";
+import type { Correspondence } from "../link/learned.js";
 import { perturb, satisfy } from "./steer.js";
 
 export interface Witness {

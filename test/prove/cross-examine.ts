@@ -1,4 +1,4 @@
-import { interfaceChanges } from "../../src/link/interface.js";
+import { interfaceChanges } from "../../src/link/doubts.js";
 import { analyse, isPlainlyRefined, solve } from "../../src/prove/index.js";
 import { Tester } from "../../src/search/tester.js";
 import type { Shader } from "../../src/nir/tree/types.js";

@@ -1,3 +1,4 @@
+import type { Vocabulary } from "../spec/vocabulary.js";
 import { defOf } from "../tree/traverse.js";
 import type { Block, Def, Instr, Shader, ValueId, Variable } from "../tree/types.js";
 
@@ -18,6 +19,7 @@ export interface Definition {
 /** One function being validated. */
 export interface Context {
   shader: Shader;
+  vocabulary: Vocabulary;
   /** The shader's and the function's own, by name. */
   variables: Map<string, Variable>;
   definitions: Map<ValueId, Definition>;

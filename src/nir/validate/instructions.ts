@@ -1,6 +1,5 @@
 import { aluOp, type Operand } from "../spec/alu/index.js";
 import { formatType } from "../tree/glsl-type.js";
-import { intrinsicOp } from "../spec/intrinsics/index.js";
 import { defOf, usesOf } from "../tree/traverse.js";
 import type { Alu, Call, Const, Deref, Instr, Intrinsic, Phi, Tex } from "../tree/types.js";
 import { type Context, sizeOf } from "./context.js";
@@ -109,12 +108,13 @@ function isRegisterLoad(instr: Instr): boolean {
   return instr.kind === "intrinsic" && instr.name.startsWith("load_reg");
 }
 
-function checkIntrinsic(intrinsic: Intrinsic, { report, definitions }: Context): void {
+function checkIntrinsic(intrinsic: Intrinsic, { report, definitions, vocabulary }: Context): void {
   const { name, srcs, def } = intrinsic;
-  const signature = intrinsicOp(name);
-  if (!signature) return;
-  if (srcs.length !== signature.srcs) {
-    return report("operands", `@${name} takes ${signature.srcs} sources, not ${srcs.length}`, intrinsic);
+  const signature = vocabulary.intrinsics.get(name);
+  if (!signature?.roles) return;
+  const [least, most] = [signature.leastSources, signature.roles.length];
+  if (srcs.length < least || srcs.length > most) {
+    return report("operands", `@${name} takes ${least < most ? `${least} to ` : ""}${most} sources, not ${srcs.length}`, intrinsic);
   }
   if (signature.hasDest !== (def !== undefined)) {
     return report("operands", `@${name} ${signature.hasDest ? "needs a" : "has no"} result`, intrinsic);

@@ -1,0 +1,42 @@
+import type { Claim } from "./reading.js";
+import type { Family, Space } from "./resources.js";
+
+/** What a shader touches or declares, dead code included: the evidence for an interface having changed. */
+export interface Footprint {
+  /** By `Space.name`. */
+  spaces: Map<string, SpaceUse>;
+  /** The names of its variables. */
+  declared: Set<string>;
+  /** The kinds of claim that it makes about values, and that only running it can check. */
+  promises: Set<Claim>;
+  /** A vertex shader's attributes with their locations, unless some take two slots. */
+  attributes?: string;
+  /** Its uniforms that have an initializer, as the constant arrays that Mesa turns into uniforms do. */
+  initialized: Set<string>;
+  /** Whether its varyings are lowered and scalar, which is the form in which linking moves code between stages. */
+  scalarVaryings: boolean;
+  /** Whether the header says that the next stage is the fragment shader. */
+  feedsRasteriser: boolean;
+  /** The header's counts of clip and cull distances. */
+  clipDistances: string;
+  /** How a family is addressed, such as `variable` or `unit`. */
+  forms: Map<Family, Set<string>>;
+  /** Where the two sides differ in this, equal addresses in the family may not be the same thing. */
+  layouts: Map<Family, Arrangement>;
+}
+
+export interface Arrangement {
+  /** Equal on both sides if the family is laid out alike. */
+  key: string;
+  /** Whether addresses are in doubt even if the other side has no arrangement to compare. */
+  isUncertain?: boolean;
+}
+
+export interface SpaceUse {
+  space: Space;
+  /** `keys@address`, with `*` for what is not constant. `present` has the dead and the merely declared too. */
+  present: Set<string>;
+  live: Set<string>;
+  /** Those of `live` that are `Place.isLone`. */
+  lone: Set<string>;
+}

@@ -1,0 +1,19 @@
+import type { IntrinsicFlags } from "../nir/spec/intrinsics/flags.js";
+import type { Assumptions } from "./assumptions.js";
+
+/** A wrong `buffer alignment` is a fault. The others may rest on facts that the text does not show. */
+export type Claim = "buffer alignment" | "alignment" | "range" | "memory size" | "absence of overflow";
+
+/** How to read what the text leaves open. */
+export interface Reading {
+  assume: Assumptions;
+  /** The bytes in one step of a `load_uniform` offset, which is the driver's choice. */
+  uniformUnit: 16 | 4 | 1;
+  intrinsics?: IntrinsicFlags;
+  /** Claims that the shaders may break, to find out whether that is all that is wrong. */
+  overlooks?: Claim[];
+  /** Adds a probe for each instruction. */
+  trace?: boolean;
+}
+
+export const USUAL_READING: Reading = { assume: {}, uniformUnit: 16 };

@@ -1,0 +1,216 @@
+/**
+ * Compares the annotations of each access in *after* with those of the accesses that it stands for in *before*. Where
+ * it cannot tell which those are, it compares it with all that they may be.
+ */
+import type { Annotations } from "../core/annotations.js";
+import type { Code, Pair, Place, Stmt } from "../core/program.js";
+import type { Space } from "../core/resources.js";
+import { childLists } from "../core/statements.js";
+import { recently } from "../nir/tree/recent.js";
+import { Numbering } from "./numbering.js";
+
+export interface Conflict {
+  kind: "state" | "guarantee" | "promise";
+  reason: string;
+}
+
+interface Access {
+  kind: "load" | "store" | "atomic";
+  place: Place;
+  annotations: Annotations;
+  line: number | undefined;
+  /** Whether it is under a branch, in a loop, or after a jump. */
+  isConditional: boolean;
+}
+
+/** The annotated accesses of one program. */
+class Accesses {
+  /** By kind and family, in program order. Only accesses of one group can stand for each other. */
+  readonly groups = new Map<string, Access[]>();
+  volatiles = 0;
+  private readonly written = new Set<Space>();
+  private readonly read = new Set<Space>();
+  private hasFence = false;
+  private hasJumped = false;
+
+  constructor({ body }: Code) {
+    this.add(body, false);
+  }
+
+  private add(body: Stmt[], isNested: boolean): void {
+    for (const stmt of body) {
+      const { kind, annotations, line } = stmt;
+      if (kind === "alu") continue;
+      if (kind === "jump") this.hasJumped ||= stmt.type !== "break" && stmt.type !== "continue";
+      if (kind === "opaque") this.hasFence ||= stmt.opacity.isFence && stmt.opacity.purity === "effect";
+      for (const list of childLists(stmt)) this.add(list, isNested || kind !== "scope");
+      if (kind !== "load" && kind !== "store" && kind !== "atomic") continue;
+      const { place } = stmt;
+      if (kind !== "load") this.written.add(place.space);
+      if (kind !== "store") this.read.add(place.space);
+      if (!annotations) continue;
+      if (annotations.guarantees.includes("volatile")) this.volatiles++;
+      const key = `${kind} ${place.space.family}`;
+      if (!this.groups.has(key)) this.groups.set(key, []);
+      this.groups.get(key)!.push({ kind, place, annotations, line, isConditional: isNested || this.hasJumped });
+    }
+  }
+
+  /** Whether the shader itself shows that a promise holds of an access. */
+  grounds(promise: string, { place, annotations, isConditional }: Access): boolean {
+    const { space } = place;
+    const isImage = (each: Space): boolean => each.id.kind === "texels";
+    const isRestricted = annotations.promises.includes("restrict") && space.id.kind === "variable";
+    const mayAlias = (each: Space): boolean =>
+      each === space || (!isRestricted && each.kind === "memory" && space.kind === "memory" && isImage(each) === isImage(space));
+    switch (promise) {
+      case "readonly":
+      case "reorderable":
+        return !this.hasFence && ![...this.written].some(mayAlias);
+      case "writeonly":
+        return ![...this.read].some(mayAlias);
+      case "restrict":
+        return !this.hasFence && ![...this.written].some((each) => each.kind === "memory");
+      case "speculatable":
+        return !isConditional;
+      default:
+        return false;
+    }
+  }
+}
+
+const accessesOf = recently((code: Code) => new Accesses(code));
+
+function groupBy(accesses: Access[], keyOf: (access: Access) => string): Map<string, Access[]> {
+  const groups = new Map<string, Access[]>();
+  for (const access of accesses) {
+    const key = keyOf(access);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key)!.push(access);
+  }
+  return groups;
+}
+
+/** The keys that pick a resource, as opposed to a vertex or a texel in it. */
+function resourceKeys({ space, keys }: Place): number[] {
+  if (space.family === "inputs" || space.family === "outputs") return [];
+  return space.id.kind === "texels" || space.id.kind === "surface state" ? keys.slice(0, 1) : keys;
+}
+
+class Comparison {
+  private readonly older: Accesses;
+  private readonly newer: Accesses;
+  private numbers: [number[], number[]] | undefined;
+
+  constructor(private readonly code: Pair<Code>) {
+    this.older = accessesOf(code.before);
+    this.newer = accessesOf(code.after);
+  }
+
+  find(): Conflict | undefined {
+    for (const [key, after] of this.newer.groups) {
+      const before = this.older.groups.get(key) ?? [];
+      // Most often no access conflicts with any other, and then it does not matter which stands for which.
+      const conflict = this.anyAmong(before, after) && this.inGroup(before, after);
+      if (conflict) return conflict;
+    }
+    const isMerged = this.newer.volatiles < this.older.volatiles;
+    return isMerged ? { kind: "guarantee", reason: "after has fewer volatile accesses" } : undefined;
+  }
+
+  private between(before: Access, after: Access): Conflict | undefined {
+    const [was, is] = [before.annotations, after.annotations];
+    if (was === is) return undefined;
+    const what = (): string =>
+      `the ${after.kind} of ${after.place.space.name}${after.line === undefined ? "" : ` at line ${after.line}`}`;
+    for (const topic in was.state) {
+      const [x, y = x] = [was.state[topic], is.state[topic]];
+      if (x !== y) return { kind: "state", reason: `the ${topic} of ${what()} changed from ${x} to ${y}` };
+    }
+    const lost = was.guarantees.find((guarantee) => !is.guarantees.includes(guarantee));
+    if (lost) return { kind: "guarantee", reason: `${what()} is no longer ${lost}` };
+    const added = is.promises.find(
+      (promise) => !was.promises.includes(promise) && !was.implied.includes(promise) && !this.newer.grounds(promise, after),
+    );
+    return added ? { kind: "promise", reason: `${what()} now promises ${added}, for which the shader gives no ground` } : undefined;
+  }
+
+  /** Any of `before` may stand for any of `after`. */
+  private anyAmong(before: Access[], after: Access[]): Conflict | undefined {
+    const kinds = new Map(before.map((access) => [access.annotations, access]));
+    for (const is of after) {
+      for (const was of kinds.values()) {
+        const conflict = this.between(was, is);
+        if (conflict) return conflict;
+      }
+    }
+    return undefined;
+  }
+
+  /** Equally many correspond in order. */
+  private inOrder(before: Access[], after: Access[]): Conflict | undefined {
+    if (before.length !== after.length) return this.anyAmong(before, after);
+    for (const [i, was] of before.entries()) {
+      const conflict = this.between(was, after[i]);
+      if (conflict) return conflict;
+    }
+    return undefined;
+  }
+
+  private numbersOf(side: 0 | 1, regs: number[]): number[] {
+    if (!this.numbers) {
+      const numbering = new Numbering();
+      this.numbers = [numbering.of(this.code.before), numbering.of(this.code.after)];
+    }
+    return regs.map((reg) => this.numbers![side][reg]);
+  }
+
+  /**
+   * Pairs the accesses by the numbers of some of their operands, and compares each pair of lists by `matched`. What is
+   * left may stand for anything that its operands do not rule out.
+   */
+  private byOperands(
+    before: Access[],
+    after: Access[],
+    operandsOf: (place: Place) => number[],
+    matched: (before: Access[], after: Access[]) => Conflict | undefined,
+  ): Conflict | undefined {
+    const sides = [before, after];
+    const numbersOf = (side: 0 | 1, { place }: Access): number[] => this.numbersOf(side, operandsOf(place));
+    const keyOf = (side: 0 | 1, access: Access): string => `${access.place.space.name} ${numbersOf(side, access)}`;
+    const groups = [groupBy(before, (it) => keyOf(0, it)), groupBy(after, (it) => keyOf(1, it))];
+    for (const [key, older] of groups[0]) {
+      const conflict = groups[1].has(key) ? matched(older, groups[1].get(key)!) : undefined;
+      if (conflict) return conflict;
+    }
+    const [lost, gained] = ([0, 1] as const).map((side) => sides[side].filter((it) => !groups[1 - side].has(keyOf(side, it))));
+    if (lost.length === gained.length) return this.inOrder(lost, gained);
+
+    const isFixed = (side: 0 | 1, access: Access): boolean => numbersOf(side, access).every((number) => number < 0);
+    const spaces = sides.map((side) => new Set(side.map(({ place }) => place.space.name)));
+    const isRenamed = (side: 0 | 1, { place }: Access): boolean => !spaces[1 - side].has(place.space.name);
+    const inSpacesOf = (some: Access[], all: Access[]): Access[] => {
+      const names = new Set(some.map(({ place }) => place.space.name));
+      return all.filter(({ place }) => names.has(place.space.name));
+    };
+    const [computed, newlyComputed] = [lost.filter((it) => !isFixed(0, it)), gained.filter((it) => !isFixed(1, it))];
+    const stillComputed = before.filter((it) => !isFixed(0, it));
+    return (
+      this.anyAmong(computed, inSpacesOf(computed, after)) ??
+      this.anyAmong(inSpacesOf(newlyComputed, before), newlyComputed) ??
+      this.anyAmong(inSpacesOf(gained, stillComputed), gained) ??
+      this.anyAmong(lost.filter((it) => isRenamed(0, it)), gained) ??
+      this.anyAmong(lost, gained.filter((it) => isRenamed(1, it)))
+    );
+  }
+
+  private inGroup(before: Access[], after: Access[]): Conflict | undefined {
+    return this.byOperands(before, after, resourceKeys, (older, newer) =>
+      this.byOperands(older, newer, ({ address }) => [address], (a, b) => this.inOrder(a, b)),
+    );
+  }
+}
+
+export function annotationConflict(code: Pair<Code>): Conflict | undefined {
+  return new Comparison(code).find();
+}

@@ -1,0 +1,144 @@
+/** Decides how the resources of two shaders correspond, as far as their texts say. */
+import type { Assumptions } from "../core/assumptions.js";
+import type { Binding } from "../lower/binding.js";
+import { hasWorkgroups } from "../lower/memory/buffers.js";
+import { holdsStruct } from "../lower/memory/layout.js";
+import { looseUniforms } from "../lower/memory/uniforms.js";
+import { MAX_COLOUR_TARGETS, type Survey } from "../lower/survey.js";
+import type { DecodedVariable } from "../nir/decode/variable.js";
+import type { Type } from "../nir/tree/types.js";
+import { TARGETS } from "../targets/index.js";
+import { bindDecimals, hasPartialInitializer } from "./constants.js";
+import { bindSlots, type Sides } from "./slots.js";
+
+export interface PairBinding {
+  before: Binding;
+  after: Binding;
+  /** An input or output that moved in a way that shows outside the program. */
+  visibleMove: string | undefined;
+}
+
+export function bind(before: Survey, after: Survey, assume: Assumptions): PairBinding {
+  const sides = [
+    { own: before, other: after, older: before },
+    { own: after, other: before, older: before },
+  ];
+  const [older, newer] = sides.map(bindSlots);
+  const common = bindState(before, after, assume);
+  const [first, second] = [older, newer].map(({ slots, caveats }, i) => ({
+    ...common,
+    ...bindSide(sides[i], assume),
+    slots,
+    caveats,
+  }));
+  return { before: first, after: second, visibleMove: older.visibleMove };
+}
+
+type Common =
+  | "hasBaseWorkgroupId" | "hasBaseGlobalInvocationId" | "permutesLocalIds" | "maxVertices" | "emitsPoints"
+  | "bothCountVertices" | "hasIntegerPixelCentre" | "printsInvariance" | "narrows" | "writesImages"
+  | "writesMultisampled" | "sampleLayout"; // prettier-ignore
+
+/** What is the same for both sides. */
+function bindState(a: Survey, b: Survey, assume: Assumptions): Pick<Binding, Common> {
+  const [x, y] = [a.shader.header, b.shader.header];
+  const bothRead = (value: string): boolean => a.systemValues.has(value) && b.systemValues.has(value);
+  const readsLaneIds = (side: Survey): boolean => side.reads("subgroup_id") || side.reads("subgroup_invocation");
+  const layout = TARGETS.find(({ sampleLayout }) => sampleLayout?.suits(a.operations) || sampleLayout?.suits(b.operations));
+  return {
+    // Whether a dispatch has a base is a compiler option. Without a word on it, it has one if both shaders add it.
+    hasBaseWorkgroupId: assume.hasBaseWorkgroupId ?? bothRead("base_workgroup_id"),
+    hasBaseGlobalInvocationId: assume.hasBaseGlobalInvocationId ?? bothRead("base_global_invocation_id"),
+    permutesLocalIds:
+      hasWorkgroups(a.shader.stage) && (x.derivativeGroup !== y.derivativeGroup || readsLaneIds(a) !== readsLaneIds(b)),
+    maxVertices: Math.max(x.maxVertices, y.maxVertices),
+    emitsPoints: x.emitsPoints && y.emitsPoints,
+    bothCountVertices: a.hasVertexCounters && b.hasVertexCounters,
+    hasIntegerPixelCentre: x.hasIntegerPixelCentre || y.hasIntegerPixelCentre,
+    printsInvariance: a.hasInvariantSlots || b.hasInvariantSlots,
+    narrows: a.has16BitValues || b.has16BitValues,
+    writesImages: a.writesImages || b.writesImages,
+    writesMultisampled: a.writesMultisampled || b.writesMultisampled,
+    sampleLayout: layout!.name,
+  };
+}
+
+function bindSide(sides: Sides, assume: Assumptions): Omit<Binding, Common | "slots" | "caveats"> {
+  const { own, other, older } = sides;
+  const [ours, theirs] = [own.shader.header, other.shader.header];
+  const size = own.shader.stage === "geometry" ? "invocations" : "patchVertices";
+  const isOlder = own === older;
+  return {
+    numbers: bindNumbers(sides),
+    movedUniforms: bindMovedUniforms(sides),
+    members: bindMembers(sides),
+    decimals: bindDecimals(sides),
+    losesInitializers: isOlder && hasPartialInitializer(own) && (own === other || !hasPartialInitializer(other)),
+    discardDemotes: own.kills.has("discard") && (assume.discardIsDemote ?? other.kills.has("demote")),
+    workgroupSize: ours.workgroupSize ?? theirs.workgroupSize,
+    invocations: ours[size] || theirs[size],
+    tessDomain: ours.tessDomain ?? theirs.tessDomain,
+    runsPerSample: own.shader.stage === "fragment" && runsPerSample(sides),
+    keepsCoverage: !own.writesSampleMask && other.writesSampleMask,
+    broadcastTargets: own.broadcastsColour && other.colourTargets.size >= MAX_COLOUR_TARGETS ? MAX_COLOUR_TARGETS : 1,
+    awaitsCaptures: isOlder && !own.hasCaptures && other.hasCaptures && (theirs.hasFeedbackStrides || theirs.lacksFlags),
+  };
+}
+
+/** Whether it has something that makes Mesa shade each sample. */
+function forcesSampleShading(side: Survey): boolean {
+  const isPerSample = ({ name, samplePoint }: DecodedVariable): boolean => samplePoint === "sample" && side.used.has(name);
+  return (
+    side.interpolatesAtSample || side.reads("sample_id") || side.reads("sample_pos") || side.shader.variables.some(isPerSample)
+  );
+}
+
+function runsPerSample({ own, other, older }: Sides): boolean {
+  const isStated = (side: Survey): boolean =>
+    side.shader.header.isTerse ? forcesSampleShading(side) : side.shader.header.runsPerSample;
+  if (isStated(own) || !isStated(other)) return isStated(own);
+  // A dead read of the sample's number may vanish from a terse dump while the flag, unprinted, stays.
+  if (own.shader.header.isTerse) return true;
+  // The header records it only once the program is linked.
+  return own === older && (forcesSampleShading(own) || own.fetchesFramebuffer);
+}
+
+/** A variable has a number where one of the shaders reaches that kind of resource by number. */
+function bindNumbers({ own, other }: Sides): Map<string, number> {
+  const numbers = new Map<string, number>();
+  for (const variable of own.shader.variables) {
+    const { mode, name, handle } = variable;
+    const kind = handle?.kind ?? "uniform";
+    if ((mode !== "uniform" && mode !== "image") || kind === "counter" || !own.used.has(name)) continue;
+    // A shader that has both forms of uniform has just gained this variable, and has not placed it yet.
+    if (kind === "uniform" && (own.numbered.has(kind) || holdsStruct(variable))) continue;
+    const twin = other.numbered.has(kind) && own.namesake(variable) ? other.namesake(variable) : undefined;
+    const number = (own.numbered.has(kind) ? variable : twin)?.[kind === "texture" ? "binding" : "driverLocation"];
+    if (number !== undefined) numbers.set(name, number);
+  }
+  return numbers;
+}
+
+function bindMovedUniforms({ own, older }: Sides): Map<string, number> | undefined {
+  if (own === older || !own.numbered.has("uniform") || !older.numbered.has("uniform")) return undefined;
+  const [ours, theirs] = [looseUniforms(own), looseUniforms(older)];
+  const layoutOf = (uniforms: DecodedVariable[]): string =>
+    uniforms.map(({ baseName, driverLocation }) => `${baseName}=${driverLocation}`).sort().join();
+  const isSame = (each: DecodedVariable, i: number): boolean =>
+    each.name === theirs[i].name && each.driverLocation === theirs[i].driverLocation;
+  if ((ours.length === theirs.length && ours.every(isSame)) || layoutOf(ours) === layoutOf(theirs)) return undefined;
+  return new Map(
+    ours.flatMap((variable) => {
+      const twin = older.namesake(variable);
+      return twin ? [[variable.name, twin.driverLocation ?? 0]] : [];
+    }),
+  );
+}
+
+function bindMembers({ own, other }: Sides): Map<string, [string, Type][]> {
+  const members = new Map<string, [string, Type][]>();
+  if (!own.copiesStructs && !own.initialized.some(holdsStruct)) return members;
+  for (const side of [other, own])
+    for (const [struct, known] of side.members) members.set(struct, [...(members.get(struct) ?? []), ...known]);
+  return members;
+}

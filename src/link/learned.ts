@@ -1,0 +1,89 @@
+import type { Pair } from "../core/program.js";
+import { cellId, isByName, newSpace, slotOfSpace } from "../core/resources.js";
+import type { Family, Location, Relocate, Space } from "../core/resources.js";
+
+/**
+ * Learns which word of *after* stands for which word of *before*, where the text does not say: a lowering keeps the
+ * order of accesses, so the nth word that one touches is the nth of the other. What is learned holds for all later
+ * runs and is one to one, so a shader that mixes two resources up still disagrees.
+ */
+export class LearnedBinding {
+  /** Set when, access for access, *after* reads one word where *before* reads two different ones. */
+  overlap?: [Location, Location];
+  private readonly meaning = new Map<string, Location>();
+  private readonly claimed = new Set<string>();
+  private readonly aligned = new Map<string, Location>();
+  private readonly openness = new Map<Space, boolean>();
+  private touched: Location[] = [];
+  private touchedAfter: Location[] = [];
+
+  constructor(
+    private readonly pair: Pair,
+    private readonly families: Set<Family>,
+  ) {}
+
+  private idOf({ space, keys, address }: Location): string {
+    return cellId(space.name, keys, address);
+  }
+
+  private isOpen(space: Space): boolean {
+    let isOpen = this.openness.get(space);
+    if (isOpen === undefined) this.openness.set(space, (isOpen = this.findsOpen(space)));
+    return isOpen;
+  }
+
+  private findsOpen(space: Space): boolean {
+    const isCommon =
+      isByName(space) && [this.pair.before, this.pair.after].every(({ footprint }) => footprint.spaces.has(space.name));
+    return this.families.has(space.family) && !isCommon && slotOfSpace(space)?.role !== "position";
+  }
+
+  /** For a run of *before*. */
+  recorder(): Relocate {
+    this.touched = [];
+    return (location) => {
+      if (this.isOpen(location.space)) this.touched.push(location);
+      return location;
+    };
+  }
+
+  /** For the run of *after* that follows it. */
+  translator(): Relocate {
+    this.touchedAfter = [];
+    const next = new Map<Family, number>();
+    return (location) => {
+      if (!this.isOpen(location.space)) return location;
+      this.touchedAfter.push(location);
+      const known = this.meaning.get(this.idOf(location));
+      if (known) return known;
+      const { family } = location.space;
+      let i = next.get(family) ?? 0;
+      while (
+        i < this.touched.length &&
+        (this.touched[i].space.family !== family || this.claimed.has(this.idOf(this.touched[i])))
+      )
+        i++;
+      next.set(family, i);
+      if (i === this.touched.length)
+        return { ...location, space: newSpace({ kind: "unmatched", of: location.space.id }, location.space) };
+      this.meaning.set(this.idOf(location), this.touched[i]);
+      this.claimed.add(this.idOf(this.touched[i]));
+      return this.touched[i];
+    };
+  }
+
+  /** Call after both runs. Buffers may alias by design, so only uniforms count. */
+  lookForOverlap(): void {
+    const [before, after] = [this.touched, this.touchedAfter].map((list) =>
+      list.filter(({ space }) => space.family === "constants"),
+    );
+    if (before.length !== after.length) return;
+    after.forEach((shared, i) => {
+      const [first, second] = [this.aligned.get(this.idOf(shared)) ?? before[i], before[i]];
+      const [a, b] = [first.space.id, second.space.id];
+      const ofOneVariable = a.kind === "variable" && b.kind === "variable" && a.declaredAs !== undefined && a.declaredAs === b.declaredAs;
+      if (ofOneVariable && this.idOf(first) !== this.idOf(second)) this.overlap ??= [first, second];
+      this.aligned.set(this.idOf(shared), first);
+    });
+  }
+}

@@ -1,0 +1,70 @@
+/** Decodes, binds and lowers the two shaders of a pair. All of these throw `Unsupported`. */
+import { isDeepStrictEqual } from "node:util";
+import type { Code, Pair, Program } from "../core/program.js";
+import { USUAL_READING, type Reading } from "../core/reading.js";
+import { lowerCode, lowerProgram, type Job } from "../lower/index.js";
+import { Survey } from "../lower/survey.js";
+import { decode } from "../nir/decode/index.js";
+import { recently } from "../nir/tree/recent.js";
+import { perSealedShader } from "../nir/tree/sealed.js";
+import type { Shader } from "../nir/tree/types.js";
+import { TARGETS, VOCABULARY } from "../targets/index.js";
+import { bind, type PairBinding } from "./bind.js";
+
+export const survey = perSealedShader((shader) => new Survey(decode(shader, VOCABULARY)));
+
+/** A dump is the newer side of one step and the older side of the next, and is usually bound alike in both. */
+const latestOf = recently<Survey, { job?: Job; code?: Code }>(() => ({}));
+
+const isSameReading = (a: Reading, b: Reading): boolean => a === b || isDeepStrictEqual(a, b);
+
+export class BoundPair {
+  readonly before: Survey;
+  readonly after: Survey;
+  readonly binding: PairBinding;
+
+  constructor(
+    before: Shader,
+    after: Shader,
+    private readonly reading: Reading = USUAL_READING,
+  ) {
+    this.before = survey(before);
+    this.after = before === after ? this.before : survey(after);
+    this.binding = bind(this.before, this.after, reading.assume);
+  }
+
+  private job(side: keyof Pair): Job {
+    const { before, after, binding, reading } = this;
+    return { own: this[side], binding: binding[side], reading, targets: TARGETS, namers: [before, after] };
+  }
+
+  program(side: keyof Pair): Program {
+    return lowerProgram(this.job(side));
+  }
+
+  /** It may come from an earlier pair, so its spaces must not be asked to describe places. */
+  code(side: keyof Pair): Code {
+    const job = this.job(side);
+    const latest = latestOf(job.own);
+    const earlier = latest.job;
+    if (!earlier || !isSameReading(earlier.reading, job.reading) || !isDeepStrictEqual(earlier.binding, job.binding))
+      Object.assign(latest, { job, code: lowerCode(job) });
+    return latest.code!;
+  }
+
+  programs(): Pair {
+    return { before: this.program("before"), after: this.program("after") };
+  }
+
+  codes(): Pair<Code> {
+    return { before: this.code("before"), after: this.code("after") };
+  }
+}
+
+export function lowerPair(before: Shader, after: Shader, reading?: Reading): Pair {
+  return new BoundPair(before, after, reading).programs();
+}
+
+export function lowerAlone(shader: Shader, reading?: Reading): Program {
+  return new BoundPair(shader, shader, reading).program("before");
+}

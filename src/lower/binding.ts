@@ -1,0 +1,61 @@
+import type { TessDomain } from "../nir/decode/header.js";
+import type { Slot } from "../nir/decode/slots.js";
+import type { Type } from "../nir/tree/types.js";
+
+/** Where an input or output variable is, if it has an address. */
+export interface SlotPlacement {
+  readonly slot: Slot;
+  readonly component: number;
+  readonly isCompact: boolean;
+}
+
+/**
+ * All that the lowering of one shader knows about the one that it is compared with. `link/bind.ts` makes it. It is
+ * plain data, so a lowering serves in any pair that gives an equal one.
+ */
+export interface Binding {
+  /** By variable. An input or output that is absent here is known by its name. */
+  readonly slots: ReadonlyMap<string, SlotPlacement>;
+  /** By variable: a uniform's driver location, or a texture's or image's unit. One that is absent is known by name. */
+  readonly numbers: ReadonlyMap<string, number>;
+  /** If the older shader lays its default block out differently: by variable, its driver location there. */
+  readonly movedUniforms: ReadonlyMap<string, number> | undefined;
+  /** By struct, the members that either shader names. Empty unless a struct is copied or initialised. */
+  readonly members: ReadonlyMap<string, readonly [name: string, type: Type][]>;
+  /** By width and text: the bits of the one constant of either shader that prints as this initializer does. */
+  readonly decimals: ReadonlyMap<string, bigint>;
+  /** Whether this is the older shader, and the newer has replaced the initializers whose text is incomplete. */
+  readonly losesInitializers: boolean;
+  /** Why the two lay something out differently in a way that no proof may pass over. */
+  readonly caveats: readonly string[];
+
+  readonly discardDemotes: boolean;
+  readonly hasBaseWorkgroupId: boolean;
+  readonly hasBaseGlobalInvocationId: boolean;
+  readonly workgroupSize: readonly number[] | undefined;
+  /** Of a patch, or for one primitive of a geometry shader. 0 if neither header says. */
+  readonly invocations: number;
+  /** Whether the two may deal the local ids out to lanes differently, so that only whole workgroups compare. */
+  readonly permutesLocalIds: boolean;
+  readonly tessDomain: TessDomain | undefined;
+  readonly maxVertices: number;
+  readonly emitsPoints: boolean;
+  /** Whether both give the hardware their counts of vertices. */
+  readonly bothCountVertices: boolean;
+  readonly runsPerSample: boolean;
+  readonly hasIntegerPixelCentre: boolean;
+  /** Whether only the other shader writes a sample mask. */
+  readonly keepsCoverage: boolean;
+  /** How many colour targets `gl_FragColor` is stored to. */
+  readonly broadcastTargets: number;
+  /** Whether transform feedback is declared, and has yet to be attached to this shader's stores. */
+  readonly awaitsCaptures: boolean;
+  /** Whether either prints invariance on lowered outputs. */
+  readonly printsInvariance: boolean;
+  /** Whether either has a 16-bit value. */
+  readonly narrows: boolean;
+  readonly writesImages: boolean;
+  readonly writesMultisampled: boolean;
+  /** The name of the target whose compression of multisampled surfaces both are read under. */
+  readonly sampleLayout: string;
+}

@@ -1,0 +1,36 @@
+import type { Reg } from "../core/program.js";
+import type { IntrinsicOp, Opacity } from "../nir/spec/intrinsics/op.js";
+import { row } from "../nir/spec/intrinsics/op.js";
+import type { Fates } from "../nir/spec/fates.js";
+import type { TextureOp } from "../nir/spec/textures.js";
+import type { Terms } from "../nir/spec/vocabulary.js";
+import type { Call } from "./call.js";
+import type { Context } from "./context.js";
+import type { Lookup } from "./textures/lookup.js";
+import type { SampleLayout } from "./textures/multisample.js";
+
+/** Gives the components of the result. It throws `Unsupported` to leave an instruction opaque. */
+export type LowerIntrinsic = (context: Context, call: Call, layout: SampleLayout) => Reg[];
+
+/** Gives 32-bit results, which are then fitted to the instruction's own size. */
+export type LowerTexture = (context: Context, lookup: Lookup, layout: SampleLayout) => Reg[];
+
+/** A family of drivers: the rows that it adds to the tables, and what they mean. */
+export interface Target extends Terms {
+  readonly name: string;
+  readonly intrinsics?: Readonly<Record<string, IntrinsicOp & { lower?: LowerIntrinsic }>>;
+  readonly textureOps?: Readonly<Record<string, TextureOp & { lower: LowerTexture }>>;
+  readonly sampleLayout?: SampleLayout;
+  /** Turns the target's own `textureSources` back into NIR's, or leaves them for its sample layout, or throws. */
+  unpackSources?(lookup: Lookup, layout: SampleLayout): void;
+}
+
+/** The row of an intrinsic that a target lowers itself. See `row` for the arguments. */
+export function lowered(
+  signature: string,
+  opacity: Opacity,
+  indices: string | Fates,
+  lower: LowerIntrinsic,
+): IntrinsicOp & { lower: LowerIntrinsic } {
+  return { ...row(signature, { action: "target" }, opacity, indices), lower };
+}

@@ -1,0 +1,134 @@
+import { annotations } from "../../core/annotations.js";
+import { Unsupported, type Place, type Reg } from "../../core/program.js";
+import { combinedAccess, NO_ACCESS, type Access } from "../../nir/decode/access.js";
+import type { Dimension, ImageFormat } from "../../nir/decode/surfaces.js";
+import { plus, range } from "../../nir/spec/alu/idioms.js";
+import type { Call } from "../call.js";
+import { hintFor, LETTERS, placeAt, resize, spaceFor, type Context } from "../context.js";
+import { accessAnnotations, atomic, unlessSkipped } from "../memory/access.js";
+import { countOf, fragmentOf, log2SamplesOf, pixelAt, sampleOf, type SampleLayout } from "./multisample.js";
+import { fitted, handleOfDescriptor, handleOfUnit, handleOfVariable, isInside } from "./surfaces.js";
+import { sizeAtLevel, sizeOfSurface, type Surface } from "./surfaces.js";
+
+export interface Image extends Surface {
+  format: ImageFormat | undefined;
+  access: Access;
+  promises: readonly string[];
+}
+
+export function imageOf(context: Context, call: Call): Image {
+  const { dimension: dim } = call.indices;
+  if (dim === "Subpass") throw new Unsupported("input attachments");
+  const shape = { dim, array: call.number("image_array") !== 0, shadow: false };
+  const pointer = call.has("deref") ? call.pointer("deref") : undefined;
+  const access = combinedAccess(call.indices.access, pointer?.variable?.access ?? NO_ACCESS);
+  const { isNonUniform } = access;
+  const handle = pointer
+    ? handleOfVariable(context, pointer, isNonUniform)
+    : call.has("handle")
+      ? handleOfDescriptor(context, call.vector("handle"), isNonUniform)
+      : handleOfUnit(context, "image", plus(context.e, call.scalar("index"), call.number("range_base")), isNonUniform);
+  const format = call.indices.format ?? pointer?.variable?.format;
+  return { handle, shape, format, access, promises: pointer?.promises ?? [] };
+}
+
+/** Drivers turn these into one another. */
+const FLAT_DIMENSIONS = new Set<Dimension>(["1D", "2D", "Rect", "Cube"]);
+
+/** Runs `access` on the channels of the texel that an instruction names. Texels are not converted. */
+function atTexel(
+  context: Context,
+  call: Call,
+  layout: SampleLayout,
+  image: Image,
+  access: (channel: (i: number) => Place, inside: Reg) => Reg[],
+): Reg[] {
+  const { e } = context;
+  const { shape, handle, format, promises } = image;
+  const size = sizeOfSurface(context, image);
+  // A cube's face and layer share its third coordinate.
+  if (shape.dim === "Cube") size[2] = e.op("imul", size[2] ?? e.word(1), e.word(6));
+  const given = call.vector("coord").slice(0, size.length);
+  const coord = given.map((value) => e.convert("i2i", value, 32));
+  if (shape.dim === "MS") {
+    coord.push(e.convert("u2u", call.scalar("sample"), 32));
+    size.push(countOf(context, log2SamplesOf(context, layout, handle)));
+  }
+  const lod = call.has("lod") ? e.convert("u2u", call.scalar("lod"), 32) : e.word(0);
+  const space = spaceFor(context, { kind: "texels" }, () => ({
+    kind: "memory",
+    family: "fixed",
+    perLane: false,
+    describe: ([which, level, ...at], address) =>
+      `image ${which} texel (${at.join(", ")})${level ? ` of level ${level}` : ""}.${LETTERS[address / 4]}`,
+  }));
+  const { type } = call.indices;
+  const state = {
+    format: format?.name ?? "none",
+    dimension: FLAT_DIMENSIONS.has(shape.dim) ? "flat" : shape.dim,
+    ...(type && { type: type === "float" ? "float" : "integer" }),
+  };
+  const inside = isInside(context, coord, size);
+  return e.annotated(accessAnnotations(space, image.access, { state, promises }), () =>
+    access((i) => placeAt(space, [handle, lod, ...coord], e.word(4 * i)), inside),
+  );
+}
+
+function loadTexel(context: Context, call: Call, layout: SampleLayout, image: Image): Reg[] {
+  const { e, binding } = context;
+  const hint = hintFor(call.indices.type ?? "float", 32);
+  const { promises, namesFragment } = image.access;
+  // An image that the shader may write is plain memory, since compressed surfaces are expanded before that.
+  if (image.shape.dim === "MS" && (namesFragment || promises.includes("readonly") || !binding.writesImages)) {
+    if (!promises.includes("restrict") && !promises.includes("reorderable") && binding.writesMultisampled)
+      context.caveats.add("a multisampled image that is read as constant may be one that is written");
+    const pixel = pixelAt(context, layout, image, call.vector("coord"));
+    const sample = e.convert("u2u", call.scalar("sample"), 32);
+    const state = { format: image.format?.name ?? "none" };
+    const read = (): Reg[] =>
+      namesFragment ? fragmentOf(context, pixel, sample, hint) : sampleOf(layout, context, pixel, sample, hint);
+    return e.annotated(annotations({ state, guarantees: image.access.guarantees }), read);
+  }
+  const channels = image.format?.channels ?? 4;
+  const one = hint === "float" ? e.float(1, 32) : e.word(1);
+  return atTexel(context, call, layout, image, (channel, inside) =>
+    range(4).map((i) => e.op("assuming", inside, i < channels ? e.load(channel(i), 32, hint) : i === 3 ? one : e.word(0))),
+  );
+}
+
+export function lowerImageAccess(
+  context: Context,
+  call: Call,
+  layout: SampleLayout,
+  op: "load" | "store" | "atomic" | "size" | "samples",
+): Reg[] {
+  const { e } = context;
+  const image = imageOf(context, call);
+  const { components, bits } = call.def;
+  const { type = "uint" } = call.indices;
+  const isWide = op === "load" ? bits === 64 : op === "store" && e.bitsOf(call.scalar("value")) === 64;
+  if (isWide) throw new Unsupported("64-bit images");
+  switch (op) {
+    case "load":
+      return loadTexel(context, call, layout, image)
+        .slice(0, components)
+        .map((value) => unlessSkipped(context, image.access.skipsHelpers, resize(context, value, type, bits)));
+    case "store": {
+      const values = call.vector("value").slice(0, image.format?.channels ?? 4);
+      return atTexel(context, call, layout, image, (channel, inside) => {
+        e.when(inside, () => values.forEach((value, i) => e.store(channel(i), resize(context, value, type, 32))));
+        return [];
+      });
+    }
+    case "atomic":
+      return atTexel(context, call, layout, image, (channel, inside) => {
+        const result = e.fresh(bits);
+        e.when(inside, () => e.emit({ kind: "copy", dsts: [result], srcs: [atomic(context, call, channel(0))] }));
+        return [result];
+      });
+    case "size":
+      return fitted(context, sizeAtLevel(context, image, e.convert("u2u", call.scalar("lod"), 32)), components, bits, "u2u");
+    case "samples":
+      return [e.convert("u2u", countOf(context, log2SamplesOf(context, layout, image.handle)), bits)];
+  }
+}

@@ -1,0 +1,53 @@
+import { lookUp } from "../spec/fates.js";
+import { withoutArrays } from "../tree/glsl-type.js";
+import { memoized } from "../tree/memo.js";
+import type { Type } from "../tree/types.js";
+
+export type Dimension = "1D" | "2D" | "3D" | "Cube" | "Rect" | "Buffer" | "MS" | "External" | "Subpass";
+
+export interface TextureShape {
+  readonly dim: Dimension;
+  readonly array: boolean;
+  readonly shadow: boolean;
+}
+
+/** What a type without contents of its own stands for. */
+export interface Handle {
+  readonly kind: "texture" | "image" | "counter";
+  readonly shape: TextureShape;
+}
+
+const PRINTED: Record<string, Dimension> = {
+  "1D": "1D", "2D": "2D", "3D": "3D", Cube: "Cube", Rect: "Rect", Buf: "Buffer", External: "External",
+  "2D-MSAA": "MS", Subpass: "Subpass", "Subpass-MSAA": "Subpass",
+}; // prettier-ignore
+
+/** Reads an instruction's dimension, such as `2D-MSAA`. */
+export const dimensionOf = (printed: string): Dimension | undefined => lookUp(PRINTED, printed);
+
+const IN_TYPE_NAMES: [RegExp, Dimension][] = [
+  [/subpass/i, "Subpass"], [/MS/, "MS"], [/Rect/, "Rect"], [/buffer/i, "Buffer"], [/Cube/, "Cube"],
+  [/External/, "External"], [/1D/, "1D"], [/3D/, "3D"],
+]; // prettier-ignore
+
+const handleNamed = memoized((name): Handle => {
+  const dim = IN_TYPE_NAMES.find(([pattern]) => pattern.test(name))?.[1] ?? "2D";
+  const kind = name === "atomic_uint" ? "counter" : /image|subpassInput|vbuffer/.test(name) ? "image" : "texture";
+  return { kind, shape: { dim, array: name.includes("Array"), shadow: name.includes("Shadow") } };
+});
+
+/** Undefined unless the type is a sampler, texture, image or counter, or an array of them. */
+export function handleOf(type: Type): Handle | undefined {
+  const element = withoutArrays(type);
+  return element.kind === "opaque" ? handleNamed(element.name) : undefined;
+}
+
+export interface ImageFormat {
+  readonly name: string;
+  readonly channels: number;
+}
+
+/** A format's name lists its channels: `r16g16_float`. Undefined for `none`. */
+export const formatNamed = memoized((name): ImageFormat | undefined =>
+  name === "none" ? undefined : { name, channels: name.split("_")[0].match(/[rgba]\d/g)?.length ?? 4 },
+);

@@ -1,0 +1,44 @@
+import { wordsOf } from "../../nir/spec/fates.js";
+import { opaqueRows, PURE, READS_LANES, READS_MEMORY, READS_STATE, SIGNALS } from "../../nir/spec/intrinsics/op.js";
+import type { IntrinsicTable } from "../../nir/spec/intrinsics/op.js";
+
+const loadsOf = (values: string): string => wordsOf(values).map((value) => `load_${value}_amd`).join(" ");
+
+/** What is known of the intrinsics that have no model. */
+export const UNMODELLED: IntrinsicTable = {
+  ...opaqueRows(
+    PURE,
+    `ssbo_descriptor_amd ${loadsOf(`
+     ring_tess_offchip ring_tess_offchip_offset ring_tess_factors ring_tess_factors_offset ring_esgs ring_es2gs_offset
+     ring_gsvs ring_gs2vs_offset ring_attr ring_attr_offset ring_task_draw ring_task_payload ring_mesh_scratch
+     ring_mesh_scratch_offset task_ring_entry
+     tcs_num_patches tcs_tess_levels_to_tes tcs_primitive_mode tess_rel_patch_id lshs_vertex_stride
+     hs_out_patch_data_offset gs_vertex_offset gs_wave_id esgs_vertex_stride lds_ngg_gs_out_vertex_base
+     merged_wave_info workgroup_num_input_vertices workgroup_num_input_primitives packed_passthrough_primitive
+     num_vertices_per_primitive provoking_vtx provoking_vtx_in_prim ordered_id
+     streamout_config streamout_write_index streamout_offset streamout_buffer xfb_state_address_gfx12
+     pipeline_stat_query_enabled prim_gen_query_enabled prim_xfb_query_enabled
+     cull_triangle_viewport_xy_scale_and_offset cull_line_viewport_xy_scale_and_offset
+     cull_small_triangle_precision cull_small_line_precision clip_half_line_width
+     rasterization_primitive rasterization_samples sample_positions force_vrs_rates clamp_vertex_color color0 color1
+     alpha_reference barycentric_optimize polygon_stipple_buffer fbfetch_image_desc fbfetch_image_fmask_desc
+     ttmp_register`)}`,
+  ),
+  ...opaqueRows(
+    READS_STATE,
+    loadsOf(`cull_any_enabled cull_front_face_enabled cull_back_face_enabled cull_ccw cull_small_triangles_enabled
+             cull_small_lines_enabled`),
+  ),
+  ...opaqueRows(READS_MEMORY, "load_typed_buffer_amd"),
+  ...opaqueRows(
+    READS_LANES,
+    `lane_permute_16_amd dpp16_shift_amd write_invocation_amd masked_swizzle_amd quad_swizzle_amd strict_wqm_coord_amd
+     optimization_barrier_vgpr_amd optimization_barrier_sgpr_amd`,
+  ),
+  ...opaqueRows(
+    SIGNALS,
+    `sendmsg_amd export_row_amd export_dual_src_blend_amd load_initial_edgeflags_amd sleep_amd nop_amd
+     atomic_add_gs_emit_prim_count_amd atomic_add_gen_prim_count_amd atomic_add_xfb_prim_count_amd
+     atomic_add_shader_invocation_count_amd`,
+  ),
+};
