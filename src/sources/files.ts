@@ -3,6 +3,7 @@ import path from "node:path";
 import { InputError } from "../nir/tree/input-error.js";
 import type { Counterparts } from "../series/pairs.js";
 import type { Compiled, Failed } from "../series/series.js";
+import { withSharedHeaders } from "../nir/logs/borrow-header.js";
 import { LastDumps, lastDumps, type LoggedShader } from "../nir/logs/follow.js";
 import { inMiB, MAX_DUMP } from "../nir/syntax/limits.js";
 import { splitLog, type Dump } from "../nir/logs/log.js";
@@ -66,12 +67,13 @@ export async function pairInputs(before: string, after: string): Promise<Counter
   if (folders.length === 2) return pairFolders(before, after);
 
   const sides = [await readLog(before), await readLog(after)];
+  const shaders = withSharedHeaders(sides[0].shaders, sides[1].shaders);
   // A file that is one dump was written by hand or cut from a log. If it is malformed, there is nothing to go on with.
-  for (const { shaders, dumps } of sides) {
-    const { last } = shaders[0];
+  sides.forEach(({ dumps }, side) => {
+    const { last } = shaders[side][0];
     if (dumps === 1 && last.damage !== "oversized" && last.damage !== "rejected") parseShader(last.text, last);
-  }
-  return counterparts(sides[0].shaders, sides[1].shaders);
+  });
+  return counterparts(...shaders);
 }
 
 function counterparts(older: LoggedShader[], newer: LoggedShader[]): Counterparts[] {
@@ -124,7 +126,7 @@ function unchanged(before?: Member, after?: Member): Counterparts[] | undefined 
 
 async function pairMembers(before?: Member, after?: Member): Promise<Counterparts[]> {
   try {
-    return counterparts(await shadersIn(before), await shadersIn(after));
+    return counterparts(...withSharedHeaders(await shadersIn(before), await shadersIn(after)));
   } catch (error) {
     if (!(error instanceof HiddenNir)) throw error;
     return [{ id: "", before: undefined, after: { kind: "failed", reason: error.message } }];

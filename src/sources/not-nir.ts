@@ -23,7 +23,10 @@ const KINDS: [RegExp, string][] = [
     `this is GLSL source. Compile it, with piglit's glslparsertest or the program that uses it, on ${PRINT}.`,
   ],
   [/^(?:targets|commits):/m, "this looks like a series. Give it to replay or bisect, under a name that ends in .yaml."],
-  [/\bimpl \S+ \{/, 'this is part of a dump. Copy it from its first line, which starts with "shader: MESA_SHADER_".'],
+  [
+    /\bimpl \S+ \{|^[ \t]*block b\w+:/m,
+    'this is part of a dump. Copy it from its "shader: MESA_SHADER_" line, or at least a whole impl.',
+  ],
 ];
 
 /** What a file without NIR is instead, and how to get NIR from there. */

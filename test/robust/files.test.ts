@@ -145,7 +145,7 @@ test.each([
   [Buffer.from("\x7fELF\x02\x01\x01\0\0\0"), /binary file/],
   [Buffer.alloc(9 << 20), /binary file/],
   [Buffer.from(plus0, "utf16le"), /UTF-16 without/],
-  [plus0.slice(30), /part of a dump/],
+  [plus0.slice(plus0.indexOf("impl") + 5), /part of a dump/],
   ["PIGLIT: pass\n", /a dump starts with/],
 ])("a file without NIR is named for what it is: %#", async (content, message) => {
   const at = scratch({ file: content });

@@ -2,6 +2,7 @@
 
 const RENAMED = new Map([
   ["workgroup-size", "workgroup_size"],
+  ["local-size", "workgroup_size"],
   ["shared-size", "shared_size"],
   ["shared", "shared_size"],
   ["task_payload-size", "task_payload_size"],

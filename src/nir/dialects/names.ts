@@ -36,7 +36,13 @@ export function locationName(location: string, stage: string, mode: string): str
   return named("VARYING_SLOT_", SHARED_SLOTS.get(`${stage} ${name}`) ?? name);
 }
 
-/** In the order 26.1 prints them, each with its bit in 22.3. */
+const LATER_ACCESS = [
+  ...["is-swizzled-amd", "uses-format-amd", "fmask-lowered-amd", "speculatable", "cp-ge-coherent-amd", "in-bounds"],
+  ...["keep-scalar", "smem-amd", "skip-helpers", "atomic", "fused-eu-disable-intel", "sparse"],
+  ...["istream-pan", "estream-pan"],
+];
+
+/** In the order 26.1 prints them, each with its bit, which no release has moved. */
 const ACCESS_BITS: [string, number][] = [
   ["coherent", 0],
   ["restrict", 1],
@@ -47,6 +53,7 @@ const ACCESS_BITS: [string, number][] = [
   ["reorderable", 6],
   ["non-temporal", 7],
   ["include-helpers", 8],
+  ...LATER_ACCESS.map((name, i): [string, number] => [name, 9 + i]),
 ];
 
 export const ACCESS_WORDS = ACCESS_BITS.map(([name]) => name);
@@ -57,13 +64,6 @@ export function accessNames(access: string): string {
   const names = ACCESS_BITS.filter(([, bit]) => (mask >>> bit) & 1).map(([name]) => name);
   for (let bit = ACCESS_BITS.length; bit < 32; bit++) if ((mask >>> bit) & 1) names.push(`bit${bit}`);
   return names.join("|") || "none";
-}
-
-const INTERPOLATIONS = ["NONE", "SMOOTH", "FLAT", "NOPERSPECTIVE", "EXPLICIT", "COLOR"];
-
-export function interpolationName(mode: string): string {
-  const name = /^\d+$/.test(mode) ? INTERPOLATIONS[Number(mode)] : undefined;
-  return name ? `INTERP_MODE_${name}` : mode;
 }
 
 /** The built-ins whose system value is not simply their own name in capitals. */

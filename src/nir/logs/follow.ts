@@ -1,3 +1,4 @@
+import { definedFunctions } from "../syntax/function-names.js";
 import { MAX_OPEN_SHADERS } from "../syntax/limits.js";
 import { Lineage } from "./lineage.js";
 import { detached, type Dump } from "./log.js";
@@ -53,13 +54,23 @@ const EXTENSIONS = new Map([
 ]);
 const MAX_SILENT = 8;
 
+export const extensionOf = (stage: string): string => EXTENSIONS.get(stage) ?? stage;
+
 const isAnonymous = (dump: Dump): boolean => dump.name === undefined && dump.hash === undefined;
 /** No part holds a line feed. */
 const keyOf = ({ stage, hash, name, label }: Pick<Dump, "stage" | "hash" | "name" | "label">): string =>
   `${stage}\n${hash}\n${name === undefined ? "" : `=${name}`}\n${label === undefined ? "" : `=${label}`}`;
-const functionsOf = (dump: Dump): string[] =>
-  Array.from(dump.text.matchAll(/^impl ([^\s{]+)/gm), (found) => detached(found[1]));
-const hasEntryPoint = (dump: Dump): boolean => /^(?:decl_function .*\(entrypoint\)|[ \t]*impl main\b)/m.test(dump.text);
+/** Several functions may share a name, so each is numbered among its namesakes. */
+function functionsOf(dump: Dump): string[] {
+  const counts = new Map<string, number>();
+  return definedFunctions(dump.text).map((name) => {
+    const count = (counts.get(name) ?? 0) + 1;
+    counts.set(name, count);
+    return detached(`${count} ${name}`);
+  });
+}
+const hasEntryPoint = (dump: Dump): boolean =>
+  /^[ \t]*(?:decl_function .*\(entrypoint\)|impl main\s*\{)/m.test(dump.text);
 
 /** A pass named three times without a dump: more optimisation loops ran dry than one shader accounts for. */
 function hasIdled({ passes }: Dump): boolean {
@@ -154,7 +165,7 @@ export class Follower {
 
   private start(dump: Dump): Track {
     const stem = (dump.label ?? dump.name ?? "").replace(/[^\w.+-]+/g, "_").slice(0, 60) || "shader";
-    const extension = EXTENSIONS.get(dump.stage) ?? dump.stage;
+    const extension = extensionOf(dump.stage);
     const plain = `${stem}.${extension}`;
     let count = this.idCounts.get(plain) ?? 1;
     let id = plain;

@@ -1,13 +1,17 @@
 import { InputError } from "../tree/input-error.js";
 import { HEADER_FIELD, isZeroHash, stageOf } from "../dialects/header.js";
+import { inferStage } from "../dialects/stage.js";
+import { Callees, declaredFunctions, definedFunctions } from "../syntax/function-names.js";
 import { inMiB, MAX_DUMP, MAX_LINE } from "../syntax/limits.js";
+import { ExcerptFinder } from "./excerpts.js";
+import { STRING_END } from "./strings.js";
 import { DUMP_START as START, mayPrecedeDump, Tidier, withoutPrefix } from "./tidy.js";
 
 /** One shader as printed in a log, not yet parsed: `parseShader(dump.text, dump)` does that. */
 export interface Dump {
   text: string;
   file?: string;
-  /** The line of its `shader:`. */
+  /** The line of its `shader:`, or the first of an excerpt that has none. */
   line: number;
   stage: string;
   name?: string;
@@ -74,6 +78,8 @@ export class LogSplitter {
   private remnant: "none" | "block" | "whole" = "none";
   /** The line of a failed validation whose dump has yet to come. */
   private rejectedAt: number | undefined;
+  /** Dropped at the first sign that the file is a log, in which a function alone is the rest of a damaged dump. */
+  private excerpts: ExcerptFinder | undefined = new ExcerptFinder();
 
   constructor(private readonly file?: string) {}
 
@@ -102,10 +108,19 @@ export class LogSplitter {
       this.open.dump.damage ??= "cut";
     this.close("", "cut");
     this.rejectWithoutDump();
+    this.takeExcerpts();
     if (isCut && this.latest && this.latest.damage !== "cut") {
       this.found.push({ ...this.latest, text: "", line: this.line, passes: [], labelled: false, damage: "cut" });
     }
     return this.found.splice(0);
+  }
+
+  private takeExcerpts(): void {
+    for (const { text, line, isCut } of this.excerpts?.end() ?? []) {
+      this.latest = { ...this.standIn(line, isCut ? "cut" : undefined), text, stage: inferStage(text) };
+      this.found.push(this.latest);
+    }
+    this.excerpts = undefined;
   }
 
   private refuseLine(line: number): never {
@@ -158,6 +173,7 @@ export class LogSplitter {
   }
 
   private begin(text: string, start: number, end: number, midLine: boolean): void {
+    this.excerpts = undefined;
     const interrupts = this.open?.complete === 0;
     this.close(text.slice(0, start), "torn");
     if (!this.latest && this.remnant === "whole") this.found.push(this.standIn(1, "headless"));
@@ -190,7 +206,10 @@ export class LogSplitter {
     if (open.depth > 0) {
       if (text.charCodeAt(first) === 125) open.depth--;
       if (opens) open.depth++;
-      if (open.depth === 0) open.complete = length;
+      if (open.depth > 0) return true;
+      const endsString = STRING_END.test(text.slice(first + 1, end));
+      open.complete = endsString ? length - (end - first) : length;
+      if (endsString) this.close(text, "cut");
     } else if (open.complete > 0 && !CONTINUES_DUMP.test(text.slice(first, last + 1))) {
       this.close(text, "cut");
       return false;
@@ -206,6 +225,7 @@ export class LogSplitter {
     if (line === "") return;
     // The tidier learns of a prefix from a dump's first line, which comes after its label.
     const name = this.latest ? line : withoutPrefix(line);
+    this.excerpts?.add(name, this.line);
     if (!this.latest && this.remnant !== "whole") {
       this.remnant = END_BLOCK.test(name)
         ? "block"
@@ -264,11 +284,13 @@ function isUnfinished(line: string): boolean {
 
 /** A log that stops between two functions leaves a dump that looks whole, but for a missing callee or entry point. */
 function lacksFunctions({ dump, earlier }: OpenDump, previous: Dump): boolean {
-  const declared = new Set(Array.from(earlier.matchAll(/^decl_function (\S+)/gm), ([, name]) => name));
-  const bodies = new Set(Array.from(earlier.matchAll(/^impl ([^\s{]+)/gm), ([, name]) => name));
-  const had = (name: string): boolean => previous.stage === dump.stage && previous.text.includes(`\nimpl ${name} {`);
-  const needed = ["main", ...new Set(Array.from(earlier.matchAll(/^[ \t]*call (\S+)/gm), ([, name]) => name))];
-  return declared.size > 0 && previous.hash === dump.hash && needed.some((name) => !bodies.has(name) && had(name));
+  const declared = declaredFunctions(earlier);
+  if (declared.length === 0 || previous.hash !== dump.hash || previous.stage !== dump.stage) return false;
+  const [has, had] = [new Set(definedFunctions(earlier)), definedFunctions(previous.text)];
+  const callees = new Callees([...declared, ...had]);
+  const calls = Array.from(earlier.matchAll(/^[ \t]*call (.*)/gm), ([, call]) => callees.nameIn(call));
+  const needed = new Set(["main", ...calls]);
+  return had.some((name) => needed.has(name) && !has.has(name));
 }
 
 const OPENS_BEFORE_COMMENT = /(?:\}|if\s|loop\b|impl\s)[^\n/{]*\{/y;

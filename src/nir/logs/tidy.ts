@@ -1,5 +1,6 @@
 /** Undoes what terminals, loggers and mail programs do to lines, so that a dump reads as Mesa printed it. */
 import { stripVTControlCharacters } from "node:util";
+import { startsQuotedLines, unquoted } from "./strings.js";
 
 export const DUMP_START = "shader: MESA_SHADER_";
 
@@ -44,10 +45,13 @@ export class Tidier {
   private learned: { pattern: RegExp; confirmed: boolean } | undefined;
   /** The last line, which the next may continue, and how many have. */
   private held: { line: string; joined: number } | undefined;
+  /** Whether the latest dump is written as a C string to a line. */
+  private isQuoted = false;
 
   push(lines: string): string {
     const text = withoutDecoration(lines);
-    if (this.speaker === undefined && !this.learned && !hasPrefixedDump(text)) return this.end() + text;
+    if (this.speaker === undefined && !this.learned && !this.isQuoted && !hasPrefixedDump(text))
+      return this.end() + text;
     let tidy = "";
     for (const raw of text.slice(0, -1).split("\n")) {
       const { line, joins } = this.strip(raw);
@@ -67,6 +71,10 @@ export class Tidier {
   }
 
   private strip(raw: string): { line: string; joins?: boolean } {
+    const startsQuoted = raw.includes(DUMP_START) && startsQuotedLines(raw);
+    const inString = startsQuoted ? unquoted(raw.slice(raw.indexOf(DUMP_START) - 1)) : this.isQuoted && unquoted(raw);
+    this.isQuoted = typeof inString === "string";
+    if (typeof inString === "string") return { line: inString };
     const startsDump = raw.includes(DUMP_START) && mayPrecedeDump(withoutPrefix(raw).split(DUMP_START, 1)[0]);
     if (this.speaker === undefined && !startsDump) return { line: this.stripLearned(raw) };
     const found = PREFIX.exec(raw)!;

@@ -1,13 +1,27 @@
 const ORDER = ["exact", "no_contract", "no_reassoc", "no_transform", "preserve_sz", "preserve_inf", "preserve_nan"];
 const LAST = ["nsw", "nuw"];
-const RULES =
-  /^\/\/\s*(exact|no-contract|no-reassoc|no-transform)?(?:,?\s*preserve:((?:sz|inf|nan)(?:,\s*(?:sz|inf|nan))*))?(?:\s*\(pass_flags.*)?$/;
+const WORD_LIST = /^[a-z][\w:-]*(?:,\s*[a-z][\w:-]*)*,?$/;
+const LIKE_A_RULE = /(?:^|[\s,])(?:exact(?:,|$)|no-|preserve:)/;
 
-/** Mesa 26.1 prints float rules as a comment: `// exact, preserve:sz,inf,nan`. Any other comment gives no flags. */
-export function flagsInComment(comment: string): string[] {
-  const [, exactness, preserved] = RULES.exec(comment) ?? [];
-  const flags = preserved?.split(",").map((what) => `preserve_${what.trim()}`) ?? [];
-  return exactness ? [exactness.replace("-", "_"), ...flags] : flags;
+/**
+ * Mesa 26.1 prints float rules as a comment: `// exact, preserve:sz,inf,nan`. A list of words gives a flag for each,
+ * known or not, if one looks like a rule or if the text `isPrinted`. Any other comment is a reader's remark.
+ */
+export function flagsInComment(comment: string, isPrinted: () => boolean): string[] {
+  const list = comment
+    .slice(2)
+    .split(/\/\/|\(pass_flags/, 1)[0]
+    .trim();
+  if (!WORD_LIST.test(list) || !(LIKE_A_RULE.test(list) || isPrinted())) return [];
+  const flags: string[] = [];
+  let group = "";
+  for (const [, space, key, word] of list.matchAll(/(\s*)(?:([\w-]+):)?([\w:-]+)/g)) {
+    // No space precedes the further members of `preserve:sz,inf`.
+    if (key) group = `${key}_`;
+    else if (space && !/^(?:sz|inf|nan)$/.test(word)) group = "";
+    flags.push((group + word).replace(/\W/g, "_"));
+  }
+  return flags;
 }
 
 export function sortFlags(flags: string[]): string[] {
@@ -20,7 +34,7 @@ export function printFlags(flags: string[]): { suffix: string; comment: string }
   const suffix = flags.map((flag) => (ORDER.includes(flag) ? "" : `.${flag}`)).join("");
   const rules = ORDER.filter((flag) => flags.includes(flag));
   const preserved = rules.filter((flag) => flag.startsWith("preserve_")).map((flag) => flag.slice("preserve_".length));
-  const parts = rules.length > preserved.length ? [rules[0].replace("_", "-")] : [];
+  const parts = rules.filter((flag) => !flag.startsWith("preserve_")).map((flag) => flag.replace("_", "-"));
   if (preserved.length > 0) parts.push(`preserve:${preserved.join(",")}`);
   return { suffix, comment: parts.length > 0 ? ` // ${parts.join(", ")}` : "" };
 }

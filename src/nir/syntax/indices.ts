@@ -1,5 +1,6 @@
 /** An intrinsic's constant indices: `(base=0, wrmask=xy, io location=VARYING_SLOT_POS slots=1, xfb())`. */
-import { accessNames, interpolationName, locationName } from "../dialects/names.js";
+import { locationName } from "../dialects/names.js";
+import { todaysIndex, withUnprintedSemantics } from "../dialects/indices.js";
 import { Memo } from "../tree/memo.js";
 
 type Indices = Record<string, string>;
@@ -9,22 +10,22 @@ const parsed = new Memo<Indices>();
 
 /** `text` is what stands between the parentheses. */
 export function parseIndices(text: string, intrinsic: string, stage: string): Indices {
-  // What a numeric location means depends on the stage and the direction.
-  const key = text.includes("io location=") ? `${stage} ${intrinsic} ${text}` : text;
+  // What a numeric location means depends on the stage and the direction, and a ray query's `base` is an enum.
+  const key = text.includes("io location=") || intrinsic === "rq_load" ? `${stage} ${intrinsic} ${text}` : text;
   return { ...(parsed.get(key) ?? parsed.keep(key, readIndices(text, intrinsic, stage))) };
 }
 
 function readIndices(text: string, intrinsic: string, stage: string): Indices {
   const indices: Indices = {};
   const append = (key: string, value: string): void => {
-    indices[key] = [indices[key], value].filter(Boolean).join(", ");
+    indices[key] = [Object.hasOwn(indices, key) && indices[key], value].filter(Boolean).join(", ");
   };
-  splitItems(text.replace(/\/\*.*?\*\//g, "")).forEach((item, position) => {
+  splitItems(withUnprintedSemantics(text).replace(/\/\*.*?\*\//g, "")).forEach((item, position) => {
     const xfb = /^xfb2?\((.*)\)$/.exec(item);
     const named = /^([A-Za-z]\w*)\s*=\s*(.*)$/.exec(item);
     if (xfb) append("xfb", xfb[1]);
-    else if (item.startsWith("io ")) indices.io = nameLocation(item.slice(3).trim(), intrinsic, stage);
-    else if (named) indices[named[1]] = modernValue(named[1], named[2]);
+    else if (item.startsWith("io ")) append("io", nameLocation(item.slice(3).trim(), intrinsic, stage));
+    else if (named) append(...todaysIndex(intrinsic, named[1], named[2]));
     else if (FLOAT_RULE.test(item)) append("fp_math_ctrl", item);
     else indices[`_${position}`] = item;
   });
@@ -49,14 +50,8 @@ function splitItems(text: string): string[] {
 }
 
 function nameLocation(semantics: string, intrinsic: string, stage: string): string {
-  const mode = intrinsic.endsWith("_output") ? "shader_out" : intrinsic.includes("_input") ? "shader_in" : "";
+  const mode = intrinsic.includes("_output") ? "shader_out" : intrinsic.includes("_input") ? "shader_in" : "";
   return semantics.replace(/(?<=^location=)\d+/, (location) => locationName(location, stage, mode));
-}
-
-function modernValue(key: string, value: string): string {
-  if (key === "access") return accessNames(value);
-  if (key === "interp_mode") return interpolationName(value);
-  return key === "mem_modes" && value === "" ? "0" : value;
 }
 
 export function printIndices(indices: Indices): string {

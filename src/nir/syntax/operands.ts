@@ -67,7 +67,8 @@ export function readDestination(scope: Scope): Def | RegisterWrite | undefined {
   if (cursor.peek() !== 37) skipDivergence(cursor);
   def.id = valueId(cursor);
   scope.defs.set(def.id, def);
-  if (cursor.peek() === 46) scope.debugNames.set(def.id, cursor.until("=").trimEnd());
+  if (cursor.peek() === 46)
+    scope.debugNames.set(def.id, cursor.until(cursor.text.includes(" = ") ? " = " : "=").trimEnd());
   else {
     cursor.skipSpace();
     cursor.expect("=");

@@ -1,23 +1,44 @@
-import type { Def, Deref, DerefStep } from "../tree/types.js";
+import { formatType } from "../tree/glsl-type.js";
+import type { Def, Deref, DerefStep, Type } from "../tree/types.js";
 import type { Cursor } from "./cursor.js";
 import { readValue, seesValue } from "./operands.js";
 import type { Scope } from "./scope.js";
 import { readType } from "./variable.js";
 
+/** A type's name may hold parentheses of its own. */
+const TYPE = String.raw`[^()]*(?:\([^()]*\)[^()]*)*`;
 /** `(shader_in highp vec4)`. The precision repeats the variable's. */
-const MODE_AND_TYPE = /\(([\w|]*)\s+(?:(?:high|medium|low)p\s+)?([^()\s][^()]*)\)/y;
+const MODE_AND_TYPE = new RegExp(String.raw`\(([\w|]*)\s+(?:((?:high|medium|low)p)\s+)?(?![\s)])(${TYPE})\)`, "y");
 /** A name may hold spaces and parentheses, so it runs up to the mode and type. */
-const NAME = /(.*?)\s*(?=\([\w|]*\s[^()]+\)\s*(?:$|\/|\(pass_flags))/y;
-const CAST_LAYOUT = /ptr_stride=(\d+),\s*align_mul=(\d+),\s*align_offset=(\d+)/;
+const NAME = new RegExp(String.raw`(.*?)\s*(?=\([\w|]*\s${TYPE}\)\s*(?:$|/|\(pass_flags))`, "y");
+const CAST_LAYOUT = /ptr_stride=(\d+)(?:,\s*align_mul=(\d+),\s*align_offset=(\d+))?/;
+const PRINTED_CAST_LAYOUT = new RegExp(String.raw`\(${CAST_LAYOUT.source}`, "y");
+/** Only the comment that spells out the chain gives the format of a member in pixel local storage. */
+const MEMBER_FORMAT = /^\/\/.*( \(\w+\))(?: \(pass_flags.*)?$/;
 const LITERAL = /-?\d+/y;
 
 export function parseDeref(scope: Scope, def: Def, operation: string): Deref {
   const cursor: Cursor = scope.cursor;
   const step = parseStep(scope, operation);
-  const [, mode, type] = cursor.match(MODE_AND_TYPE) ?? cursor.expected("a mode and a type, such as (uniform vec4)");
-  if (step.kind === "cast" && cursor.take("(ptr_stride")) cursor.until(")");
+  const [, mode, precision, name] =
+    cursor.match(MODE_AND_TYPE) ?? cursor.expected("a mode and a type, such as (uniform vec4)");
+  const type = readType(name.trim(), cursor);
+  if (mayNameStruct(type)) scope.doubtfulTypes.set(def.id, type);
+  if (step.kind === "var" && precision) scope.notes.precisions.set(step.name, precision);
+  if (step.kind === "cast" && cursor.match(PRINTED_CAST_LAYOUT)) cursor.expect(")");
   if ("index" in step && cursor.take("(in bounds)")) step.inBounds = true;
-  return { kind: "deref", def, mode, type: readType(type.trim(), cursor), step };
+  if (step.kind === "struct") {
+    const parent = scope.doubtfulTypes.get(step.parent);
+    if (parent) scope.notes.structNames.add(formatType(parent));
+    const format = mode.startsWith("pixel_local") ? MEMBER_FORMAT.exec(cursor.rest())?.[1] : undefined;
+    if (format && !step.field.endsWith(format)) step.field += format;
+  }
+  return { kind: "deref", def, mode, type, step };
+}
+
+/** Names such as `sampler` and `f16vec2` are built into some languages and free in others. */
+function mayNameStruct(type: Type): boolean {
+  return type.kind === "opaque" || (type.kind === "numeric" && (type.bits === 8 || type.bits === 16));
 }
 
 function parseStep(scope: Scope, operation: string): DerefStep {

@@ -4,10 +4,12 @@ import { type Cursor, isDigit } from "./cursor.js";
 import { parseIndices } from "./indices.js";
 import { applyModifier, emitAlu, emitAluToRegister, exactFlags, preservedFlags } from "./legacy-alu.js";
 import { mergeIntrinsicFamilies } from "../dialects/intrinsics.js";
+import { isPositional, namedIndices, tooOld, UNTYPED_TEX } from "../dialects/positional.js";
 import { type RegisterWrite, storeRegister } from "./legacy-registers.js";
 import { Memo } from "../tree/memo.js";
 import { blockId, readDestination, readPhiValue, readSwizzle, readValue, seesValue } from "./operands.js";
 import { parseDeref } from "./parse-deref.js";
+import { parseCall } from "./parse-function.js";
 import type { Scope } from "./scope.js";
 
 /** Reads one line into the current block. A line of an older dialect may become several instructions. */
@@ -18,7 +20,7 @@ export function parseInstr(scope: Scope): void {
   else if (cursor.peek() === 64 || cursor.peek() === 40) emitValue(scope, destination, "");
   else {
     const name = cursor.word("an operation");
-    if (NOT_ALU.has(name)) emitValue(scope, destination, name);
+    if (NOT_ALU.has(name) || UNTYPED_TEX.test(name)) emitValue(scope, destination, name);
     else parseAlu(scope, destination, name);
   }
   if (!cursor.atEnd() && !cursor.sees("(pass_flags")) cursor.expected("the end of the instruction");
@@ -49,12 +51,11 @@ function parseValue(scope: Scope, def: Def, name: string): Instr {
     case "phi":
       return parsePhi(scope, def);
     default:
-      return parseDeref(scope, def, name);
+      return name.startsWith("deref_") ? parseDeref(scope, def, name) : parseUntypedTex(scope, def, name);
   }
 }
 
-const NAME = /[^\s,]+/y;
-const PARAMETER_NAME = /(?!ssa_\d|r\d+\b)[^\s,%]+(?=\s+(?:%|ssa_))/y;
+const CALL = /^(?:call(?:\s|$)|cmat_call_)/;
 
 function parseStatement(scope: Scope): Instr {
   const cursor: Cursor = scope.cursor;
@@ -64,25 +65,8 @@ function parseStatement(scope: Scope): Instr {
   }
   if (cursor.takeWord("goto")) return parseGoto(scope);
   if (cursor.peek() === 37) cursor.fail("a definition starts with its size, as in '32x4 %1 = ...'");
-  if (!cursor.sees("call ") && !cursor.sees("cmat_call_")) cursor.expected("an instruction");
-
-  let name = cursor.word("a call");
-  const callee = cursor.match(NAME)?.[0] ?? cursor.expected("a function's name");
-  const args: ValueId[] = [];
-  if (cursor.take("(indirect")) {
-    name = "call_indirect";
-    args.push(readValue(scope));
-    cursor.expect(")");
-  }
-  if (!cursor.atEnd()) {
-    do {
-      cursor.match(PARAMETER_NAME);
-      args.push(readValue(scope));
-    } while (cursor.take(","));
-  }
-  return name === "call"
-    ? { kind: "call", callee, args }
-    : { kind: "intrinsic", name, srcs: args, indices: { callee } };
+  if (!CALL.test(cursor.rest())) cursor.expected("an instruction");
+  return parseCall(scope);
 }
 
 /** The IR has structured control flow only, so a `goto` is kept as an operation that nothing can execute. */
@@ -107,7 +91,7 @@ function parseAlu(scope: Scope, destination: Def | RegisterWrite, op: string): v
   const srcs: AluSrc[] = [];
   do srcs.push(parseAluSrc(scope, op, srcs.length));
   while (cursor.take(","));
-  if (cursor.sees("//")) flags.push(...flagsInComment(cursor.rest()));
+  if (cursor.sees("//")) flags.push(...flagsInComment(cursor.rest(), () => scope.isPrinted()));
   if (scope.preserved.size > 0 && "id" in destination) flags.push(...preservedFlags(scope, op, destination.bits, srcs));
 
   const operation = { op, srcs, flags: sortFlags(flags), saturate };
@@ -184,7 +168,13 @@ function parseIntrinsic(scope: Scope, def: Def | undefined): Intrinsic {
     cursor.expect(")");
     open = cursor.take("(");
   }
-  const indices = open ? parseIndices(untilClosed(cursor), name, scope.stage) : {};
+  const listAt = cursor.at;
+  let list = open ? untilClosed(cursor) : "";
+  if (isPositional(list) && cursor.text.includes("intrinsic ")) {
+    scope.notes.isPositional = true;
+    list = namedIndices(name, list, cursor.text.slice(listAt)) ?? cursor.fail(tooOld("its indices have no names"));
+  }
+  const indices = open ? parseIndices(list, name, scope.stage) : {};
   const instr: Intrinsic = def
     ? { kind: "intrinsic", def, name, srcs, indices }
     : { kind: "intrinsic", name, srcs, indices };
@@ -220,6 +210,17 @@ function parseTex(scope: Scope, def: Def): Tex {
   if (cursor.atEnd()) return tex;
   do parseTexOperand(scope, tex);
   while (cursor.take(","));
+  return tex;
+}
+
+/** Its type is found once the declarations are known. */
+function parseUntypedTex(scope: Scope, def: Def, op: string): Tex {
+  const { cursor } = scope;
+  if (!/^(?:vec|r\d)/.test(cursor.text)) cursor.fail(`a texture operation follows its type, as in (float32)${op}`);
+  scope.notes.isPositional = true;
+  const tex: Tex = { kind: "tex", def, op, destType: "", srcs: [], flags: [] };
+  do parseTexOperand(scope, tex);
+  while (cursor.take(",") && !cursor.atEnd());
   return tex;
 }
 

@@ -1,35 +1,71 @@
-import { blocksOf, instrsOf } from "../tree/traverse.js";
-import type { Block, Func, Node, Param, Shader, Variable } from "../tree/types.js";
-import { Cursor, isDigit, type Origin } from "./cursor.js";
 import { HEADER_FIELD, readHeader, stageOf, type Header } from "../dialects/header.js";
-import { MAX_INSTRUCTIONS, MAX_NESTING } from "./limits.js";
-import { parseInstr } from "./parse-instr.js";
+import { completeFromDeclarations, whyTooOld } from "../dialects/positional.js";
+import { inferStage } from "../dialects/stage.js";
+import { InputError } from "../tree/input-error.js";
 import { Memo } from "../tree/memo.js";
+import { blocksOf } from "../tree/traverse.js";
+import type { Block, Func, Node, Shader, Variable } from "../tree/types.js";
+import { Cursor, isDigit, type Origin } from "./cursor.js";
+import { implName } from "./function-names.js";
+import { countParams, declareUnlisted, restoreStructs } from "./implied.js";
+import { MAX_INSTRUCTIONS, MAX_NESTING } from "./limits.js";
 import { blockId, readRegisterDeclaration, readValue, skipDivergence } from "./operands.js";
-import { Scope } from "./scope.js";
+import { nameOverloads, parseSignature } from "./parse-function.js";
+import { parseInstr } from "./parse-instr.js";
+import { Notes, Scope } from "./scope.js";
 import { parseVariable } from "./variable.js";
 
 const UNNUMBERED = -1;
-const NAME = /[^\s({]+/y;
+
+/** False for an excerpt, which starts at a declaration or a body. */
+export function hasHeader(text: string): boolean {
+  return !/^\s*(?:decl_var|decl_function|impl)\s/.test(text);
+}
 
 /** Reads one dump of any supported Mesa release into today's IR. Throws `InputError` on malformed text. */
 export function parseShader(text: string, origin: Origin = {}): Shader {
-  const cursor: Cursor = new Cursor(text, origin);
+  if (hasHeader(text)) return parseFrom(new Cursor(text, origin));
+  // An excerpt may be followed by a header, and by variables, that it was lent.
+  const split = text.indexOf("\nshader: ") + 1 || text.length;
+  const top = text.slice(split) || `shader: MESA_SHADER_${inferStage(text).toUpperCase()}`;
+  return parseFrom(new Cursor(top, origin), new Cursor(text.slice(0, split), origin));
+}
+
+function parseFrom(cursor: Cursor, excerpt?: Cursor): Shader {
   if (!cursor.nextLine() || !cursor.take("shader:")) cursor.expected("a first line like 'shader: MESA_SHADER_VERTEX'");
   const stage = stageOf(cursor.word("a stage such as MESA_SHADER_VERTEX"));
   cursor.expectEnd();
 
   const { info, preserved } = headerAt(cursor, stage);
   const shader: Shader = { stage, info, variables: [], functions: [] };
-  for (; cursor.text; cursor.nextLine()) {
-    if (cursor.takeWord("decl_var")) shader.variables.push(parseVariable(cursor, stage, "shader_temp"));
-    else if (cursor.takeWord("decl_function")) shader.functions.push(parseSignature(cursor));
-    else if (cursor.takeWord("impl")) parseImpl(new Scope(cursor, stage, preserved), shader.functions);
-    else if (cursor.takeWord("struct")) skipStruct(cursor);
-    else cursor.expected("decl_var, decl_function or impl");
-  }
-  declareUnlisted(shader);
+  const notes = new Notes();
+  parseItems(cursor, shader, preserved, notes);
+  if (excerpt?.nextLine()) parseItems(excerpt, shader, preserved, notes);
+
+  declareUnlisted(shader, notes, excerpt !== undefined);
+  restoreStructs(shader, notes);
+  nameOverloads(notes);
+  if (notes.isPositional) completeFromDeclarations(shader, (problem, line) => cursor.fail(problem, line));
   return shader;
+}
+
+function parseItems(cursor: Cursor, shader: Shader, preserved: Header["preserved"], notes: Notes): void {
+  const { stage, variables, functions } = shader;
+  const undeclared: Func[] = [];
+  try {
+    for (; cursor.text; cursor.nextLine()) {
+      if (cursor.takeWord("decl_var")) variables.push(parseVariable(cursor, stage, "shader_temp"));
+      else if (cursor.takeWord("decl_function")) functions.push(parseSignature(cursor, notes));
+      else if (cursor.takeWord("impl")) parseImpl(new Scope(cursor, stage, preserved, notes), functions, undeclared);
+      else if (cursor.takeWord("struct")) skipStruct(cursor);
+      else cursor.expected("decl_var, decl_function or impl");
+    }
+  } catch (error) {
+    const why = error instanceof InputError ? whyTooOld(cursor.text) : undefined;
+    if (why) cursor.fail(why);
+    throw error;
+  }
+  if (undeclared.length > 0 && notes.callees) countParams(shader, undeclared);
 }
 
 let lastHeader = { text: "", lines: 0, header: readHeader("", []) };
@@ -76,38 +112,17 @@ function skipStruct(cursor: Cursor): void {
   while (cursor.text !== "}") if (!cursor.nextLine()) cursor.fail("this struct is not closed", start);
 }
 
-function parseSignature(cursor: Cursor): Func {
-  const name = cursor.match(NAME)?.[0] ?? cursor.expected("a function's name");
-  cursor.expect("(");
-  const params = parseParams(cursor, cursor.until(")").trim());
-  const attributes: string[] = [];
-  while (cursor.take("(")) attributes.push(cursor.until(")"));
-  cursor.expectEnd();
-  return { name, params, attributes };
-}
-
-function parseParams(cursor: Cursor, list: string): Param[] {
-  // Mesa 22.3 gives only their number.
-  const count = /^(\d{1,4}) params$/.exec(list);
-  if (count) return Array.from({ length: Number(count[1]) }, () => ({ components: 0, bits: 0, isReturn: false }));
-  if (!list) return [];
-  return list.split(",").map((param) => {
-    const [, bits, components = 1, name] =
-      /^(\d+)(?:x(\d+))?(?:\s+(.*))?$/.exec(param.trim()) ?? cursor.fail("a parameter is a size such as 32x4");
-    return { components: Number(components), bits: Number(bits), isReturn: name === "return" };
-  });
-}
-
-function parseImpl(scope: Scope, functions: Func[]): void {
+function parseImpl(scope: Scope, functions: Func[], undeclared: Func[]): void {
   const cursor: Cursor = scope.cursor;
   const start = cursor.line;
-  const name = cursor.match(NAME)?.[0] ?? cursor.expected("a function's name");
-  cursor.expect("{");
-  cursor.expectEnd();
+  const name = implName(cursor.rest()) ?? cursor.expected("a function's name and '{'");
   // Overloads share a name; a body follows its own declaration.
   let func = functions.findLast((it) => it.name === name);
   if (func?.impl) cursor.fail(`function ${name} already has a body`);
-  if (!func) functions.push((func = { name, params: [], attributes: [] }));
+  if (!func) {
+    functions.push((func = { name, params: [], attributes: [] }));
+    undeclared.push(func);
+  }
 
   const locals: Variable[] = [];
   while (cursor.nextLine()) {
@@ -188,17 +203,4 @@ function parseSecondPart(scope: Scope, keyword: string, depth: number): Node[] |
   const nodes = scope.cursor.takeWord(keyword) ? parseBraced(scope, depth) : undefined;
   scope.cursor.expectEnd();
   return nodes;
-}
-
-/** From 25.0 on, Mesa lists an input or output only once it has a location to itself. Its derefs still describe it. */
-function declareUnlisted(shader: Shader): void {
-  const names = new Set<string>();
-  for (const { name } of shader.variables) names.add(name);
-  for (const instr of instrsOf(shader)) {
-    if (instr.kind !== "deref" || instr.step.kind !== "var") continue;
-    const { mode, type, step } = instr;
-    if ((mode !== "shader_in" && mode !== "shader_out") || names.has(step.name)) continue;
-    names.add(step.name);
-    shader.variables.push({ name: step.name, mode, type, interpolation: "none", qualifiers: [] });
-  }
 }

@@ -1,5 +1,6 @@
-import type { AluSrc, Def, Instr, ValueId } from "../tree/types.js";
+import type { AluSrc, Call, Def, Func, Instr, Type, ValueId } from "../tree/types.js";
 import type { Cursor } from "./cursor.js";
+import type { Callees } from "./function-names.js";
 
 /** A native register of Mesa 22.3. */
 export interface Register {
@@ -15,6 +16,19 @@ export const identity = (components: number): number[] => {
   return swizzle;
 };
 
+/** What the parser gathers across functions, to settle once the whole dump is read. */
+export class Notes {
+  callees: Callees | undefined;
+  /** Joined by commas. */
+  readonly parameterNames = new Map<Func | Call, string>();
+  /** By variable, as its derefs repeat it. */
+  readonly precisions = new Map<string, string>();
+  /** Built-in names that turned out to be a struct's. */
+  readonly structNames = new Set<string>();
+  /** Whether it is in the dialect of `dialects/positional.ts`. */
+  isPositional = false;
+}
+
 /** What the parser knows about the function it is in. */
 export class Scope {
   /** The block being filled. */
@@ -25,13 +39,22 @@ export class Scope {
   readonly debugNames = new Map<ValueId, string>();
   /** Sources without a swizzle whose value was not yet defined. */
   readonly unsized: AluSrc[] = [];
+  /** The derefs whose type has a built-in's name that a struct may have too. */
+  readonly doubtfulTypes = new Map<ValueId, Type>();
+  private printed: boolean | undefined;
   private nextId: number | undefined;
 
   constructor(
     readonly cursor: Cursor,
     readonly stage: string,
     readonly preserved: Map<number, string[]>,
+    readonly notes: Notes,
   ) {}
+
+  /** Only Mesa and nirvet list a block's predecessors. In their text, no comment is a reader's remark. */
+  isPrinted(): boolean {
+    return (this.printed ??= this.cursor.source.includes("// preds:"));
+  }
 
   emit(instr: Instr): void {
     instr.line = this.cursor.line;

@@ -2,17 +2,13 @@
 import { formatType, parseType, withoutArrays } from "../tree/glsl-type.js";
 import type { Initializer, Type, Variable } from "../tree/types.js";
 import type { Cursor } from "./cursor.js";
+import { indexOfType, PRECISIONS, QUALIFIER, RENAMED_ACCESS, wordsOf } from "./declaration-words.js";
 import { ACCESS_WORDS, locationName, systemValueOf } from "../dialects/names.js";
 import { Memo } from "../tree/memo.js";
 
 const BEFORE_MODE = new Set([
   ...["bindless", "centroid", "sample", "patch", "invariant", "per_view", "per_primitive", "per_vertex"],
   ...["ray_query", "fb_fetch_output"],
-]);
-const PRECISIONS = new Set(["highp", "mediump", "lowp"]);
-const RENAMED_ACCESS = new Map([
-  ["stream-cache-policy", "non-temporal"],
-  ["in-bounds-agx", "in-bounds"],
 ]);
 const LOCATION = /\s\(([\w~]+)(?:\.([^,)]*))?(?:,\s*(\d+),\s*(\d+))?\)(\s+compact)?$/;
 const MAX_DEPTH = 64;
@@ -60,7 +56,8 @@ function readVariable(line: string, cursor: Cursor, stage: string): Variable {
   const equals = text.indexOf(" = ");
   const declaration = equals < 0 ? text : text.slice(0, equals).trimEnd();
   const place = LOCATION.exec(declaration);
-  const words = declaration.slice(0, place?.index).match(/(?:[^\s<]|<[^<>]*>|<)+/g) ?? [];
+  const described = declaration.slice(0, place?.index);
+  const words = wordsOf(described);
 
   const split = words.findIndex((word) => /^INTERP_MODE_[A-Z]+$/.test(word));
   if (split < 0) cursor.fail("a variable needs an interpolation mode, such as INTERP_MODE_NONE, before its type");
@@ -68,14 +65,10 @@ function readVariable(line: string, cursor: Cursor, stage: string): Variable {
   const mode = leading.length > 0 && !BEFORE_MODE.has(leading[leading.length - 1]) ? leading.pop()! : "";
   const trailing = words.slice(split + 1);
 
-  // A name may be empty or hold spaces, so a built-in type is the better landmark.
-  const builtIn = trailing.findIndex((word) => withoutArrays(readType(word, cursor)).kind !== "struct");
-  const unqualified = trailing.findIndex(
-    (word) => word !== "none" && !ACCESS_WORDS.includes(word) && !PRECISIONS.has(word),
-  );
-  if (unqualified < 0) cursor.fail("a variable needs a type and a name");
-  const typeAt = builtIn >= 0 ? builtIn : Math.max(trailing.length - 2, unqualified);
-  const odd = [mode, ...leading, ...trailing.slice(0, typeAt)].find((word) => !/^[a-z\d_-]*$/.test(word));
+  // An empty name leaves two spaces before the place, and nothing to go by where there is none.
+  const typeAt = indexOfType(trailing, place ? described.endsWith(" ") : mode !== "");
+  if (typeAt < 0) cursor.fail("a variable needs a type and a name");
+  const odd = [mode, ...leading, ...trailing.slice(0, typeAt)].find((word) => !QUALIFIER.test(word));
   if (odd !== undefined) cursor.fail(`'${odd}' is neither a mode nor a qualifier`);
   const type = readType(trailing[typeAt], cursor);
   const name = trailing.slice(typeAt + 1).join(" ");

@@ -1,4 +1,4 @@
-import type { BaseType, Type } from "./types.js";
+import type { BaseType, FloatEncoding, Type } from "./types.js";
 
 interface Family {
   base: BaseType;
@@ -6,6 +6,7 @@ interface Family {
   scalar: string;
   /** What stands before `vec` and `mat`. */
   prefix: string;
+  encoding?: FloatEncoding;
 }
 
 const FAMILIES: Family[] = [
@@ -19,6 +20,9 @@ const FAMILIES: Family[] = [
     { base: "int", bits, scalar: `int${bits}_t`, prefix: `i${bits}` },
     { base: "uint", bits, scalar: `uint${bits}_t`, prefix: `u${bits}` },
   ]),
+  { base: "uint", bits: 16, scalar: "bfloat16_t", prefix: "bf16", encoding: "bfloat16" },
+  { base: "uint", bits: 8, scalar: "e4m3fn_t", prefix: "e4m3fn", encoding: "e4m3fn" },
+  { base: "uint", bits: 8, scalar: "e5m2_t", prefix: "e5m2", encoding: "e5m2" },
 ];
 
 const LAYOUT = /^(.+)x(\d+)a(\d+)B(RM)?$/;
@@ -30,7 +34,7 @@ const OPAQUE =
 export function parseType(name: string): Type {
   // Mesa 26.1 numbers types that share a name, differently in every dump.
   const plain = name.replace(/#\d+$/, "");
-  const bracket = plain.indexOf("[");
+  const bracket = plain.indexOf("[", plain.lastIndexOf(">") + 1);
   if (bracket <= 0 || !/^(?:\[\d*\])+$/.test(plain.slice(bracket))) return parseElement(plain);
   return plain
     .slice(bracket + 1, -1)
@@ -54,7 +58,8 @@ function parseNumeric(name: string): Extract<Type, { kind: "numeric" }> | undefi
   const family = FAMILIES.find(({ prefix, scalar }) => (shape ? prefix === shape[1] : scalar === name));
   if (!family) return undefined;
   const rows = Number(shape?.[2] ?? shape?.[4] ?? shape?.[3] ?? 1);
-  return { kind: "numeric", base: family.base, bits: family.bits, rows, columns: Number(shape?.[3] ?? 1) };
+  const { base, bits, encoding } = family;
+  return { kind: "numeric", base, bits, rows, columns: Number(shape?.[3] ?? 1), ...(encoding && { encoding }) };
 }
 
 export function formatType(type: Type): string {
@@ -65,8 +70,10 @@ export function formatType(type: Type): string {
   }
   if (type.kind !== "numeric") return type.name + lengths;
 
-  const { base, bits, rows, columns, layout } = type;
-  const family = FAMILIES.find((it) => it.base === base && (it.bits === bits || base === "bool"));
+  const { base, bits, rows, columns, layout, encoding } = type;
+  const family = FAMILIES.find(
+    (it) => it.base === base && it.encoding === encoding && (it.bits === bits || base === "bool"),
+  );
   if (!family) throw new Error(`GLSL has no ${bits}-bit ${base}`);
   let name = family.scalar;
   if (columns > 1) name = `${family.prefix}mat${columns}${rows === columns ? "" : `x${rows}`}`;

@@ -16,7 +16,15 @@ export interface Shader {
 
 /** A GLSL type. The text names a struct without listing its members, so neither do we. */
 export type Type =
-  | { kind: "numeric"; base: BaseType; bits: number; rows: number; columns: number; layout?: ExplicitLayout }
+  | {
+      kind: "numeric";
+      base: BaseType;
+      bits: number;
+      rows: number;
+      columns: number;
+      layout?: ExplicitLayout;
+      encoding?: FloatEncoding;
+    }
   /** `length` is 0 for an unsized array. */
   | { kind: "array"; element: Type; length: number }
   /** Samplers, textures, images and `atomic_uint`. */
@@ -24,6 +32,9 @@ export type Type =
   | { kind: "struct"; name: string };
 
 export type BaseType = "float" | "int" | "uint" | "bool";
+
+/** A float format that no ALU type has. NIR holds such values as plain bits, so their `base` is `uint`. */
+export type FloatEncoding = "bfloat16" | "e4m3fn" | "e5m2";
 
 /** The `x16a0B` and `x16a0BRM` that end the name of a matrix in a buffer. */
 export interface ExplicitLayout {
