@@ -6,6 +6,8 @@ const MILESTONES = ["\nflrp_lowered: ", "\nfirst_ubo_is_default_ubo: ", "\nubos:
 const OPERATIONS = /(?:= | @|[\t ]intrinsic )(@|intrinsic )?(?:\(\w+\))?([a-z]\w*)/g;
 /** Any pass may bring these back. */
 const GLUE = /^(?:mov|vec\d+|load_const|undefined|phi|deref_\w+|@copy_deref)$/;
+const DEREF_ACCESS = /^@(?:load|store)_deref$/;
+const GLOBAL_DEREF = /= deref_(?:var|cast) (?!.*\(function_temp )/;
 /** How many pass names in a row identify a place in a driver's pipeline. */
 const CONTEXT = 3;
 
@@ -65,7 +67,7 @@ export class Lineage {
     if (milestones.some((milestone) => !next.milestones.includes(milestone))) return false;
     const added = [...next.operations].filter((operation) => !operations.has(operation));
     const removed = [...operations].filter((operation) => !next.operations.has(operation));
-    const revived = added.filter((operation) => this.removedAt.has(operation));
+    const revived = added.filter((operation) => this.removedAt.has(operation) && !this.isScaffolding(operation, dump));
     if (revived.length > 0 && this.startsOver(dump, revived, removed)) return false;
 
     this.steps++;
@@ -77,6 +79,15 @@ export class Lineage {
     return true;
   }
 
+  /** A driver's pass may keep values in local variables of its own, which says nothing of those lowered before. */
+  private isScaffolding(operation: string, dump: Dump): boolean {
+    return DEREF_ACCESS.test(operation) && this.isNewPass(dump) && !GLOBAL_DEREF.test(dump.text);
+  }
+
+  private isNewPass({ labelled, hash, passes }: Dump): boolean {
+    return labelled && hash !== undefined && !this.passes.has(passes.at(-1));
+  }
+
   /** One pass may undo another, as when I/O goes back to variables; it does not undo many, nor do so twice. */
   private startsOver(dump: Dump, revived: string[], removed: string[]): boolean {
     const pass = dump.passes.at(-1);
@@ -85,7 +96,7 @@ export class Lineage {
     const undone = new Set(revived.map((operation) => this.removedAt.get(operation)));
     const intrinsics = revived.filter((operation) => operation.startsWith("@"));
     // Variants are made of linked shaders, and those have a name.
-    if (dump.name === undefined) return intrinsics.length > 0 && undone.size >= 3;
+    if (dump.name === undefined) return intrinsics.length > (this.isNewPass(dump) ? 1 : 0) && undone.size >= 3;
     if (removed.includes("@decl_reg") && this.addedAt.has("@decl_reg")) return true;
     // Optimisation loops bring back ALU operations all the time.
     if (intrinsics.length === 0) return undone.size >= 4;
