@@ -4,15 +4,8 @@ import { isNode, LineCounter, parseDocument, stringify } from "yaml";
 import { z } from "zod";
 import { VERDICTS } from "../check/outcome.js";
 import { InputError } from "../nir/tree/input-error.js";
-import {
-  applyBaseline,
-  commitsIn,
-  placesIn,
-  updatedBaseline,
-  type BaselineEntry,
-  type Covers,
-} from "../report/baseline.js";
-import type { Report } from "../report/report.js";
+import { applyBaseline, commitsIn, placesIn, updatedBaseline, type Covers } from "../report/baseline.js";
+import type { BaselineEntry, Report } from "../report/report.js";
 import { readTextFile, writeTextFile } from "./text-files.js";
 
 const schema = z.strictObject({

@@ -3,7 +3,8 @@ import { diffReport, type Diffed } from "../report/diff.js";
 import { findingFor, shaderOf } from "../series/judge.js";
 import { gap } from "../series/result.js";
 import { alignedDiff, hunksOf } from "../nir/diff/diff.js";
-import { addCommonOptions, addStepOption, examples, integer, type CommonOptions } from "./options.js";
+import { integer } from "./integer.js";
+import { addCommonOptions, addStepOption, examples, type CommonOptions } from "./options.js";
 import { nothingToDo, type Answer, type Deliver } from "./session.js";
 import { sidesOf, type Sides } from "./sides.js";
 

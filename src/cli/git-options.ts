@@ -1,6 +1,6 @@
 import { Option, type Command } from "commander";
 import { PRESET_NAMES, type GitSettings } from "../sources/git/settings.js";
-import { integer } from "./options.js";
+import { integer } from "./integer.js";
 
 export interface GitOptions extends GitSettings {
   quiet?: boolean;

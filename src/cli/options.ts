@@ -3,6 +3,7 @@ import { InvalidArgumentError, Option, type Command } from "commander";
 import type { Shard } from "../report/shard.js";
 import type { Selection } from "../series/selection.js";
 import type { GitOptions } from "./git-options.js";
+import { integer } from "./integer.js";
 
 export interface CommonOptions extends Selection, GitOptions {
   json?: boolean;
@@ -25,14 +26,6 @@ export interface ReportOptions extends Pick<CommonOptions, "json" | "all" | "all
   baseline?: string;
   updateBaseline?: boolean;
   shard?: Shard;
-}
-
-export function integer(min: number, max: number): (text: string) => number {
-  return (text) => {
-    const value = /^(?:\d+|0x[\da-f]+)$/i.test(text) ? Number(text) : NaN;
-    if (value >= min && value <= max) return value;
-    throw new InvalidArgumentError(`It must be a whole number from ${min} to ${max}.`);
-  };
 }
 
 function collect(value: string, earlier: string[] = []): string[] {

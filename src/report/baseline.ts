@@ -1,20 +1,5 @@
-import type { Verdict } from "../check/outcome.js";
-import type { Report, Reported } from "./report.js";
+import type { BaselineEntry, Report, Reported } from "./report.js";
 import { count, groupBy, indent, plain, screenful, type Style } from "./style.js";
-
-/** A known finding. It names a step by subject or pass, not by number or hash, so that it survives a rebase. */
-export interface BaselineEntry {
-  /** Only for a log, since every log has a `GLSL1.frag`. */
-  source?: string;
-  shader: string;
-  step?: string;
-  verdict: Verdict;
-  /** For `unknown`: its gap or obstacle. */
-  cause?: string;
-  /** How many such results are accepted, when more than one: a pass may run many times. */
-  count?: number;
-  note?: string;
-}
 
 /** Whether the run would have met an entry's shader and step, if they still existed. */
 export type Covers = (entry: BaselineEntry) => boolean;

@@ -1,28 +1,13 @@
 import { InputError } from "../nir/tree/input-error.js";
 import { instrsOf } from "../nir/tree/traverse.js";
 import type { Shader } from "../nir/tree/types.js";
-import { drawPair, type Pictures } from "../explain/picture.js";
+import { drawPair } from "../explain/picture.js";
 import type { Around, Subject } from "../series/around.js";
 import type { Entry } from "../series/compare.js";
 import { messageOf } from "../series/judge.js";
 import type { Result } from "../series/result.js";
-import { alignedDiff, hunksOf, type DiffRow } from "../nir/diff/diff.js";
-import type { Counts } from "./instructions.js";
-import type { Reported } from "./report.js";
-
-/** What the reports show of the NIR behind a result. Plain JSON, so that a shard can carry it. */
-export interface Evidence extends Counts {
-  hunks?: DiffRow[][];
-  /** Rows of the diff that were left out for its size. */
-  omitted?: number;
-  pictures?: EncodedPictures;
-  /** Why some of this is missing. */
-  trouble?: string;
-}
-
-/** The images are in base64. */
-export type EncodedPictures = Omit<Pictures, ImageName> & Record<ImageName, string>;
-export type ImageName = "before" | "after" | "difference";
+import { alignedDiff, hunksOf } from "../nir/diff/diff.js";
+import type { Evidence, ImageName, Reported } from "./report.js";
 
 /** A result that needs a look gets more of its diff. */
 const DIFF = { passing: { context: 3, rows: 400 }, other: { context: 5, rows: 5000 } };

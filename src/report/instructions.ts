@@ -1,10 +1,4 @@
-import { byShader, type Reported } from "./report.js";
-
-/** A shader's NIR instructions. A side without NIR has no count. */
-export interface Counts {
-  before?: number;
-  after?: number;
-}
+import { byShader, type Counts, type Reported } from "./report.js";
 
 /** In shader-db's terms: a program is shared if both sides have it, and affected if its count changed. */
 export interface Totals {

@@ -1,7 +1,8 @@
+import type { Verdict } from "../check/outcome.js";
+import type { Pictures } from "../explain/picture.js";
+import type { DiffRow } from "../nir/diff/diff.js";
 import type { Result } from "../series/result.js";
 import type { SnapshotResult } from "../series/snapshots.js";
-import type { BaselineEntry } from "./baseline.js";
-import type { Evidence } from "./evidence.js";
 import { groupBy } from "./style.js";
 
 /** What a check or a replay found. Plain JSON: `--json` prints it, and every other report is made from it alone. */
@@ -24,6 +25,40 @@ export interface Reported extends Result {
   source?: string;
   /** Gathered only for the reports that show it. */
   evidence?: Evidence;
+}
+
+/** A shader's NIR instructions. A side without NIR has no count. */
+export interface Counts {
+  before?: number;
+  after?: number;
+}
+
+/** What the reports show of the NIR behind a result. Plain JSON, so that a shard can carry it. */
+export interface Evidence extends Counts {
+  hunks?: DiffRow[][];
+  /** Rows of the diff that were left out for its size. */
+  omitted?: number;
+  pictures?: EncodedPictures;
+  /** Why some of this is missing. */
+  trouble?: string;
+}
+
+/** The images are in base64. */
+export type EncodedPictures = Omit<Pictures, ImageName> & Record<ImageName, string>;
+export type ImageName = "before" | "after" | "difference";
+
+/** A known finding. It names a step by subject or pass, not by number or hash, so that it survives a rebase. */
+export interface BaselineEntry {
+  /** Only for a log, since every log has a `GLSL1.frag`. */
+  source?: string;
+  shader: string;
+  step?: string;
+  verdict: Verdict;
+  /** For `unknown`: its gap or obstacle. */
+  cause?: string;
+  /** How many such results are accepted, when more than one: a pass may run many times. */
+  count?: number;
+  note?: string;
 }
 
 /** Results that are shown together: those of one series, of all the logs, or of a check. */

@@ -3,6 +3,7 @@ import { closeSync, createReadStream, openSync, readFileSync, readSync, statSync
 import { InputError } from "../nir/tree/input-error.js";
 import { messageOf } from "../series/judge.js";
 import { inMiB } from "../nir/syntax/limits.js";
+import { CutShort, type Chunks } from "./chunks.js";
 import type * as unpackers from "./unpack.js";
 
 export const STDIN = "-";
@@ -12,8 +13,6 @@ const CHUNK = 1 << 16;
 /** For files that are read whole: series, mail, single dumps. */
 const MAX_WHOLE = 64 << 20;
 const MAX_WRAPPINGS = 3;
-
-export type Chunks = AsyncIterable<Uint8Array>;
 
 const WRAPPINGS: [magic: Buffer, unpacker: keyof typeof unpackers][] = [
   [Buffer.from("1f8b", "hex"), "gzip"],
@@ -32,9 +31,6 @@ const SYSTEM_ERRORS: Record<string, string> = {
   EACCES: "permission denied",
   EISDIR: "this is a folder, and a file is needed",
 };
-
-/** A compressed stream stops short, as when its writer was killed. What came before is sound. */
-export class CutShort extends Error {}
 
 export const nameOf = (file: string): string => (file === STDIN ? "(standard input)" : file);
 

@@ -1,7 +1,8 @@
 import { StringDecoder } from "node:string_decoder";
 import { InputError } from "../nir/tree/input-error.js";
 import { LogSplitter, type Dump } from "../nir/logs/log.js";
-import { chunksOf, CutShort, nameOf } from "./bytes.js";
+import { chunksOf, nameOf } from "./bytes.js";
+import { CutShort } from "./chunks.js";
 
 /** Enough to tell what a file is. */
 const HEAD = 8192;

@@ -1,8 +1,8 @@
-import { createRequire } from "node:module";
 /** One function for each wrapping that bytes.ts knows. Each library loads when a file needs it. */
+import { createRequire } from "node:module";
 import { Readable, pipeline } from "node:stream";
 import { messageOf } from "../series/judge.js";
-import { CutShort, type Chunks } from "./bytes.js";
+import { CutShort, type Chunks } from "./chunks.js";
 
 /** Four bytes of zstd can stand for 128 KiB, and its decoder cannot be paused, so it is fed in sips. */
 const ZSTD_SIP = 1024;

@@ -6,7 +6,8 @@ import type { Step } from "../../series/series.js";
 import { changesIn } from "../modelled/import/patch.js";
 import { renamesIn } from "../modelled/import/renames.js";
 import { KNOWN_OPERATIONS } from "../modelled/operations.js";
-import { TransformLoader, type Options, type Transform } from "../modelled/transform.js";
+import { TransformLoader } from "../modelled/transform-loader.js";
+import type { Options, Transform } from "../modelled/transform.js";
 import type { History } from "./repository.js";
 
 const INTRINSICS = "src/compiler/nir/nir_intrinsics.py";

@@ -9,7 +9,8 @@ import type { Job } from "./corpus.js";
 import type { Part, Renames, State } from "./history.js";
 import { illegalIn, KNOWN_OPERATIONS } from "./operations.js";
 import { applyRules } from "./rules/apply.js";
-import { TransformLoader, type Options, type Transform } from "./transform.js";
+import { TransformLoader } from "./transform-loader.js";
+import type { Options, Transform } from "./transform.js";
 
 /** Runs the modelled compiler as of any revision. */
 export class Compiler {

@@ -1,6 +1,6 @@
 import type { Parting } from "../../../check/outcome.js";
 import type { DiffRow } from "../../../nir/diff/diff.js";
-import type { Evidence } from "../../evidence.js";
+import type { Evidence } from "../../report.js";
 import { counted, h, type Child } from "./dom.js";
 
 type RowPair = [before?: DiffRow, after?: DiffRow];

@@ -1,4 +1,4 @@
-import type { EncodedPictures, ImageName } from "../../evidence.js";
+import type { EncodedPictures, ImageName } from "../../report.js";
 import { grouped, h } from "./dom.js";
 import { fromBase64 } from "./load.js";
 
