@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import pMap from "p-map";
 import { bisectReport } from "../report/terminal.js";
 import { bisect, type Bisection } from "../series/bisect.js";
+import { withCheckoutFlags } from "./checkout.js";
 import { addCommonOptions, addStepOption, examples, type CheckingOptions } from "./options.js";
 import { nothingToDo, withJudge, type Answer, type Deliver } from "./session.js";
 import { inSourceOrder, NO_STEPS, openSource, SOURCE_HELP } from "./source.js";
@@ -24,9 +25,10 @@ export function addBisect(program: Command, deliver: Deliver): void {
 
 async function bisectSource(name: string, options: CheckingOptions): Promise<Answer> {
   const source = await openSource(name, options, (steps) => 2 + Math.ceil(Math.log2(steps)));
-  const parts = await withJudge(options, (judge) =>
-    pMap(source.series, (series) => bisect(series, { ...options, judge }), { concurrency: options.jobs }),
-  );
+  const parts = await withJudge(options, async (plain) => {
+    const judge = source.kind === "passes" ? await withCheckoutFlags(plain, options) : plain;
+    return pMap(source.series, (series) => bisect(series, { ...options, judge }), { concurrency: options.jobs });
+  });
   const searched = parts.filter(({ shaders }) => shaders > 0);
   if (searched.length === 0) throw nothingToDo(options, NO_STEPS);
 

@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import { checkPairs } from "../series/pairs.js";
 import { pairInputs } from "../sources/files.js";
+import { withCheckoutFlags } from "./checkout.js";
 import { pairCommits } from "./commits.js";
-import { asksForCommits } from "./git-options.js";
+import { areCommits } from "./git-options.js";
 import { meterFor } from "./meter.js";
 import {
   addCommonOptions,
@@ -19,7 +20,7 @@ export function addCheck(program: Command, deliver: Deliver): void {
   addShardOption(addReportOptions(addCommonOptions(program.command("check"))))
     .summary("compare two dumps, logs or folders")
     .description("Compare two dumps, two logs (each shader's last dump) or two folders (paired by path).")
-    .argument("<before>", "a file or folder with NIR, or - for standard input; with --repo, a commit")
+    .argument("<before>", "a file or folder with NIR, or - for standard input; or, with --repo, a commit")
     .argument("<after>", "the same after the change")
     .addHelpText("after", examples("nirvet check before.nir after.nir", "nirvet check old/ new/ --stage fragment"))
     .action(async (before, after, options) => deliver("check", options, await check(before, after, options)));
@@ -29,10 +30,12 @@ async function check(before: string, after: string, options: CheckingOptions & R
   const meter = meterFor(options, 1);
   const reporting = await openReporting(options, meter);
   const source = { name: `${before} -> ${after}`, kind: "pairs" } as const;
-  const pairs = await (asksForCommits(options) ? pairCommits(before, after, options) : pairInputs(before, after));
+  const areFiles = !areCommits(before, after, options);
+  const pairs = await (areFiles ? pairInputs(before, after) : pairCommits(before, after, options));
   const around = reporting.around(source, pairs.length);
-  const results = await withJudge(options, (judge) => checkPairs(pairs, { ...options, judge, around })).finally(() =>
-    meter?.clear(),
-  );
+  const results = await withJudge(options, async (plain) => {
+    const judge = areFiles ? await withCheckoutFlags(plain, options) : plain;
+    return checkPairs(pairs, { ...options, judge, around });
+  }).finally(() => meter?.clear());
   return reporting.finish({ command: "check", sources: [source], results }, "there are no shaders to compare");
 }

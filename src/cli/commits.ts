@@ -3,6 +3,7 @@ import type { Counterparts } from "../series/pairs.js";
 import { shaderIds } from "../series/replay.js";
 import type { Compiled, Failed, Series } from "../series/series.js";
 import type { Plan } from "../sources/git/plan.js";
+import { notice } from "./checkout.js";
 import { givenSettings, type GitOptions } from "./git-options.js";
 import { progressOn } from "./progress.js";
 
@@ -17,7 +18,7 @@ export async function openCommits(
 ): Promise<Series> {
   const { openGitSeries } = await import("../sources/git/index.js");
   const settings = { ...plan.settings, ...givenSettings(options) };
-  return openGitSeries({ ...plan, settings }, options.quiet ? undefined : progressOn(process.stderr, planned));
+  return openGitSeries({ ...plan, settings }, options.quiet ? undefined : progressOn(process.stderr, planned), notice);
 }
 
 /** Each shader at two commits, for `check`. */

@@ -1,3 +1,4 @@
+import { existsSync, statSync } from "node:fs";
 import { Option, type Command } from "commander";
 import { PRESET_NAMES, type GitSettings } from "../sources/git/settings.js";
 import { integer } from "./integer.js";
@@ -12,7 +13,12 @@ const TUNING = ["timeout", "buildTimeout", "repeat", "retry", "cache", "jobs"] a
 const DAY = 86400;
 
 export function addGitOptions(command: Command): Command {
-  return addToolOptions(command.option("--repo <folder>", "commits: the repository (default: the current folder)"))
+  return addToolOptions(
+    command.option(
+      "--repo <folder>",
+      "Mesa's checkout, for commits and intrinsics' flags (default: the current folder)",
+    ),
+  )
     .option("--base <commit>", "commits: apply patches to this (default: their base-commit, or HEAD)")
     .option("--corpus <folder>", "commits: the shaders to compile (default: some of piglit's tests)")
     .option("--timeout <seconds>", "commits: the limit for one capture (default: 120)", integer(1, DAY))
@@ -39,6 +45,17 @@ export function cacheOption(): Option {
 
 export function asksForCommits(options: GitOptions): boolean {
   return ASK_FOR_COMMITS.some((key) => options[key] !== undefined);
+}
+
+/** A folder must end in `/`, since a branch may have its name. */
+function isInput(name: string): boolean {
+  return name === "-" || (existsSync(name) && (name.endsWith("/") || !statSync(name).isDirectory()));
+}
+
+/** Whether two arguments are commits. `--repo` alone may also name the Mesa that printed two files. */
+export function areCommits(before: string, after: string, options: GitOptions): boolean {
+  if (asksForCommits({ ...options, repo: undefined })) return true;
+  return options.repo !== undefined && ![before, after].every(isInput);
 }
 
 /** Only those that were given, so that they can be laid over a series.yaml's. */

@@ -11,6 +11,7 @@ import { judgeFor, shaderOf, type Pair } from "../series/judge.js";
 import type { Finding } from "../series/result.js";
 import { alignedDiff } from "../nir/diff/diff.js";
 import { printShader } from "../nir/syntax/print.js";
+import { checkoutFlags } from "./checkout.js";
 import { addCommonOptions, addStepOption, examples, type CheckingOptions } from "./options.js";
 import { savedText } from "./saved.js";
 import { nothingToDo, type Answer, type Deliver } from "./session.js";
@@ -39,9 +40,10 @@ async function firstDiffering(pairs: AsyncIterable<Sides>, options: Options): Pr
   const findings: Finding[] = [];
   for await (const sides of pairs) {
     let judged: Pair | undefined;
-    const { id, before, after, steps = [] } = sides;
+    const { id, before, after, steps = [], areFiles } = sides;
+    const intrinsics = areFiles ? await checkoutFlags(options) : undefined;
     const finding = await compare(
-      (pair) => judge((judged = { ...pair, program: undefined })),
+      (pair) => judge((judged = { ...pair, intrinsics: intrinsics ?? pair.intrinsics, program: undefined })),
       id,
       before,
       after,
@@ -74,7 +76,13 @@ async function reduceFirst(first: string, second: string | undefined, options: O
 
   const [{ id, step }, pair] = await firstDiffering(sidesOf(first, second, options), options);
   const originals = [shaderOf(pair.before), shaderOf(pair.after)] as const;
-  const settings: CheckOptions = { seed, solver, assume: pair.assume, linked: pair.linked };
+  const settings: CheckOptions = {
+    seed,
+    solver,
+    assume: pair.assume,
+    linked: pair.linked,
+    intrinsics: pair.intrinsics,
+  };
   const { reduce } = await import("../reduce/index.js");
   const { before, after, outcome, complete } = await reduce(...originals, settings);
 

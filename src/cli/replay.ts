@@ -9,6 +9,7 @@ import { rememberRevisions } from "../series/revisions.js";
 import { streamDumps } from "../sources/dumps.js";
 import { kindOf } from "../sources/kind.js";
 import { replayLog } from "../sources/replay-log.js";
+import { withCheckoutFlags } from "./checkout.js";
 import { asksForCommits } from "./git-options.js";
 import { meterFor } from "./meter.js";
 import {
@@ -88,15 +89,17 @@ async function replayAll(names: string[], options: Options): Promise<Answer> {
 async function replaySource(
   { name, isStreamed }: Opening,
   options: Options,
-  judge: Judge,
+  plain: Judge,
   reporting: Reporting,
 ): Promise<Report> {
   if (isStreamed) {
+    const judge = await withCheckoutFlags(plain, options);
     const ref = { name, kind: "passes" as const };
     const results = await replayLog(streamDumps(name), { ...options, judge, around: reporting.around(ref, 0) });
     return { command: "replay", sources: [ref], results: results.map((it) => Object.assign(it, { source: name })) };
   }
   const source = await openSource(name, options);
+  const judge = source.kind === "passes" ? await withCheckoutFlags(plain, options) : plain;
   const folder = options.snapshots ?? source.series[0].snapshotFolder;
   if (options.update && !folder) throw new InputError("--update needs a folder to write to: give --snapshots", name);
 

@@ -5,12 +5,14 @@ import { stepRef, type StepRef } from "../series/result.js";
 import { selectedSteps, selectsShader } from "../series/selection.js";
 import { pairInputs } from "../sources/files.js";
 import { pairCommits } from "./commits.js";
-import { asksForCommits } from "./git-options.js";
+import { areCommits } from "./git-options.js";
 import type { CommonOptions } from "./options.js";
 import { openSource } from "./source.js";
 
 export interface Sides extends Counterparts {
   step?: StepRef;
+  /** They were read from logs or dumps, and not compiled by a series. */
+  areFiles: boolean;
 }
 
 /** The selected pairs of two inputs, or of each selected step of one source. */
@@ -22,16 +24,19 @@ export async function* sidesOf(
   const isSelected = ({ id, before, after }: Sides): boolean => selectsShader(options, id, (after ?? before)?.stage);
   if (second !== undefined) {
     if (options.step) throw new InputError("--step picks from one log or series, and two inputs were given");
-    const pairs = await (asksForCommits(options) ? pairCommits(first, second, options) : pairInputs(first, second));
-    return yield* pairs.filter(isSelected);
+    const areFiles = !areCommits(first, second, options);
+    const pairs = await (areFiles ? pairInputs(first, second) : pairCommits(first, second, options));
+    return yield* pairs.map((pair) => ({ ...pair, areFiles })).filter(isSelected);
   }
-  for (const series of (await openSource(first, options)).series) {
+  const source = await openSource(first, options);
+  const areFiles = source.kind === "passes";
+  for (const series of source.series) {
     for (const index of selectedSteps(options, series)) {
       const [older, newer] = [await series.revision(index - 1), await series.revision(index)];
       const step = { step: stepRef(series, index), steps: [series.steps[index - 1]] };
       const ids = new Set([...older.shaders.keys(), ...newer.shaders.keys()]);
       yield* [...ids]
-        .map((id) => ({ id, before: entryOf(older, id), after: entryOf(newer, id), ...step }))
+        .map((id) => ({ id, before: entryOf(older, id), after: entryOf(newer, id), ...step, areFiles }))
         .filter(isSelected);
     }
   }

@@ -33,8 +33,9 @@ async function divergingPass(judge: Judge, series: Series, span: Span): Promise<
 
   const moments = await align(older, newer);
   const dump = async (log: Series, index: number): Promise<Entry> => {
+    const { intrinsics } = log === older ? before : after;
     const [entry] = (await log.revision(index)).shaders.values();
-    return entry.kind === "compiled" ? { ...entry, assume: after.assume } : entry;
+    return entry.kind === "compiled" ? { ...entry, assume: after.assume, intrinsics } : entry;
   };
   // Linking prints nothing, so at any moment it may have happened on one side only.
   const steps = series.steps.slice(from, to).map((step) => ({ ...step, mayLink: true }));

@@ -1,6 +1,7 @@
 import { InputError } from "../nir/tree/input-error.js";
 import type { Shader } from "../nir/tree/types.js";
 import type { Assumptions } from "../core/assumptions.js";
+import { lessFree } from "./intrinsic-flags.js";
 import { findingFor, messageOf, shaderOf, type Judge, type Pair, type Side } from "./judge.js";
 import { gap, type Finding } from "./result.js";
 import type { Compiled, Failed, Revision, Step } from "./series.js";
@@ -46,6 +47,7 @@ export async function compare(judge: Judge, id: string, before: Entry, after: En
     before: older,
     after,
     assume: assumptionsFor(before, after),
+    intrinsics: lessFree(before.intrinsics, after.intrinsics),
     linked: steps.some((step) => step.mayLink),
     program: programOf(before, after, migrations),
   });

@@ -1,4 +1,5 @@
 import type { CheckOptions, Outcome } from "../check/outcome.js";
+import type { IntrinsicFlags } from "../nir/spec/intrinsics/flags.js";
 import { InputError } from "../nir/tree/input-error.js";
 import { recently } from "../nir/tree/recent.js";
 import type { Shader } from "../nir/tree/types.js";
@@ -20,6 +21,8 @@ export interface Pair {
   after: Side;
   assume?: Assumptions;
   linked?: boolean;
+  /** Overrides those of the judge. */
+  intrinsics?: IntrinsicFlags;
   /** All the stages of the program that it was linked in. */
   program?: [before: Side, after: Side][];
 }
@@ -27,7 +30,7 @@ export interface Pair {
 /** Checks a pair, here or in a worker. It never rejects: a failure costs one finding, not the run. */
 export type Judge = (pair: Pair) => Promise<Finding>;
 
-export interface JudgeOptions extends Pick<CheckOptions, "seed" | "solver"> {
+export interface JudgeOptions extends Pick<CheckOptions, "seed" | "solver" | "intrinsics"> {
   /** Stands in for the checker. */
   check?: Check;
   /** Does the checking instead, as a worker pool does; the other options are then its business. */
@@ -56,10 +59,10 @@ export function messageOf(error: unknown): string {
 }
 
 /** Checks one pair at a time, in the order asked, so that the solver never has two callers. */
-export function judgeFor({ judge, check, seed, solver }: JudgeOptions): Judge {
+export function judgeFor({ judge, check, seed, solver, intrinsics: usual }: JudgeOptions): Judge {
   if (judge) return judge;
   let last: Promise<unknown> = Promise.resolve();
-  const checkPair = async ({ before, after, assume, linked, program }: Pair): Promise<Finding> => {
+  const checkPair = async ({ before, after, assume, linked, intrinsics = usual, program }: Pair): Promise<Finding> => {
     try {
       const sides = [shaderOf(before), shaderOf(after)] as const;
       check ??= (await import("../check/check.js")).check;
@@ -68,6 +71,7 @@ export function judgeFor({ judge, check, seed, solver }: JudgeOptions): Judge {
         solver,
         assume,
         linked,
+        intrinsics,
         program: program && (() => program.map(([a, b]) => [shaderOf(a), shaderOf(b)])),
       });
     } catch (error) {

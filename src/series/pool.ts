@@ -1,10 +1,9 @@
-import { serialize } from "node:v8";
 import type Tinypool from "tinypool";
 import type { CheckOptions } from "../check/outcome.js";
-import { findingFor, judgeFor, shaderOf, type Judge, type JudgeOptions, type Pair, type Side } from "./judge.js";
+import { pack } from "./batch.js";
+import { findingFor, judgeFor, type Judge, type JudgeOptions, type Pair } from "./judge.js";
 import type { Finding } from "./result.js";
 import { WORKER_FLAGS } from "./tuning.js";
-import type { Batch, PackedSide } from "./worker.js";
 
 export interface PoolOptions extends Omit<JudgeOptions, "judge"> {
   jobs: number;
@@ -79,7 +78,7 @@ export function openPool({ jobs, patience = 1000, ...options }: PoolOptions): Po
   return {
     judge: (pair) =>
       new Promise((answer) => {
-        queue.push({ pair, answer });
+        queue.push({ pair: { ...pair, intrinsics: pair.intrinsics ?? options.intrinsics }, answer });
         addLane();
       }),
     delegated: () => delegated,
@@ -96,29 +95,4 @@ async function startWorkers(jobs: number): Promise<Tinypool> {
   const env = process.env as Record<string, string>;
   const execArgv = [...process.execArgv, ...WORKER_FLAGS];
   return new Tinypool({ env, execArgv, filename, runtime: "child_process", minThreads: jobs, maxThreads: jobs });
-}
-
-/** The channel's JSON would not keep the BigInts of a shader. */
-function packed(side: Side): PackedSide {
-  const { text, origin } = side;
-  return text !== undefined && origin ? { text, origin } : { ir: serialize(shaderOf(side)).toString("base64") };
-}
-
-function pack(pairs: Pair[], options: CheckOptions): Batch {
-  const sides: PackedSide[] = [];
-  const numbers = new Map<Side, number>();
-  const packSide = (side: Side): number => {
-    if (!numbers.has(side)) numbers.set(side, sides.push(packed(side)) - 1);
-    return numbers.get(side)!;
-  };
-  return {
-    options,
-    sides,
-    pairs: pairs.map(({ before, after, program, ...rest }) => ({
-      ...rest,
-      before: packSide(before),
-      after: packSide(after),
-      program: program?.map(([a, b]) => [packSide(a), packSide(b)]),
-    })),
-  };
 }

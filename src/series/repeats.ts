@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { recently } from "../nir/tree/recent.js";
+import { numberOf } from "./intrinsic-flags.js";
 import type { Judge, Pair, Side } from "./judge.js";
 import type { Finding } from "./result.js";
 
@@ -14,10 +15,10 @@ const digestOf = recently(({ text = "" }: Side): string => {
 });
 
 /** Undefined unless both sides are plain text. */
-function keyOf({ before, after, assume, linked }: Pair): string | undefined {
+function keyOf({ before, after, assume, linked, intrinsics }: Pair): string | undefined {
   const isText = (side: Side): boolean => side.text !== undefined && side.origin !== undefined;
   return isText(before) && isText(after) && !assume
-    ? `${digestOf(before)}${digestOf(after)}${linked ? "+" : ""}`
+    ? `${digestOf(before)}${digestOf(after)}${linked ? "+" : ""}${intrinsics ? numberOf(intrinsics) : ""}`
     : undefined;
 }
 

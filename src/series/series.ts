@@ -1,3 +1,4 @@
+import type { IntrinsicFlags } from "../nir/spec/intrinsics/flags.js";
 import type { Shader, Stage } from "../nir/tree/types.js";
 import type { Assumptions } from "../core/assumptions.js";
 
@@ -45,6 +46,8 @@ export interface Compiled {
   /** The unlowered source in this revision's vocabulary, which a fix is judged against. */
   source?(): Shader;
   assume?: Assumptions;
+  /** The flags of the Mesa that compiled it. */
+  intrinsics?: IntrinsicFlags;
   /** Rules of its target that the shader breaks, such as an illegal opcode. */
   violations?: string[];
   /** Where `text` was read. Set it only if `shader()` just parses `text`: a worker then gets the text and parses it. */

@@ -136,9 +136,9 @@ async function compareSlot(judge: Judge, slot: Slot, texts: Map<string, string>)
   if (text === textOf(current)) return { ...place, state: settled ?? "matches" };
 
   const origin = { file: recorded.file, line: files.FIRST_LINE };
-  const { stage, assume, violations } = current;
+  const { stage, assume, intrinsics, violations } = current;
   const shader: Compiled["shader"] = () => parseShader(text, origin);
-  const old: Compiled = { kind: "compiled", stage, text, origin, shader, assume, violations };
+  const old: Compiled = { kind: "compiled", stage, text, origin, shader, assume, intrinsics, violations };
   const finding = await compare(judge, id, old, current, since);
   const state = isAlarm(finding.verdict) ? "failed" : finding.verdict === "unknown" ? "undecided" : settled;
   return { ...place, ...finding, state: state ?? "equivalent", diff: diffOf(old, current) };

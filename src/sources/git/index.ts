@@ -1,10 +1,12 @@
 import { InputError } from "../../nir/tree/input-error.js";
 import type { Series, Step } from "../../series/series.js";
+import type { Notice } from "../intrinsic-flags.js";
 import { assumptionsOf } from "../modelled/compiler.js";
 import type { Transform } from "../modelled/transform.js";
 import { applyPatches } from "./apply.js";
 import { Builder } from "./builder.js";
 import { Cache } from "./cache.js";
+import { CommitFlags } from "./intrinsic-flags.js";
 import { readMailbox, type Mailbox } from "./mailbox.js";
 import { detectMigrations, migrationOf } from "./migrations.js";
 import type { Plan } from "./plan.js";
@@ -16,7 +18,11 @@ import type { Progress } from "./settings.js";
 import { Workspace } from "./workspace.js";
 
 /** Real commits as a series. A revision is built and captured when it is first asked for. */
-export async function openGitSeries(plan: Plan, progress: Progress = () => {}): Promise<Series> {
+export async function openGitSeries(
+  plan: Plan,
+  progress: Progress = () => {},
+  notice: Notice = () => {},
+): Promise<Series> {
   const { commits, settings } = plan;
   const mailbox = "patches" in commits ? await readMailbox(commits.patches) : undefined;
   const repository = await Repository.open(settings.repo ?? ".");
@@ -32,7 +38,9 @@ export async function openGitSeries(plan: Plan, progress: Progress = () => {}): 
     const onBusy = (): void => progress({ phase: "waiting" });
     history = await workspace.use(onBusy, () => applyPatches(workspace, history[0], mailbox.patches));
   }
-  const migrations = await detectMigrations(mailbox ? workspace.git : repository.git, history);
+  const git = mailbox ? workspace.git : repository.git;
+  const migrations = await detectMigrations(git, history);
+  const flags = new CommitFlags(git, notice);
   const builder = new Builder(recipe, workspace, cache, settings);
   const revisions = new Revisions(recipe.corpus, builder.logs, plan.options && assumptionsOf(plan.options));
 
@@ -43,7 +51,8 @@ export async function openGitSeries(plan: Plan, progress: Progress = () => {}): 
     async revision(index) {
       const commit = history[index];
       const revision = { index, of: history.length - 1, hash: commit.knownAs, subject: commit.subject };
-      return revisions.of(await builder.captures(commit, (activity) => progress({ ...activity, revision })));
+      const built = await builder.captures(commit, (activity) => progress({ ...activity, revision }));
+      return revisions.of(built, await flags.of(commit));
     },
   };
 }

@@ -3,14 +3,13 @@ import type { SimpleGit } from "simple-git";
 import { renameOperations } from "../../nir/edit/rewrite.js";
 import type { Shader } from "../../nir/tree/types.js";
 import type { Step } from "../../series/series.js";
+import { INTRINSICS } from "../intrinsic-flags.js";
 import { changesIn } from "../modelled/import/patch.js";
 import { renamesIn } from "../modelled/import/renames.js";
 import { KNOWN_OPERATIONS } from "../modelled/operations.js";
 import { TransformLoader } from "../modelled/transform-loader.js";
 import type { Options, Transform } from "../modelled/transform.js";
 import type { History } from "./repository.js";
-
-const INTRINSICS = "src/compiler/nir/nir_intrinsics.py";
 
 /** When one of these left the table, its plain namesake changed meaning. The bundled series has the migrations. */
 const REDEFINED = { workgroup_id_zero_base: "lift-workgroup-id", global_invocation_id_zero_base: "lift-global-id" };

@@ -1,4 +1,5 @@
 import type { Assumptions } from "../../core/assumptions.js";
+import type { IntrinsicFlags } from "../../nir/spec/intrinsics/flags.js";
 import type { Compiled, Failed, Revision } from "../../series/series.js";
 import { programsOf } from "../../nir/logs/pair.js";
 import { entryFor } from "../files.js";
@@ -19,13 +20,13 @@ export class Revisions {
     this.rosters = new Map(corpus.map((file) => [file, new Roster(file.name)]));
   }
 
-  async of(built: Built): Promise<Revision> {
+  async of(built: Built, intrinsics?: IntrinsicFlags): Promise<Revision> {
     const shaders: Revision["shaders"] = new Map();
     if (!(built instanceof Map)) return { shaders, failure: built.reason, cause: built.cause };
     for (const [file, roster] of this.rosters) {
       const capture = built.get(file)!;
       if ("log" in capture) {
-        for (const [id, entry] of await this.entries(roster, capture.log)) shaders.set(id, entry);
+        for (const [id, entry] of await this.entries(roster, capture.log, intrinsics)) shaders.set(id, entry);
       } else {
         for (const { id, stage } of roster.expected()) shaders.set(id, { kind: "failed", stage, ...capture.failure });
       }
@@ -33,7 +34,11 @@ export class Revisions {
     return { shaders };
   }
 
-  private async entries(roster: Roster, log: string): Promise<Map<string, Compiled | Failed>> {
+  private async entries(
+    roster: Roster,
+    log: string,
+    intrinsics?: IntrinsicFlags,
+  ): Promise<Map<string, Compiled | Failed>> {
     const { logs, assume } = this;
     const logged = await logs.shaders(log);
     if (!logged) throw new Error("the cache was cleared during the run");
@@ -47,7 +52,7 @@ export class Revisions {
         if (entry.kind === "failed") return [pair.id, entry];
         const linked = programs.get(pair)?.map(([dump]) => stages.get(dump)!);
         const passes: Compiled["passes"] = () => logs.passes(log, pair.after.id);
-        return [pair.id, { ...entry, assume, passes, program: linked && new Map(linked) }];
+        return [pair.id, { ...entry, assume, intrinsics, passes, program: linked && new Map(linked) }];
       }),
     );
   }
