@@ -31,7 +31,7 @@ export function todaysIndex(intrinsic: string, key: string, value: string): [key
 
 const INVARIANT_BIT = 26;
 const RAW_SEMANTICS =
-  /(\bio location=[^,/]*?)((?: no_varying| no_sysval_output| gs_streams\([^)]*\))*) \/\*(-?\d+)\*\//;
+  /(\bio location=[^,/]{0,200}?)((?: no_varying| no_sysval_output| gs_streams\([^)]*\)){0,3}) \/\*(-?\d+)\*\//;
 
 /** Mesa 22.3 shows that an output is invariant only in the raw bits, in a comment. 25.0 has a word for it. */
 export function withUnprintedSemantics(indices: string): string {

@@ -6,7 +6,7 @@ import type { Instr, Intrinsic, Shader, Tex, Type, Variable } from "../tree/type
 export const tooOld = (why: string): string => `this NIR is too old to read: ${why}. Print it with Mesa 22.3 or later`;
 
 const NUMBERS = /^-?\d+(?:,\s*-?\d+)*$/;
-const NAMED_INDEX = /\/\*\s*([a-z][\w-]*)=(.*?)\s*\*\//g;
+const NAMED_INDEX = /\/\*\s*([a-z][\w-]*)=(.{0,200}?)\s*\*\//g;
 const RENAMED_INDICES = new Map([["mem_scope", "memory_scope"]]);
 
 export function isPositional(indices: string): boolean {

@@ -21,7 +21,7 @@ const SIGNS: [Stage, RegExp][] = [
     /\bload_(?:(?:local|global)_invocation|(?:num_)?work_?group)|_shared\b|\bshared_atomic|\bgl_(?:Local|Global|WorkGroup)|\(shared /,
   ],
   // Without a sign of the other stages, varyings are written by the first stage and read by the last.
-  ["vertex", /store_output.*VARYING_SLOT_|\bshader_out .*VARYING_SLOT_|\bgl_Position\b/],
+  ["vertex", /store_output.{0,300}VARYING_SLOT_|\bshader_out .{0,300}VARYING_SLOT_|\bgl_Position\b/],
   ["fragment", /VARYING_SLOT_|(?:@|= f)dd[xy]|= (?:\(\w+\))?(?:tex|txb|lod) /],
   ["vertex", /_(?:in|out)put\b|\bshader_(?:in|out)\b/],
 ];

@@ -7,6 +7,7 @@ const OPERATIONS = /(?:= | @|[\t ]intrinsic )(@|intrinsic )?(?:\(\w+\))?([a-z]\w
 /** Any pass may bring these back. */
 const GLUE = /^(?:mov|vec\d+|load_const|undefined|phi|deref_\w+|@copy_deref)$/;
 const DEREF_ACCESS = /^@(?:load|store)_deref$/;
+const LOCAL_DEREF = /= deref_var .*\(function_temp /;
 const GLOBAL_DEREF = /= deref_(?:var|cast) (?!.*\(function_temp )/;
 /** How many pass names in a row identify a place in a driver's pipeline. */
 const CONTEXT = 3;
@@ -81,7 +82,8 @@ export class Lineage {
 
   /** A driver's pass may keep values in local variables of its own, which says nothing of those lowered before. */
   private isScaffolding(operation: string, dump: Dump): boolean {
-    return DEREF_ACCESS.test(operation) && this.isNewPass(dump) && !GLOBAL_DEREF.test(dump.text);
+    if (!DEREF_ACCESS.test(operation) || !this.isNewPass(dump)) return false;
+    return LOCAL_DEREF.test(dump.text) && !GLOBAL_DEREF.test(dump.text);
   }
 
   private isNewPass({ labelled, hash, passes }: Dump): boolean {
