@@ -1,18 +1,10 @@
-import type { Primitive } from "../nir/spec/alu/op.js";
-import { doubtOfBits, doubtOfFloat, FIRM, isUndefined, LOOSE, TINY, UNDEFINED } from "../core/primitives/doubt.js";
-import { integerFunction, isIntegerPrimitive, wrapBits } from "../core/primitives/integer.js";
-import type { Bits, FloatRules, Reg } from "../core/program.js";
-import { floatStep, floatToIntegerStep, integerToFloatStep } from "./float-arithmetic.js";
-import { originOf, type Registers, type Surroundings } from "./lane.js";
-
-export interface Arithmetic {
-  dst: Reg;
-  op: Primitive;
-  args: Reg[];
-  rules: FloatRules;
-}
-
-export type Step = (lane: Registers) => void;
+import type { IntegerPrimitive } from "../nir/spec/alu/op.js";
+import { doubtOfBits, doubtOfFloat, FIRM, isUndefined, LOOSE, UNDEFINED } from "../core/primitives/doubt.js";
+import { integerFunction, isIntegerPrimitive, joinWords, wordOf, wrapBits } from "../core/primitives/integer.js";
+import { floatStep } from "./float-arithmetic.js";
+import { floatToIntegerStep, integerToFloatStep } from "./float-conversions.js";
+import { originOf, type Surroundings } from "./lane.js";
+import type { Arithmetic, Step } from "./step.js";
 
 const MAX_SUGGESTIONS = 256;
 
@@ -35,7 +27,8 @@ export function arithmeticStep(stmt: Arithmetic, widths: number[], around: Surro
 }
 
 function plainStep(stmt: Arithmetic, widths: number[], around: Surroundings): Step {
-  switch (stmt.op) {
+  const { op } = stmt;
+  switch (op) {
     case "select":
       return selectStep(stmt);
     case "defined_if":
@@ -48,12 +41,17 @@ function plainStep(stmt: Arithmetic, widths: number[], around: Surroundings): St
       return unpackStep(stmt);
     case "f2i":
     case "f2u":
-      return floatToIntegerStep(stmt, widths, around);
+      return floatToIntegerStep(op, stmt, widths, around);
     case "i2f":
     case "u2f":
-      return integerToFloatStep(stmt, widths);
+      return integerToFloatStep(op, stmt, widths, around);
+    case "i2imp":
+      return narrowingStep(stmt, widths, around);
+    case "u2u":
+    case "i2i":
+      return resizingStep(op, stmt, widths, around);
     default:
-      return isIntegerPrimitive(stmt.op) ? integerStep(stmt, widths) : floatStep(stmt, widths);
+      return isIntegerPrimitive(op) ? integerStep(op, stmt, widths) : floatStep(op, stmt, widths, around);
   }
 }
 
@@ -76,8 +74,7 @@ function suggesting(step: Step, { dst, op, args: [a, b] }: Arithmetic, width: nu
   };
 }
 
-function integerStep({ dst, op, args }: Arithmetic, widths: number[]): Step {
-  if (!isIntegerPrimitive(op)) throw new Error(`${op} is not an integer primitive`);
+function integerStep(op: IntegerPrimitive, { dst, args }: Arithmetic, widths: number[]): Step {
   const [a, b = a] = args;
   const width = widths[a];
   const apply = integerFunction(op, width, widths[dst]);
@@ -87,6 +84,25 @@ function integerStep({ dst, op, args }: Arithmetic, widths: number[]): Step {
     bits[dst] = apply(x, y);
     const settled = dx === FIRM ? dy === FIRM || x === absorbing : dy === FIRM && y === absorbing;
     doubts[dst] = settled ? FIRM : doubtOfBits(dx, x, width) + doubtOfBits(dy, y, widths[b]);
+  };
+}
+
+function narrowingStep(stmt: Arithmetic, widths: number[], around: Surroundings): Step {
+  const [step, [a]] = [integerStep("i2imp", stmt, widths), stmt.args];
+  return (lane) => {
+    const value = (lane.bits[a] as number) | 0;
+    if (value < 0 || value > 0x7fff) (around.findings.precision.narrowed ??= new Set()).add(value);
+    step(lane);
+  };
+}
+
+/** Mesa removes an `i2imp` together with either kind of extension, so the wrong kind has two allowed results. */
+function resizingStep(op: "u2u" | "i2i", stmt: Arithmetic, widths: number[], around: Surroundings): Step {
+  const [step, [a]] = [integerStep(op, stmt, widths), stmt.args];
+  if (widths[a] !== 16 || widths[stmt.dst] < 32) return step;
+  return (lane) => {
+    step(lane);
+    if (around.findings.precision.isExtensionOpen(lane.bits[a] as number, op === "i2i")) lane.doubts[stmt.dst] += LOOSE;
   };
 }
 
@@ -114,15 +130,6 @@ function guardStep({ dst, op, args: [condition, value] }: Arithmetic, widths: nu
   };
 }
 
-const halves = new Uint32Array(2);
-const joined = new BigUint64Array(halves.buffer);
-
-export function joinWords(low: Bits, high: Bits): bigint {
-  halves[0] = low as number;
-  halves[1] = high as number;
-  return joined[0];
-}
-
 function packStep({ dst, args: [low, high] }: Arithmetic): Step {
   return ({ bits, doubts, origins }) => {
     bits[dst] = joinWords(bits[low], bits[high]);
@@ -139,9 +146,8 @@ function packStep({ dst, args: [low, high] }: Arithmetic): Step {
 function unpackStep({ dst, op, args: [a] }: Arithmetic): Step {
   const isHigh = op === "high32";
   return ({ bits, doubts, origins }) => {
-    joined[0] = bits[a] as bigint;
-    bits[dst] = halves[isHigh ? 1 : 0];
-    const bounded = doubts[a] === TINY || doubtOfFloat(doubts[a]) < LOOSE;
+    bits[dst] = wordOf(bits[a], isHigh ? 1 : 0);
+    const bounded = doubtOfFloat(doubts[a]) < LOOSE;
     doubts[dst] = doubts[a] > 0 && bounded ? -doubts[a] : doubts[a];
     const origin = origins[a];
     origins[dst] = origin?.high && !origin.negated ? originOf(isHigh ? origin.high : origin.cell) : undefined;

@@ -1,133 +1,97 @@
-import type { Primitive } from "../nir/spec/alu/op.js";
-import {
-  doubtOfBits,
-  doubtOfFloat,
-  FIRM,
-  isUndefined,
-  LOOSE,
-  TINY,
-  UNDEFINED,
-  type Doubt,
-} from "../core/primitives/doubt.js";
-import { FORMATS, isNegative, roundExact, type FloatFormat, type Rounding } from "../core/primitives/float-format.js";
-import { FLOAT_RULES, type FloatOperands, type FloatRule } from "../core/primitives/float.js";
-import { wrapBits } from "../core/primitives/integer.js";
-import { Unsupported, type FloatRules, type Reg } from "../core/program.js";
-import type { Arithmetic, Step } from "./arithmetic.js";
+import { CHAINED, doubtOfBits, doubtOfFloat, FIRM, LOOSE, TINY, type Doubt } from "../core/primitives/doubt.js";
+import { FloatEvaluation } from "../core/primitives/float-evaluation.js";
+import { FORMATS, isDenormal, type FloatFormat } from "../core/primitives/float-format.js";
+import { FLOAT_RULES, type FloatArithmetic, type FloatRule } from "../core/primitives/float.js";
+import { SIGNATURES } from "../core/primitives/signatures.js";
+import type { Reg } from "../core/program.js";
+import { extremeMagnitude, isShort, unitError } from "./float-error.js";
 import { originOf, type Registers, type Surroundings } from "./lane.js";
+import { EXACTNESS, GUARANTEE, guaranteesOf, ROUNDING } from "./precision-log.js";
+import type { Arithmetic, Step } from "./step.js";
 
-/** The relative error granted to each inexact operation: four roundings, to leave room for its being rewritten. */
-const unitError = ({ precision }: FloatFormat): number =>
-  precision === 11 ? 2 ** -10 : precision === 24 ? 2 ** -22 : 2 ** -51;
+const { abs } = Math;
+const OPS = Object.keys(FLOAT_RULES) as FloatArithmetic[];
 
-/** Beyond this magnitude or its inverse, reassociating a few operations may overflow or underflow. */
-const extremeMagnitude = (format: FloatFormat): number => ({ 11: 2 ** 14, 24: 2 ** 70 })[format.precision] ?? 2 ** 300;
+/** Conversions share a number, so that one which lost its rounding mode is still recognised. */
+const numberOf = (op: FloatArithmetic): number => OPS.indexOf(FLOAT_RULES[op].rounding ? "f2f" : op) + 1;
+const [SUM, PRODUCT] = [numberOf("fadd"), numberOf("fmul")];
 
-function formatOf(width: number): FloatFormat {
-  if (!FORMATS[width]) throw new Unsupported(`${width}-bit floats`);
-  return FORMATS[width];
+function keyPart(value: number): number {
+  if (Number.isFinite(value)) return abs(value);
+  return Number.isNaN(value) ? -Math.SQRT2 : -Math.LN2;
 }
 
-/** A number with so few digits that sums and products of such numbers are exact in any order. */
-function isShort(value: number, format: FloatFormat): boolean {
-  const isHalf = format.precision === 11;
-  const scaled = Math.abs(value) * (isHalf ? 4 : 1024);
-  if (scaled > (isHalf ? 32 : 2 ** 21) || (scaled | 0) !== scaled) return false;
-  return scaled === 0 || scaled / (scaled & -scaled) < 2048;
+function eventKey(op: number, a: number, b: number): number {
+  const x = keyPart(a), y = keyPart(b); // prettier-ignore
+  return (x + y + abs(x - y) * Math.LOG10E + 2 ** -1000) * (op + Math.PI);
 }
 
-const isDenormal = (value: number, format: FloatFormat): boolean =>
-  value !== 0 && Math.abs(value) < format.smallestNormal;
-
-/** Whether the rules say nothing about an operation that meets this value. */
-function isFree(value: number, format: FloatFormat, rules: FloatRules, denormals: string | undefined): boolean {
-  if (Number.isNaN(value)) return !rules.preserveNan;
-  if (!Number.isFinite(value)) return !rules.preserveInf;
-  return denormals !== "preserve" && isDenormal(value, format);
+/** The guarantee without which the rules say nothing about an operation that meets this value. */
+function guaranteeFor(value: number, format: FloatFormat): number {
+  if (Number.isNaN(value)) return GUARANTEE.nan;
+  if (!Number.isFinite(value)) return GUARANTEE.inf;
+  return isDenormal(value, format) ? GUARANTEE.denormalMode : 0;
 }
 
-/** The error that the operation itself may add. */
-function ownError(rule: FloatRule, x: FloatOperands, result: number, exact: boolean, hasSlack: boolean): Doubt {
-  if (!rule.magnitude) return 0;
-  const { format } = x;
-  if (!hasSlack) {
-    if (exact && rule.pinned?.(x, result)) return 0;
-    const short = rule.exactOnShort && isShort(x.a, format) && isShort(x.b, format) && isShort(x.c, format);
-    if (short && isShort(result, format) && rule.exactOnShort?.(x)) return 0;
-  }
-  const error = rule.magnitude(x, result) * unitError(format);
-  return error >= 0 ? error : LOOSE;
-}
-
-/** One float operation of a program. Its fields are the operands of the lane that it is working on. */
-class FloatOperation implements FloatOperands {
-  // Fractions from the start, so that the fields are stored unboxed.
-  a = 0.5;
-  b = 0.5;
-  c = 0.5;
-  da = 0.5;
-  db = 0.5;
-  dc = 0.5;
-  readonly format: FloatFormat;
-  readonly rounding: Rounding;
-
-  private readonly rule: FloatRule;
-  private readonly pinnedRule: FloatRule;
-  private readonly rules: FloatRules;
-  private readonly op: Primitive;
+/** One float operation of a program: its result, and how far its flags let another compilation stray from that. */
+class FloatOperation extends FloatEvaluation {
   private readonly dst: Reg;
   private readonly args: [Reg, Reg, Reg];
-  private readonly source: FloatFormat;
-  private readonly denormalsIn: string | undefined;
-  private readonly denormalsOut: string | undefined;
-  private readonly discrete: boolean;
-  private readonly reorderable: boolean;
-  private readonly isOrdering: boolean;
+  private readonly line: number | undefined;
+  private readonly number: number;
+  private readonly holdsIn: number;
+  private readonly holdsOut: number;
+  /** Whether it rounds, and its flags let some identity of the real numbers change how. */
+  private readonly rewritable: boolean;
+  /** Whether its flags fix its rounding, provided that the primitive has only one correct result. */
+  private readonly pinned: FloatRule["pinned"];
+  /** Set for a sum or product that forbids only one of contraction and reassociation. */
+  private readonly partial: "fadd" | "fmul" | undefined;
   private readonly huge: number;
   private readonly minute: number;
+  /** The guarantees that the last evaluation depended on. */
+  private needs = 0;
 
-  constructor({ dst, op, args: [a, b = a, c = a], rules }: Arithmetic, widths: number[]) {
-    const rule = FLOAT_RULES[op as keyof typeof FLOAT_RULES];
-    const [width, resultWidth] = [widths[a], rule.discrete ? widths[a] : widths[dst]];
-    const stated = op === "f2f_rtz" ? "rtz" : op === "f2f_rtne" ? "rte" : rules.rounding[resultWidth];
-    this.format = formatOf(resultWidth);
-    this.rounding = stated ?? "rte";
-    this.rule = rule;
-    this.pinnedRule = op === "f2f" && stated ? FLOAT_RULES.f2f_rtne : rule;
-    this.rules = rules;
-    this.op = op;
+  constructor(
+    op: FloatArithmetic,
+    { dst, args: [a, b = a, c = a], rules, line }: Arithmetic,
+    widths: number[],
+    private readonly around: Surroundings,
+  ) {
+    super(op, widths[a], widths[dst], rules);
+    const { noContract, noReassoc, approximate } = rules;
+    const isExact = noContract && noReassoc && !approximate;
     this.dst = dst;
     this.args = [a, b, c];
-    this.source = formatOf(width);
-    this.denormalsIn = rules.denormals[width];
-    this.denormalsOut = rules.denormals[resultWidth];
-    this.discrete = rule.discrete ?? false;
-    this.reorderable = !rules.exact && rule.magnitude !== undefined && width === resultWidth && !rule.discrete;
-    this.isOrdering = /^f(eq|lt|ge|min|max)$/.test(op);
+    this.line = line;
+    this.number = numberOf(op);
+    this.holdsIn = guaranteesOf(rules, this.statedRounding, this.denormalsIn !== undefined);
+    this.holdsOut = guaranteesOf(rules, this.statedRounding, this.denormalsOut !== undefined);
+    this.rewritable = !isExact && this.rule.magnitude !== undefined && this.source === this.format && !this.discrete;
+    this.partial = noContract !== noReassoc && !approximate && (op === "fadd" || op === "fmul") ? op : undefined;
+    const { pinned } = op === "f2f" && this.statedRounding ? FLOAT_RULES.f2f_rtne : this.rule;
+    this.pinned = (noContract && !approximate) || this.partial ? pinned : undefined;
     this.huge = extremeMagnitude(this.format);
     this.minute = 1 / this.huge;
   }
 
   run(lane: Registers): void {
     const { bits, doubts } = lane;
-    const { op, dst, source, format } = this;
+    const { op, dst } = this;
     const a = this.args[0], b = this.args[1], c = this.args[2]; // prettier-ignore
-    this.a = source.decode(bits[a]);
-    this.b = op === "ldexp" ? (bits[b] as number) | 0 : b === a ? this.a : source.decode(bits[b]);
-    this.c = c === a ? this.a : source.decode(bits[c]);
     this.da = doubtOfFloat(doubts[a]);
     this.db = op === "ldexp" ? doubtOfBits(doubts[b], bits[b], 32) : doubtOfFloat(doubts[b]);
     this.dc = c === a ? this.da : doubtOfFloat(doubts[c]);
-
-    const unrounded = this.rule.value(this);
-    let result = this.discrete ? unrounded : format.round(unrounded);
-    if (this.denormalsOut === "flush" && this.rule.magnitude && isDenormal(result, format))
-      result = isNegative(result) ? -0 : 0;
-    bits[dst] = this.discrete ? result >>> 0 : format.encode(result);
+    bits[dst] = this.evaluate(bits[a], bits[b], bits[c]);
     if (op === "fneg" || op === "f2f") this.passOrigin(lane);
 
     const slack = this.da + this.db + this.dc;
-    doubts[dst] = slack < LOOSE ? this.doubtOf(result, slack, doubts) : slack;
+    if (!(slack < LOOSE)) return void (doubts[dst] = slack);
+    this.needs = this.hasFlushed ? GUARANTEE.denormalMode : 0;
+    const doubt = this.doubtOf(slack, lane);
+    // A value with an error bound may have been normal, and a mediump conversion may be removed with its flush.
+    doubts[dst] = this.hasFlushed && (slack > 0 || op === "f2fmp") ? LOOSE : doubt;
+    if (this.needs !== 0) this.record();
   }
 
   private passOrigin({ origins }: Registers): void {
@@ -137,88 +101,147 @@ class FloatOperation implements FloatOperands {
     origins[this.dst] = from && originOf(from.cell, from.high, from.negated !== negates, from.widened || !negates);
   }
 
-  private doubtOf(result: number, slack: number, doubts: Float64Array): Doubt {
-    const { rule, rules, args, huge, minute } = this;
-    const a = Math.abs(this.a), b = Math.abs(this.b), c = Math.abs(this.c), r = Math.abs(result); // prettier-ignore
-    const isUsual =
-      this.source === this.format && a < huge && b < huge && c < huge && r < huge &&
-      (a > minute || a === 0) && (b > minute || b === 0) && (c > minute || c === 0) && (r > minute || r === 0); // prettier-ignore
-    if (!isUsual) {
-      // However a sum or product is regrouped, a NaN that must be preserved stays one.
-      const keepsSpecials = rules.preserveNan && rules.preserveInf && slack === 0;
-      const staysNan = keepsSpecials && Number.isNaN(result) && !Number.isFinite(this.a + this.b + this.c);
-      if (staysNan && rule.exactOnShort) return TINY;
-      if (this.isLeftOpen(result)) return LOOSE;
-    }
-
-    const spread = slack > 0 || this.op === "feither" ? rule.spread(this, result) : 0;
-    const error = (spread >= 0 ? spread : LOOSE) + ownError(this.pinnedRule, this, result, rules.exact, slack > 0);
-    if (error > 0 || this.discrete) return error;
-    if (result === 0)
-      return rules.preserveSignedZero && doubts[args[0]] + doubts[args[1]] + doubts[args[2]] === 0 ? FIRM : TINY;
-    return this.reorderable || doubts[args[0]] === TINY || Number.isNaN(result) ? TINY : FIRM;
+  /** An `ffma` is recorded as its product and its sum, so that it is recognised once it is split. */
+  private record(): void {
+    const { a, b, needs, line } = this;
+    const { precision } = this.around.findings;
+    const holds = isDenormal(this.result, this.format) ? this.holdsOut : this.holdsIn;
+    const magnitude = abs(this.result);
+    if (this.op !== "ffma")
+      return precision.record({ key: eventKey(this.number, a, b), magnitude, needs, holds, line });
+    precision.record({ key: eventKey(PRODUCT, a, b), magnitude, needs, holds, line });
+    precision.record({ key: eventKey(SUM, this.format.round(a * b), this.c), magnitude, needs, holds, line });
   }
 
-  private isLeftOpen(result: number): boolean {
-    const { a, b, c } = this;
-    const isOddResult = !this.discrete && !this.isOrdinary(result);
-    // No rewriting makes an infinity compare with an ordinary number in another way.
-    const onlyCompares =
-      this.isOrdering &&
-      (Math.abs(a) === Infinity ? this.isOrdinary(b) : Math.abs(b) === Infinity && this.isOrdinary(a));
-    if (onlyCompares) return isOddResult;
-    return (
-      this.isFreeOperand(a) ||
-      this.isFreeOperand(b) ||
-      this.isFreeOperand(c) ||
-      (isOddResult && (this.reorderable || isFree(result, this.format, this.rules, this.denormalsOut)))
-    );
+  private doubtOf(slack: number, lane: Registers): Doubt {
+    const { rule, result, args } = this;
+    const { doubts } = lane;
+    const isUsual =
+      this.source === this.format &&
+      this.isOrdinary(this.a) && this.isOrdinary(this.b) && this.isOrdinary(this.c) && this.isOrdinary(result); // prettier-ignore
+    const unusual = isUsual ? undefined : this.doubtOfUnusual(slack, lane);
+    if (unusual !== undefined) return unusual;
+
+    const spread = slack > 0 || this.op === "feither" ? rule.spread(this, result) : 0;
+    const error = (spread >= 0 ? spread : LOOSE) + this.ownError(slack > 0);
+    if (error > 0 || this.discrete) return error;
+    if (result === 0) return this.doubtOfZero(lane);
+    if (Number.isNaN(result)) return this.isChained(doubts) ? CHAINED : TINY;
+    return (this.rewritable && !this.partial) || doubts[args[0]] === CHAINED ? CHAINED : FIRM;
   }
 
   private isOrdinary(value: number): boolean {
-    return value === 0 || (Math.abs(value) < this.huge && Math.abs(value) > this.minute);
+    return value === 0 || (abs(value) < this.huge && abs(value) > this.minute);
   }
 
-  private isFreeOperand(value: number): boolean {
-    if (this.source === this.format && this.isOrdinary(value)) return false;
-    return this.reorderable || isFree(value, this.source, this.rules, this.denormalsIn);
+  private isChained(doubts: Float64Array): boolean {
+    const { args } = this;
+    return doubts[args[0]] === CHAINED || doubts[args[1]] === CHAINED || doubts[args[2]] === CHAINED;
+  }
+
+  /** Where a value is not finite or is extreme. Undefined if the usual error bounds still apply. */
+  private doubtOfUnusual(slack: number, lane: Registers): Doubt | undefined {
+    const { a, b, c, result, source, format } = this;
+    const needsIn = guaranteeFor(a, source) | guaranteeFor(b, source) | guaranteeFor(c, source);
+    const needsOut = this.discrete ? 0 : guaranteeFor(result, format);
+    this.needs |= needsIn | needsOut;
+    if (needsIn & GUARANTEE.denormalMode) this.around.findings.precision.readsDenormal = true;
+    if (needsOut & ~this.holdsOut) return LOOSE;
+    // No rewriting makes an infinity compare with an ordinary number in another way.
+    const onlyCompares =
+      this.rule.orders && (abs(a) === Infinity ? this.isOrdinary(b) : abs(b) === Infinity && this.isOrdinary(a));
+    if (needsIn & ~this.holdsIn && !onlyCompares) return LOOSE;
+    if (this.op === "f2fmp" && abs(a) > format.largest) return LOOSE;
+
+    const specials = (needsIn | needsOut) & (GUARANTEE.nan | GUARANTEE.inf);
+    if (specials === 0 || !this.rule.magnitude || this.discrete || source !== format)
+      return this.rewritable ? LOOSE : undefined;
+    return this.doubtOfSpecial(specials, slack, lane) ?? (this.rewritable ? LOOSE : undefined);
+  }
+
+  /** IEEE fixes a result that involves a preserved NaN or infinity, unless overflow or an operand's error decides it. */
+  private doubtOfSpecial(specials: number, slack: number, lane: Registers): Doubt | undefined {
+    const { a, b, c, result } = this;
+    if (this.rule.lacksSpecials) return undefined;
+    const staysNan = Number.isNaN(a) || Number.isNaN(b) || Number.isNaN(c);
+    if (!staysNan) {
+      const isPlain = (value: number): boolean => this.isOrdinary(value) || !Number.isFinite(value);
+      const isPole = a === 0 || b === 0;
+      const overflows = abs(result) === Infinity && Number.isFinite(a + b + c) && !isPole;
+      if (slack > 0 || overflows || !isPlain(a) || !isPlain(b) || !isPlain(c)) return undefined;
+      if (this.dependsOnFreeZero(lane)) return LOOSE;
+    }
+    if (!this.rewritable) return result === 0 ? this.doubtOfZero(lane) : Number.isNaN(result) ? TINY : FIRM;
+    // x - x is 0 for real numbers, even where x is an input.
+    const cancels = this.op === "fadd" && (a === -b || (Number.isNaN(a) && Number.isNaN(b)));
+    if (cancels || slack > 0 || this.isChained(lane.doubts)) this.around.findings.precision.contested |= specials;
+    return result === 0 ? this.doubtOfZero(lane) : CHAINED;
+  }
+
+  private doubtOfZero(lane: Registers): Doubt {
+    this.needs |= GUARANTEE.signedZero;
+    if (!this.rules.preserveSignedZero || this.dependsOnFreeZero(lane)) return TINY;
+    if (this.op === "feither" && !Object.is(this.a, this.b)) return TINY;
+    const isChained = this.isChained(lane.doubts);
+    if (isChained && this.rewritable) this.around.findings.precision.contested |= GUARANTEE.signedZero;
+    return isChained || this.rewritable ? CHAINED : FIRM;
+  }
+
+  /** Whether the result changes with the sign of a zero operand, where that sign is not preserved. */
+  private dependsOnFreeZero({ doubts }: Registers): boolean {
+    const { a, b, c, da, db, dc, args, format, rounding } = this;
+    const { operands } = SIGNATURES[this.op];
+    const choices = [a, b, c].map((value, i) => {
+      const isFree = !this.rules.preserveSignedZero || doubts[args[i]] >= TINY;
+      return value === 0 && operands[i] === "float" && isFree ? [0, -0] : [value];
+    });
+    const actual = this.rule.value(this);
+    for (const a of choices[0])
+      for (const b of args[1] === args[0] ? [a] : choices[1])
+        for (const c of choices[2])
+          if (!Object.is(this.rule.value({ a, b, c, da, db, dc, format, rounding }), actual)) return true;
+    return false;
+  }
+
+  /** The error that the operation itself may add. */
+  private ownError(hasSlack: boolean): Doubt {
+    const { rule, format, result } = this;
+    if (!rule.magnitude) return 0;
+    const inherited = this.partial ? this.regroupedMagnitude(this.partial) : undefined;
+    const isIsolated = !hasSlack && inherited === undefined;
+    if (isIsolated && rule.exactOnShort) {
+      const areShort = isShort(this.a, format) && isShort(this.b, format) && isShort(this.c, format);
+      if (areShort && isShort(result, format) && rule.exactOnShort(this)) return 0;
+    }
+    const magnitude = rule.magnitude(this, result);
+    if (magnitude > 0 && magnitude < LOOSE && this.op !== "f2fmp") this.needs |= EXACTNESS | ROUNDING;
+    if (isIsolated && this.pinned?.(this, result)) return 0;
+    const error = (magnitude + (inherited ?? 0)) * unitError(format);
+    return error >= 0 ? error : LOOSE;
+  }
+
+  /**
+   * A partly exact sum or product is pinned unless an operand comes from another that it may be reassociated or
+   * contracted with. Then this gives the magnitude that the other's error is relative to.
+   */
+  private regroupedMagnitude(op: "fadd" | "fmul"): number | undefined {
+    const { precision } = this.around.findings;
+    const [sums, products] = [(precision.sums ??= new Map<number, number[]>()), (precision.products ??= new Set<number>())];
+    const [x, y] = [abs(this.a), abs(this.b)];
+    const [left, right] = [sums.get(x), sums.get(y)];
+    const usesProduct = products.has(x) || products.has(y);
+    if (op === "fmul") {
+      products.add(abs(this.result));
+      return this.rules.noContract && usesProduct ? 0 : undefined;
+    }
+    sums.set(abs(this.result), [x, y]);
+    // Contraction turns x * y + z into one operation, and x + (x + y) into 2 * x + y.
+    const regroups = this.rules.noContract ? left || right : usesProduct || left?.includes(y) || right?.includes(x);
+    return regroups ? [...(left ?? []), ...(right ?? [])].reduce((sum, each) => sum + each, 0) : undefined;
   }
 }
 
-export function floatStep(stmt: Arithmetic, widths: number[]): Step {
-  const operation = new FloatOperation(stmt, widths);
+export function floatStep(op: FloatArithmetic, stmt: Arithmetic, widths: number[], around: Surroundings): Step {
+  const operation = new FloatOperation(op, stmt, widths, around);
   return (lane) => operation.run(lane);
-}
-
-export function floatToIntegerStep({ dst, op, args: [a] }: Arithmetic, widths: number[], around: Surroundings): Step {
-  const [format, width] = [formatOf(widths[a]), widths[dst]];
-  const [lowest, limit] = op === "f2i" ? [-(2 ** (width - 1)), 2 ** (width - 1)] : [0, 2 ** width];
-  return ({ bits, doubts }) => {
-    const value = format.decode(bits[a]);
-    const slack = doubtOfFloat(doubts[a]);
-    const whole = Math.trunc(value);
-    const inRange = whole >= lowest && whole < limit;
-    bits[dst] = inRange ? wrapBits(whole, width) : around.garbage(width);
-    if (!inRange || isUndefined(slack)) doubts[dst] = UNDEFINED;
-    else doubts[dst] = Math.trunc(value - slack) === Math.trunc(value + slack) ? FIRM : LOOSE;
-  };
-}
-
-export function integerToFloatStep({ dst, op, args: [a], rules }: Arithmetic, widths: number[]): Step {
-  const [width, format] = [widths[a], formatOf(widths[dst])];
-  const rounding = rules.rounding[widths[dst]] ?? "rte";
-  const spare = 32 - width;
-  return ({ bits, doubts }) => {
-    const raw = bits[a];
-    const signed = typeof raw === "bigint" ? BigInt.asIntN(64, raw) : (raw << spare) >> spare;
-    const whole = op === "i2f" ? signed : raw;
-    const result =
-      typeof whole === "number" && rounding === "rte"
-        ? format.round(whole)
-        : roundExact(format, BigInt(whole), 0, rounding);
-    bits[dst] = format.encode(result);
-    // Only the loose comparison tells whether a bigint and a number are the same number.
-    const error = result == whole || rules.exact ? 0 : Math.abs(result) * unitError(format);
-    doubts[dst] = doubtOfBits(doubts[a], raw, width) + error;
-  };
 }

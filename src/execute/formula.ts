@@ -1,3 +1,4 @@
+import { NO_FLOAT_FLAGS } from "../nir/decode/float-rules.js";
 import { isZero, like, not, plus } from "../nir/spec/alu/idioms.js";
 import { aluOp } from "../nir/spec/alu/index.js";
 import type { Scalar, Scalars } from "../nir/spec/alu/op.js";
@@ -5,18 +6,9 @@ import { Emitter } from "../lower/emitter.js";
 
 import { floatBits } from "../core/primitives/float-format.js";
 import { wrapBits } from "../core/primitives/integer.js";
-import { Unsupported, type Bits, type FloatRules } from "../core/program.js";
+import { Unsupported, type Bits } from "../core/program.js";
 import { arithmeticStep } from "./arithmetic.js";
 import { newRegisters, type Surroundings, type Value } from "./lane.js";
-
-export const NO_FLOAT_FLAGS: FloatRules = {
-  exact: false,
-  preserveSignedZero: false,
-  preserveInf: false,
-  preserveNan: false,
-  denormals: {},
-  rounding: {},
-};
 
 export type Formula = (...values: Value[]) => Value[];
 
@@ -65,9 +57,12 @@ export function combine(s: Scalars, op: string, old: Scalar, data: Scalar, compa
   }
 }
 
+const FLOAT_IDENTITIES: Partial<Record<string, number>> = { fadd: 0, fmul: 1, fmin: Infinity, fmax: -Infinity };
+
 /** What an exclusive scan gives its first lane. */
 export function identityOf(op: string, width: number): Bits {
-  if (op.startsWith("f")) return floatBits({ fmul: 1, fmin: Infinity, fmax: -Infinity }[op] ?? 0, width);
+  const float = FLOAT_IDENTITIES[op];
+  if (float !== undefined) return floatBits(float, width);
   const signBit = 1n << BigInt(width - 1);
   return wrapBits({ imul: 1n, iand: -1n, umin: -1n, imin: signBit - 1n, imax: signBit }[op] ?? 0n, width);
 }

@@ -2,6 +2,7 @@ import type { Doubt } from "../core/primitives/doubt.js";
 import type { Bits, Reg } from "../core/program.js";
 import type { Cell } from "./world.js";
 import type { Contents } from "./memory.js";
+import { PrecisionLog } from "./precision-log.js";
 
 /** A lane's registers. */
 export interface Registers {
@@ -105,6 +106,7 @@ export class Findings {
   suggestions: Suggestion[] = [];
   /** How many of its tests for equality came out true. */
   equalities = 0;
+  readonly precision = new PrecisionLog();
 
   noteHazard(hazard: string): void {
     if (!this.hazards.includes(hazard)) this.hazards.push(hazard);

@@ -5,7 +5,7 @@ import type { CrossLane, Dispatch, Operation, Program, Reg, Stmt } from "../core
 import { Random } from "../core/random.js";
 import { forEachStmt, readsOf, writesOf } from "../core/statements.js";
 import type { World } from "./world.js";
-import { joinWords } from "./arithmetic.js";
+import { joinWords } from "../core/primitives/integer.js";
 import { Group, Item, type ItemKind } from "./control.js";
 import { crossLaneStep } from "./cross-lane.js";
 import { Findings, Lane, newRegisters, type Registers } from "./lane.js";

@@ -1,7 +1,7 @@
 import { doubtOfBits, FIRM, isUndefined, UNDEFINED } from "../core/primitives/doubt.js";
 import type { Hint, Space } from "../core/program.js";
 import { keyOf, type Location, type World } from "./world.js";
-import { joinWords } from "./arithmetic.js";
+import { joinWords } from "../core/primitives/integer.js";
 import { NO_CONTENTS, originOf, type Lane, type Surroundings, type Value } from "./lane.js";
 
 /** A word that a run has touched, or in a space of scalars, a scalar. */

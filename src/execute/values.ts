@@ -1,5 +1,6 @@
 import { floatBits, FORMATS } from "../core/primitives/float-format.js";
 import { wrapBits } from "../core/primitives/integer.js";
+import { takesFloats } from "../core/primitives/signatures.js";
 import type { Bits, Hint, Program } from "../core/program.js";
 import type { Random } from "../core/random.js";
 import { forEachStmt, readsOf } from "../core/statements.js";
@@ -40,7 +41,7 @@ export function poolOf(programs: Program[]): Pool {
         if (bits === undefined) continue;
         const value = FORMATS[widths[reg]]?.decode(bits);
         if (Math.abs(value) > 2 ** -24 && Math.abs(value) < 2 ** 24) floats.add(value);
-        if (stmt.kind !== "alu" || !stmt.op.startsWith("f")) integers.add(BigInt.asIntN(widths[reg], BigInt(bits)));
+        if (stmt.kind !== "alu" || !takesFloats(stmt.op)) integers.add(BigInt.asIntN(widths[reg], BigInt(bits)));
       }
     });
   }

@@ -1,5 +1,5 @@
 import type { Shader } from "../nir/tree/types.js";
-import { joinWords } from "../execute/arithmetic.js";
+import { joinWords } from "../core/primitives/integer.js";
 import { CHOICES } from "../execute/launch.js";
 import { baseName, opaqueName } from "../lower/survey.js";
 import { ownerName } from "../execute/observables.js";

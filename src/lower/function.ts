@@ -208,7 +208,7 @@ export class Inlining {
     if (name === "mov" && !Array.isArray(this.value(srcs[0].value))) return this.value(srcs[0].value);
     const operands = srcs.map(({ value, swizzle }) => swizzle.map((component) => this.vector(value)[component]));
     const plain = e.rules;
-    e.rules = this.unit.rulesFor(op.neverExact ? flags.filter((flag) => flag !== "exact") : flags);
+    e.rules = this.unit.rulesFor(op.neverExact ? [...flags, "approximate"] : flags);
     const result = op.define(e, operands, def.components, def.bits);
     e.rules = plain;
     return flags.length

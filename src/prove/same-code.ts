@@ -1,5 +1,5 @@
 import type { Code, FloatRules, Place, Reg, Sample, SampleOperand, Space, Stmt } from "../core/program.js";
-import { isAsStrict, isFloatOp } from "./terms/float.js";
+import { isAsStrict, isFloatOp } from "./terms/float-heads.js";
 
 type Copy = Extract<Stmt, { kind: "copy" }>;
 

@@ -1,10 +1,11 @@
 import { floatBits, FORMATS } from "../core/primitives/float-format.js";
 import { wrapBits } from "../core/primitives/integer.js";
+import { isCommutative } from "../core/primitives/signatures.js";
 import type { Bits } from "../core/program.js";
 import { hashText, mix } from "../core/random.js";
 import type { Goal } from "./goals.js";
 import { compute } from "./terms/compute.js";
-import { isFloatOp } from "./terms/float.js";
+import { isFloatOp } from "./terms/float-heads.js";
 import type { Graph, Term } from "./terms/graph.js";
 
 const SPECIAL_FLOATS = [0, -0, 1, -1, NaN, Infinity, -Infinity, 0.5];
@@ -75,7 +76,7 @@ export class Interpretation {
     if (op === "unknown") return arbitrary(this.seed, hashOf(this.seed, term, operands), width);
     const widths = args.map((arg) => arg.width);
     if (!this.opaqueFloats || !isFloatOp(op)) return compute(term, widths, operands);
-    const commutes = /^f(add|mul|min|max|eq)$/.test(op);
+    const commutes = isCommutative(op) && operands.length === 2;
     return noise(hashOf(this.seed, term, commutes ? operands.toSorted() : operands), width);
   }
 }

@@ -1,4 +1,5 @@
 import { range } from "../nir/spec/alu/idioms.js";
+import { isCommutative } from "../core/primitives/signatures.js";
 import type { Goal } from "./goals.js";
 import { Interpretation } from "./sampling.js";
 import { casesOf } from "./terms/cases.js";
@@ -11,8 +12,6 @@ import { Substitution } from "./terms/simplify.js";
 const MAX_INDEX = 256n;
 const MAX_DEPTH = 200;
 const SAMPLES = 8;
-
-const COMMUTATIVE = /^(iadd|imul|iand|ior|ixor|fadd|fmul|fmin|fmax|feq|ieq)$/;
 
 type Assignment = [term: Term, value: Term][];
 
@@ -29,7 +28,8 @@ function operandPairs(g: Graph, a: Term, b: Term): [Term, Term][] | undefined {
   if (a.op === "branch") return undefined;
   const rest = [...b.args];
   const take = (matches: (other: Term) => boolean): Term | undefined => {
-    const at = COMMUTATIVE.test(a.op) ? rest.findIndex(matches) : -1;
+    // Only the first two operands of an ffma commute.
+    const at = isCommutative(a.op) && a.op !== "ffma" ? rest.findIndex(matches) : -1;
     return at < 0 ? undefined : rest.splice(at, 1)[0];
   };
   const pairs = a.args

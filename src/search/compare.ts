@@ -7,6 +7,7 @@ import { SAMPLE_MASK, type Dispatch, type Family, type Space } from "../core/pro
 import { hex, showValue } from "../execute/show.js";
 import { keyOf, type Location, type World } from "../execute/world.js";
 import { isLinkable } from "../link/interface.js";
+import { LostGuarantees } from "./guarantees.js";
 import { judgeGap } from "./latitude.js";
 
 export interface Difference {
@@ -68,6 +69,7 @@ export class Comparison {
   weakened?: string;
   readonly differences: Sighting[] = [];
   private readonly fragile: boolean;
+  private readonly lost: LostGuarantees;
   private owners?: Difference["lanes"];
 
   constructor(
@@ -77,6 +79,7 @@ export class Comparison {
     after: Execution,
   ) {
     this.fragile = before.findings.fragile;
+    this.lost = new LostGuarantees(before.findings.precision, after.findings.precision, world);
     const lanes = before.lanes.filter((lane) => lane.coverage !== 0);
     const others: Lane[][] = [];
     for (const lane of after.lanes) (others[lane.element] ??= []).push(lane);
@@ -87,11 +90,19 @@ export class Comparison {
     }
     this.owners = undefined;
     this.memories(before.shared, after.shared, () => "");
+    if (this.compared > 0 && !this.fragile && !before.findings.racy) this.weakened ??= this.lost.ofOperation();
   }
 
-  private differ(difference: () => Difference, doubt = FIRM, space?: Space): void {
+  private differ(
+    difference: () => Difference,
+    doubt = FIRM,
+    space?: Space,
+    words?: { before: Value; after: Value },
+  ): void {
     const lanes = this.owners;
+    const contested = this.lost.contested(words);
     if (doubt === LOOSE || this.fragile) this.excused = "gross";
+    else if (contested) this.weakened ??= contested;
     else this.differences.push({ space, describe: () => ({ ...difference(), lanes }) });
   }
 
@@ -149,7 +160,7 @@ export class Comparison {
 
   /** The usual outcome of `words`, without its lookups. */
   private isPlainlyKept(was: Stored, is: Stored | undefined): boolean {
-    const isKept = is?.written && is.defined && was.defined && was.bits === is.bits && !isUndefined(was.doubt);
+    const isKept = is?.written && is.defined && was.defined && was.bits === is.bits && was.doubt === is.doubt;
     if (isKept) this.compared++;
     return Boolean(isKept);
   }
@@ -174,7 +185,11 @@ export class Comparison {
     const isAbsent = is.defined === 0 && isUndefined(is.doubt);
     if (isAbsent && this.setting.isDropped(location)) return void (this.dropped ??= space.describe(keys, address));
     this.compared++;
-    if (!isAbsent && (((was.bits as number) ^ (is.bits as number)) & BYTE_MASKS[was.defined]) === 0) return;
+    if (!isAbsent && (((was.bits as number) ^ (is.bits as number)) & BYTE_MASKS[was.defined]) === 0) {
+      const loss = this.fragile || this.weakened ? undefined : this.lost.ofResult(was, is, space.kind === "memory");
+      if (loss) this.weakened = `after ${loss} on the way to ${space.describe(keys, address)}`;
+      return;
+    }
 
     const halves = (contents: Contents): Value[] =>
       [address & ~4, address | 4].map((half) => this.valueAt(contents, location, half));
@@ -199,6 +214,7 @@ export class Comparison {
       }),
       FIRM,
       space,
+      { before: was, after: is },
     );
   }
 }

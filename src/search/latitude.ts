@@ -1,12 +1,18 @@
-import { joinWords } from "../execute/arithmetic.js";
+import { joinWords } from "../core/primitives/integer.js";
 import type { Value } from "../execute/lane.js";
-import { LOOSE, TINY } from "../core/primitives/doubt.js";
+import { CHAINED, LOOSE, TINY } from "../core/primitives/doubt.js";
 import { FORMATS } from "../core/primitives/float-format.js";
 
 /** `slight` and `gross` are both allowed by the float rules. `gross` is too large to be mistaken for rounding. */
 export type Gap = "slight" | "gross" | "wrong";
 
 const SLIGHT = 2 ** -8;
+
+/** Whether two words could hold the same 16-bit floats, rounded in different directions. They carry no bound. */
+function areHalvesAdjacent(a: number, b: number): boolean {
+  const isAdjacent = (x: number, y: number): boolean => x === y || (Math.abs(x - y) === 1 && (x & 0x7fff) >= 0x400);
+  return isAdjacent(a & 0xffff, b & 0xffff) && isAdjacent(a >>> 16, b >>> 16);
+}
 
 /** Judges two unequal words. A half of a double comes with the other half of each side, low word first. */
 export function judgeGap(before: Value, after: Value, doubles?: [before: Value[], after: Value[]]): Gap {
@@ -17,7 +23,9 @@ export function judgeGap(before: Value, after: Value, doubles?: [before: Value[]
     doubles && width === 64
       ? doubles.map(([low, high]) => FORMATS[64].decode(joinWords(low.bits, high.bits)))
       : [before, after].map(({ bits }) => FORMATS[32].decode(bits));
-  if (x === y || (Number.isNaN(x) && Number.isNaN(y))) return "slight";
+  if (Number.isNaN(x) && Number.isNaN(y)) return "slight";
+  if (x === y) return Math.abs(before.doubt) === CHAINED ? "wrong" : "slight";
+  if (before.doubt === LOOSE && areHalvesAdjacent(before.bits as number, after.bits as number)) return "slight";
 
   // Each side is within its own bound of the exact real result, so they are within the sum of each other.
   const ownBound = Math.abs(after.doubt) < LOOSE && Math.abs(after.doubt) > TINY ? Math.abs(after.doubt) : 0;

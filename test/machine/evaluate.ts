@@ -9,7 +9,10 @@ export const everyWidth = <T>(value: T) => ({ 16: value, 32: value, 64: value })
 
 /** The rules under which NIR leaves the least to the compiler. */
 export const STRICT: FloatRules = {
-  exact: true,
+  noContract: true,
+  noReassoc: true,
+  noTransform: true,
+  approximate: false,
   preserveSignedZero: true,
   preserveInf: true,
   preserveNan: true,
@@ -48,7 +51,7 @@ export function evaluator(op: AluOp, width: number, rules = STRICT, grantsAssump
       return results;
     },
     { findings: new Findings(), grantsAssumptions, garbage: (bits) => wrapBits(0, bits) },
-    { ...rules, exact: rules.exact && !op.neverExact },
+    { ...rules, approximate: op.neverExact ?? false },
   );
   return (operands: (number | bigint)[]): Value[] =>
     apply(...operands.map((bits, i) => ({ bits: wrapBits(bits, widths[i]), doubt: FIRM })));

@@ -85,7 +85,7 @@ describe("float rules", () => {
 
   test("only an exact sum is pinned to its last bit", () => {
     expect(single("fadd", [0.1, 0.7], {}).doubt).toBe(FIRM);
-    const { doubt } = single("fadd", [0.1, 0.7], { exact: false });
+    const { doubt } = single("fadd", [0.1, 0.7], { noContract: false, noReassoc: false, noTransform: false });
     expect(doubt).toBeGreaterThan(2 ** -24);
     expect(doubt).toBeLessThan(2 ** -20);
   });
@@ -106,7 +106,12 @@ describe("float rules", () => {
 
   test("a product of halves that underflows is not a firm zero, as a wider or fused one would keep it", () => {
     const small = floatBits(2 ** -13, 16);
-    const [{ bits, doubt }] = evaluator(ALU_OPS.get("fmul"), 16, { ...STRICT, exact: false })([small, small]);
+    const [{ bits, doubt }] = evaluator(ALU_OPS.get("fmul"), 16, {
+      ...STRICT,
+      noContract: false,
+      noReassoc: false,
+      noTransform: false,
+    })([small, small]);
     expect(bits).toBe(0);
     expect(doubt).toBeGreaterThanOrEqual(2 ** -26);
   });

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
-import { NO_FLOAT_FLAGS } from "../../src/execute/formula.js";
+import { NO_FLOAT_FLAGS } from "../../src/nir/decode/float-rules.js";
 import { floatBits, FORMATS } from "../../src/core/primitives/float-format.js";
 import { wrapBits } from "../../src/core/primitives/integer.js";
 import { Random } from "../../src/core/random.js";
 import { Splitter } from "../../src/prove/split.js";
 import { compute } from "../../src/prove/terms/compute.js";
-import { floatHead } from "../../src/prove/terms/float.js";
+import { floatHead } from "../../src/prove/terms/float-heads.js";
 import { Graph } from "../../src/prove/terms/graph.js";
 import { all, and, forcedAtoms, not, or, restrict, xor } from "../../src/prove/terms/logic.js";
 import { apply, Substitution } from "../../src/prove/terms/simplify.js";

@@ -5,8 +5,9 @@ import { FORMATS } from "./float-format.js";
  * Beside its bits, every value carries one number that says how far another correct compilation may stray from them:
  *
  * - `FIRM`: not at all.
- * - `TINY`: it came from float arithmetic that was exact, but a zero's sign and a NaN's payload are free.
- * - a positive number: it is a float, good to within that absolute error.
+ * - `CHAINED`: only in a NaN's payload. It came from float arithmetic that may be rewritten together with its users.
+ * - `TINY`: only in a zero's sign or a NaN's payload.
+ * - a larger number: it is a float, good to within that absolute error.
  * - a negative number: it is one half of a double, whose doubt is the negation.
  * - `LOOSE`: NIR's float rules let it be anything.
  * - `UNDEFINED`: it has no defined value.
@@ -14,7 +15,8 @@ import { FORMATS } from "./float-format.js";
 export type Doubt = number;
 
 export const FIRM: Doubt = 0;
-export const TINY: Doubt = Number.MIN_VALUE;
+export const CHAINED: Doubt = Number.MIN_VALUE;
+export const TINY: Doubt = 2 * Number.MIN_VALUE;
 export const LOOSE: Doubt = Infinity;
 export const UNDEFINED: Doubt = NaN;
 
@@ -23,11 +25,13 @@ export const isUndefined = (doubt: Doubt): boolean => doubt !== doubt;
 /** The doubt of a value whose bits are read as such: `FIRM`, `LOOSE` or `UNDEFINED`. Sums of these combine rightly. */
 export function doubtOfBits(doubt: Doubt, bits: Bits, width: number): Doubt {
   if (doubt === FIRM || isUndefined(doubt)) return doubt;
-  return doubt === TINY && FORMATS[width]?.decode(bits) ? FIRM : LOOSE;
+  if (doubt !== CHAINED && doubt !== TINY) return LOOSE;
+  const value = FORMATS[width]?.decode(bits);
+  return value || (value === 0 && doubt === CHAINED) ? FIRM : LOOSE;
 }
 
 /** The error bound of a value that is read as a float. */
 export function doubtOfFloat(doubt: Doubt): Doubt {
-  if (doubt === TINY) return FIRM;
+  if (doubt === CHAINED || doubt === TINY) return FIRM;
   return doubt < 0 ? LOOSE : doubt;
 }

@@ -24,6 +24,9 @@ const asU64 = new BigUint64Array(scratch);
 
 export const isNegative = (value: number): boolean => value < 0 || Object.is(value, -0);
 
+export const isDenormal = (value: number, format: FloatFormat): boolean =>
+  value !== 0 && Math.abs(value) < format.smallestNormal;
+
 export function roundHalfEven(value: number): number {
   const nearest = Math.round(value);
   const result = nearest - value === 0.5 && nearest % 2 !== 0 ? nearest - 1 : nearest;

@@ -38,7 +38,16 @@ export interface FloatRule {
   exactOnShort?(x: FloatOperands): boolean;
   /** The result is a boolean or an integer. */
   discrete?: boolean;
+  /** It only compares its operands, or picks one by comparing them. */
+  orders?: boolean;
+  /** Mesa's lowerings of it do not give IEEE's results for NaN and infinity. */
+  lacksSpecials?: boolean;
+  /** The rounding that it uses whatever the header says. */
+  rounding?: Rounding;
 }
+
+/** The float primitives but for the conversions to and from integers, which are in `float-evaluation.ts`. */
+export type FloatArithmetic = Exclude<FloatPrimitive, "f2i" | "f2u" | "i2f" | "u2f">;
 
 const { abs, max, min } = Math;
 const always = (): boolean => true;
@@ -57,6 +66,7 @@ function comparison(test: (a: number, b: number) => boolean): FloatRule {
     value: ({ a, b }) => (test(a, b) ? 1 : 0),
     spread: ({ a, b, da, db }) => (abs(a - b) <= da + db ? LOOSE : 0),
     discrete: true,
+    orders: true,
   };
 }
 
@@ -65,15 +75,16 @@ function extreme(pick: (a: number, b: number) => number): FloatRule {
   return {
     value: ({ a, b }) => (Number.isNaN(a) ? b : Number.isNaN(b) ? a : pick(a, b)),
     spread: ({ a, b, da, db }, r) => (abs(a - b) > da + db ? (r === a ? da : db) : max(da, db)),
+    orders: true,
   };
 }
 
-/** APIs bound these functions by an absolute error, far above one rounding. */
+/** APIs bound these functions by an absolute error, far above one rounding. Mesa's polynomial is off by 0.0011. */
 function trigonometric(f: (a: number) => number): FloatRule {
   return {
     value: ({ a }) => f(a),
     spread: ({ da }) => min(da, 2),
-    magnitude: ({ a, format }) => 4 * abs(a) + (format.precision > 11 ? 2048 : 4),
+    magnitude: ({ a, format }) => 4 * abs(a) + (format.precision > 11 ? 5000 : 4),
   };
 }
 
@@ -100,8 +111,7 @@ const conversion: FloatRule = {
   exactOnShort: always,
 };
 
-/** The conversions to and from integers are in `arithmetic.ts`. */
-export const FLOAT_RULES: Record<Exclude<FloatPrimitive, "f2i" | "f2u" | "i2f" | "u2f">, FloatRule> = {
+export const FLOAT_RULES: Record<FloatArithmetic, FloatRule> = {
   fadd: {
     value: ({ a, b, format, rounding }) => (rounding === "rte" ? a + b : fusedMultiplyAdd(format, a, 1, b, rounding)),
     spread: ({ da, db }) => da + db,
@@ -148,7 +158,8 @@ export const FLOAT_RULES: Record<Exclude<FloatPrimitive, "f2i" | "f2u" | "i2f" |
   fexp2: {
     value: ({ a }) => 2 ** a,
     spread: acrossInterval((a) => 2 ** a),
-    magnitude: ({ a, format }, r) => r && r * (4 + abs(a)) + underflow(r, format),
+    magnitude: ({ a, format }, r) =>
+      a === -Infinity ? 0 : r * (4 + abs(a)) + underflow(r || Number.MIN_VALUE, format),
   },
   flog2: { value: ({ a }) => Math.log2(a), spread: acrossInterval(Math.log2), magnitude: (_, r) => 4 * (abs(r) + 1) },
   fpow: {
@@ -160,8 +171,9 @@ export const FLOAT_RULES: Record<Exclude<FloatPrimitive, "f2i" | "f2u" | "i2f" |
     // Where exp2(log2(a) * b) has no value, neither has the power.
     magnitude({ a, b, format }, r) {
       if (isNegative(a) || (a === 0 && b <= 0)) return LOOSE;
-      return r && 4 * r * (1 + abs(b) * (1 + abs(Math.log2(a)))) + underflow(r, format);
+      return a && 4 * r * (1 + abs(b) * (1 + abs(Math.log2(a)))) + underflow(r || Number.MIN_VALUE, format);
     },
+    lacksSpecials: true,
   },
   fsin: trigonometric(Math.sin),
   fcos: trigonometric(Math.cos),
@@ -171,12 +183,14 @@ export const FLOAT_RULES: Record<Exclude<FloatPrimitive, "f2i" | "f2u" | "i2f" |
     spread: ({ b, da }) => scale(da, b),
     // GLSL leaves an exponent beyond the format's own undefined.
     magnitude: ({ b, format }) => (abs(b) > -format.minExponent ? LOOSE : 0),
+    lacksSpecials: true,
   },
   frexp_sig: {
     value: ({ a }) => scale(a, -frexpExponent(a)),
     spread: ({ a, da }) =>
       frexpExponent(a - da) === frexpExponent(a + da) && abs(a) > da ? scale(da, -frexpExponent(a)) : LOOSE,
     magnitude: ({ a }) => (Number.isFinite(a) ? 0 : LOOSE),
+    lacksSpecials: true,
   },
   frexp_exp: {
     value: ({ a }) => frexpExponent(a),
@@ -191,7 +205,7 @@ export const FLOAT_RULES: Record<Exclude<FloatPrimitive, "f2i" | "f2u" | "i2f" |
 
   // Only a rounding mode pins a conversion that loses bits.
   f2f: { ...conversion, pinned: ({ a, format }, r) => r === a || format.precision > 11 },
-  f2f_rtne: conversion,
-  f2f_rtz: conversion,
+  f2f_rtne: { ...conversion, rounding: "rte" },
+  f2f_rtz: { ...conversion, rounding: "rtz" },
   f2fmp: { ...conversion, magnitude: ({ a, format }) => abs(a) + format.smallestNormal, pinned: undefined },
 };

@@ -51,6 +51,7 @@ const NARROW: Record<IntegerPrimitive, Narrow> = {
   ufind_msb: (wrap) => (a) => wrap(31 - Math.clz32(a)),
   find_lsb: (wrap) => (a) => wrap(31 - Math.clz32(a & -a)),
   u2u: (wrap) => wrap,
+  i2imp: (wrap) => wrap,
   i2i: (wrap, signed) => (a) => wrap(signed(a)),
 };
 
@@ -83,6 +84,7 @@ const WIDE: Record<IntegerPrimitive, (a: bigint, b: bigint, sa: bigint, sb: bigi
   ufind_msb: msb,
   find_lsb: (a) => msb(a & -a),
   u2u: (a) => a,
+  i2imp: (a) => a,
   i2i: (_, __, sa) => sa,
 };
 
@@ -96,6 +98,20 @@ export function wrapBits(value: number | bigint, width: number): Bits {
   if (width === 64) return BigInt.asUintN(64, BigInt(value));
   if (typeof value === "bigint") return Number(BigInt.asUintN(width, value));
   return (value & (-1 >>> (32 - width))) >>> 0;
+}
+
+const words = new Uint32Array(2);
+const joined = new BigUint64Array(words.buffer);
+
+export function joinWords(low: Bits, high: Bits): bigint {
+  words[0] = low as number;
+  words[1] = high as number;
+  return joined[0];
+}
+
+export function wordOf(bits: Bits, index: 0 | 1): number {
+  joined[0] = bits as bigint;
+  return words[index];
 }
 
 function build(name: IntegerPrimitive, width: number, resultWidth: number): IntegerFunction {

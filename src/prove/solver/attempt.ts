@@ -3,8 +3,8 @@ import type { Pins } from "../../execute/world.js";
 import type { Encoding } from "../encode.js";
 import type { Goal } from "../goals.js";
 import { Interpretation } from "../sampling.js";
-import { isFloatOp } from "../terms/float.js";
-import { cone, isConstant, type Term } from "../terms/graph.js";
+import { isFloatOp } from "../terms/float-heads.js";
+import { cone, isConstant, type Op, type Term } from "../terms/graph.js";
 import { all, and } from "../terms/logic.js";
 import { apply } from "../terms/simplify.js";
 import { pinsOf } from "./pins.js";
@@ -30,10 +30,15 @@ function commonParts(goal: Goal, terms: Term[], isLoad: (term: Term) => boolean)
   return new Set(terms.filter((term) => isOpaque(term) && left.has(term) === right.has(term)));
 }
 
+const CHEAP_FLOAT_OPS = new Set<Op>([
+  "fneg", "fabs", "fmin", "fmax", "ffloor", "fceil", "ftrunc", "fround_even", "feq", "flt", "fge",
+  "f2f", "f2f_rtne", "f2f_rtz", "f2fmp", "f2i", "f2u", "f2i_fits", "f2u_fits", "i2f", "u2f",
+]); // prettier-ignore
+
 /** Whether the IEEE theory turns the operation into few enough gates to get anywhere. */
 function isCheap({ op, width, args }: Term): boolean {
   if (op === "fadd" || op === "fmul") return width <= 32 && (op === "fadd" || isConstant(args[1]));
-  return /^(f(neg|abs|min|max|floor|ceil|trunc|round_even|eq|lt|ge)$|[fiu]2)/.test(op);
+  return CHEAP_FLOAT_OPS.has(op);
 }
 
 /** The IEEE theory knows nothing of latitude, so it may only compare operations that have the same. */

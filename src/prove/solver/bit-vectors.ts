@@ -66,6 +66,7 @@ export function bitVectorExpression({ op, width, args }: Term, names: string[]):
     case "find_lsb":
       return lastSet(range(from).reverse());
     case "u2u":
+    case "i2imp":
     case "low32":
       return resized(a, from, width);
     case "i2i":

@@ -34,7 +34,7 @@ export function floatExpression({ op, width, args, name, rules }: Term, names: s
       return result(`(${ARITHMETIC[op]} RNE ${operands.join(" ")})`);
     case "fneg":
     case "fabs":
-      return result(`(fp.${op.slice(1)} ${a})`);
+      return result(`(${op === "fneg" ? "fp.neg" : "fp.abs"} ${a})`);
     case "fmin":
     case "fmax": {
       // The theory leaves the order of two zeros open.

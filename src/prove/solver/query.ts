@@ -1,7 +1,7 @@
 import { wrapBits } from "../../core/primitives/integer.js";
 import type { Bits } from "../../core/program.js";
 import type { Goal } from "../goals.js";
-import { isFloatOp } from "../terms/float.js";
+import { isFloatOp } from "../terms/float-heads.js";
 import { cone, type Term } from "../terms/graph.js";
 import { bitVectorExpression, holds, literal, sort } from "./bit-vectors.js";
 import { floatExpression } from "./floats.js";
@@ -43,7 +43,7 @@ class Script {
   /** A term that was not defined is arbitrary. */
   nameOf(term: Term): string {
     if (term.value !== undefined) return literal(term.value, term.width);
-    if (!this.names.has(term)) this.lines.push(`(declare-const ${this.christen(term)} ${sort(term.width)})`);
+    if (!this.names.has(term)) this.lines.push(`(declare-const ${this.assignName(term)} ${sort(term.width)})`);
     return this.names.get(term) as string;
   }
 
@@ -54,10 +54,10 @@ class Script {
       ? this.floats === "ieee" && floatExpression(term, operands)
       : bitVectorExpression(term, operands);
     const expression = interpreted || `(${this.functionFor(term)} ${operands.join(" ")})`;
-    this.lines.push(`(define-const ${this.christen(term)} ${sort(term.width)} ${expression})`);
+    this.lines.push(`(define-const ${this.assignName(term)} ${sort(term.width)} ${expression})`);
   }
 
-  private christen(term: Term): string {
+  private assignName(term: Term): string {
     return this.names.set(term, `t${this.names.size}`).get(term) as string;
   }
 

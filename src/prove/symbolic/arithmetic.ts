@@ -1,6 +1,7 @@
 import type { Primitive } from "../../nir/spec/alu/op.js";
 import type { FloatRules } from "../../core/program.js";
-import { floatHead, isAsStrict, isFloatOp, passedThrough } from "../terms/float.js";
+import { floatHead, flushes, isAsStrict, isFloatOp } from "../terms/float-heads.js";
+import { canonicalized } from "../terms/float.js";
 import { headFor, type Graph, type Head, type Term } from "../terms/graph.js";
 import { equal } from "../terms/integer.js";
 import { all, and, or } from "../terms/logic.js";
@@ -49,7 +50,7 @@ export class Arithmetic {
 
   apply(op: Primitive, sources: Value[], width: number, rules: FloatRules): Value {
     const { g } = this;
-    const args = this.side === "before" && width > 1 ? this.withoutHoles(op, sources) : sources;
+    const args = this.side === "before" && width > 1 ? this.undefinedAsZero(op, sources) : sources;
     const a = args[0];
     const b = args[Math.min(1, args.length - 1)];
     if (op === "select") return this.select(a, b, args[2]);
@@ -70,14 +71,14 @@ export class Arithmetic {
   }
 
   /**
-   * A clamp of an undefined value lies in its range, and a value packed beside one keeps its bits. So that *before* is
-   * not let off whole, such an operand is taken to be zero.
+   * Takes an undefined operand of *before* to be zero, unless the result could then be anything. A clamp of an undefined
+   * value still lies in its range, and a value packed beside one keeps its bits, so such a result is not undefined.
    */
-  private withoutHoles(op: Primitive, args: Value[]): Value[] {
+  private undefinedAsZero(op: Primitive, args: Value[]): Value[] {
     const { g } = this;
-    const isHole = (arg: Value, i: number): boolean => arg.defined === g.false && (op !== "select" || i === 0);
-    if (!args.some(isHole) || STAYS_ARBITRARY.has(op) || (op === "pack64" && args.every(isHole))) return args;
-    return args.map((arg, i) => (isHole(arg, i) ? definite(g, arg.bits) : arg));
+    const isUndefined = (arg: Value, i: number): boolean => arg.defined === g.false && (op !== "select" || i === 0);
+    if (!args.some(isUndefined) || STAYS_ARBITRARY.has(op) || (op === "pack64" && args.every(isUndefined))) return args;
+    return args.map((arg, i) => (isUndefined(arg, i) ? definite(g, arg.bits) : arg));
   }
 
   private select(condition: Value, a: Value, b: Value): Value {
@@ -100,9 +101,14 @@ export class Arithmetic {
 
     const plain = apply(g, floatHead(op, width, own), operands);
     if (choices.results.has(plain)) return plain;
-    if (op === "feither")
+    const mayFlush = flushes(floatHead(op, width, own), width);
+    if (op === "feither" && !mayFlush)
       return operands[choices.results.has(operands[1]) && !choices.results.has(operands[0]) ? 1 : 0];
     const stricter = choices.stricter(op, operands, own);
-    return passedThrough(plain) ?? (stricter ? apply(g, floatHead(op, width, stricter), operands) : plain);
+    // Without flushing, returning the operand itself is one of the results that `x * 1` may have.
+    return (
+      (mayFlush ? undefined : canonicalized(plain)) ??
+      (stricter ? apply(g, floatHead(op, width, stricter), operands) : plain)
+    );
   }
 }

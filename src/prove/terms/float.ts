@@ -1,84 +1,107 @@
+/** Float operations are uninterpreted, but for identities that hold on every input and lose none of their flags. */
 import { floatBits } from "../../core/primitives/float-format.js";
-import { FLOAT_RULES } from "../../core/primitives/float.js";
-import type { FloatRules } from "../../core/program.js";
-import { byId, headFor, isConstant, type Graph, type Head, type Op, type Term } from "./graph.js";
-import { apply } from "./simplify.js";
+import { givesFloat, isCommutative, SIGNATURES, takesFloats } from "../../core/primitives/signatures.js";
+import { flushes, preservesAsMuch, unroundedHead } from "./float-heads.js";
+import { fold } from "./fold.js";
+import { byId, isConstant, type Graph, type Head, type Op, type Term } from "./graph.js";
 
-/** Float operations are uninterpreted, but for identities that hold in IEEE arithmetic on every input. */
-
-const FLOAT_OPS = new Set([...Object.keys(FLOAT_RULES), "f2i", "f2u", "f2i_fits", "f2u_fits", "i2f", "u2f"]);
-export const isFloatOp = (op: Op): boolean => FLOAT_OPS.has(op);
-
-const COMMUTATIVE = new Set<Op>(["fadd", "fmul", "ffma", "fmin", "fmax", "feq"]);
-const ROUNDINGS = new Set<Op>(["ffloor", "fceil", "ftrunc", "fround_even"]);
-const FLAGS = ["exact", "preserveSignedZero", "preserveInf", "preserveNan"] as const;
-
-const names = new WeakMap<FloatRules, string>();
-
-function modesOf({ denormals, rounding }: FloatRules): string[] {
-  return [denormals, rounding].flatMap((modes) => Object.entries(modes).map(([width, mode]) => `${mode}${width}`));
-}
-
-/** Operations under different rules are different functions. A sign operation is the same under all. */
-export function floatHead(op: Op, width: number, rules: FloatRules): Head {
-  if (op === "fneg" || op === "fabs") return headFor(op, width);
-  let name = names.get(rules);
-  if (name === undefined) names.set(rules, (name = [...FLAGS.filter((f) => rules[f]), ...modesOf(rules)].join(" ")));
-  return headFor(op, width, name, rules);
-}
-
-/** Whether `strict` allows nothing that `lax` does not. */
-export function isAsStrict(strict: FloatRules, lax: FloatRules): boolean {
-  return FLAGS.every((flag) => strict[flag] || !lax[flag]) && modesOf(strict).join() === modesOf(lax).join();
-}
+/** Gives the simpler term, or nothing if the rule does not apply. */
+type Rewrite = (g: Graph, head: Head, args: readonly Term[]) => Term | undefined;
 
 const is = (term: Term, value: number): boolean => isConstant(term) && term.value === floatBits(value, term.width);
-const flushes = ({ rules }: Head, width: number): boolean => rules?.denormals[width] === "flush";
-const sign = (g: Graph, op: "fneg" | "fabs", a: Term): Term => apply(g, headFor(op, a.width), [a]);
-
-/** `x`, if the term is `x` but for a NaN's payload. */
-export function passedThrough(term: Term): Term | undefined {
-  return term.op === "fmul" && term.name === "" && is(term.args[1], 1) ? term.args[0] : undefined;
-}
-
-/** `a` after an operation that leaves every number alone. Bits that are not a float result may still change. */
-function passThrough(g: Graph, a: Term): Term {
-  const isResult =
-    a.op !== "feither" && a.op !== "frexp_exp" && a.width > 1 && !/^f2[iu]/.test(a.op) && isFloatOp(a.op);
-  return isResult ? a : g.node({ op: "fmul", width: a.width }, [a, g.constant(floatBits(1, a.width), a.width)]);
-}
-
 const constantsLast = (a: Term, b: Term): number => Number(isConstant(a)) - Number(isConstant(b)) || byId(a, b);
 
-function withoutSign(g: Graph, term: Term): Term {
-  if (term.op === "fneg") return term.args[0];
+function signOperation(g: Graph, op: "fneg" | "fabs", { rules }: Head, a: Term): Term {
+  const head = unroundedHead(op, a.width, rules);
+  return fold(g, head, [a]) ?? simplifyFloat(g, head, [a]);
+}
+
+/** `x * 1`, which changes at most a NaN's bits or a denormal. A float result that preserves no more is its own. */
+function canonicalize(g: Graph, head: Head, x: Term): Term {
+  if (givesFloat(x.op) && x.op !== "feither" && preservesAsMuch(head, x)) return x;
+  return g.node(unroundedHead("fmul", x.width, head.rules), [x, g.constant(floatBits(1, x.width), x.width)]);
+}
+
+/** `x`, if the term is `x * 1`. */
+export function canonicalized(term: Term): Term | undefined {
+  return term.op === "fmul" && is(term.args[1], 1) ? term.args[0] : undefined;
+}
+
+/** `|c|` for a constant, and `x` for a negation `-x` that preserves what its user does. */
+function withoutSign(g: Graph, user: Head, term: Term): Term {
+  if (term.op === "fneg" && preservesAsMuch(term, user)) return term.args[0];
   const { value, width } = term;
   if (typeof value === "bigint") return g.constant(BigInt.asUintN(63, value), width);
   return value === undefined || value >>> (width - 1) === 0 ? term : g.constant(value ^ (1 << (width - 1)), width);
 }
 
-/** Moves the signs of a product's factors to its result. */
-function product(g: Graph, head: Head, factors: Term[]): Term {
-  const x = withoutSign(g, factors[0]);
-  const y = withoutSign(g, factors[1]);
-  const negative = (x !== factors[0]) !== (y !== factors[1]);
-  const a = constantsLast(x, y) > 0 ? y : x;
-  const b = a === x ? y : x;
-  const magnitude = is(b, 1) && !flushes(head, a.width) ? passThrough(g, a) : g.node(head, [a, b]);
-  return negative ? sign(g, "fneg", magnitude) : magnitude;
+// -x * y = -(x * y), and -x * -y = x * y
+const productOfNegation: Rewrite = (g, head, [a, b]) => {
+  const [x, y] = [withoutSign(g, head, a), withoutSign(g, head, b)];
+  if (x === a && y === b) return undefined;
+  const product = simplifyFloat(g, head, [x, y]);
+  return (x !== a) === (y !== b) ? product : signOperation(g, "fneg", head, product);
+};
+
+// x * 1 = canonicalize(x)
+const timesOne: Rewrite = (g, head, [a, b]) => (is(b, 1) ? canonicalize(g, head, a) : undefined);
+
+// x + -0 = canonicalize(x)
+const plusNegativeZero: Rewrite = (g, head, [a, b]) => (is(b, -0) ? canonicalize(g, head, a) : undefined);
+
+// -(-x) = canonicalize(x)
+const doubleNegation: Rewrite = (g, head, [a]) =>
+  a.op === "fneg" && preservesAsMuch(a, head) ? canonicalize(g, head, a.args[0]) : undefined;
+
+// |-x| = |x|, and ||x|| = |x|
+const magnitudeOfSign: Rewrite = (g, head, [a]) =>
+  (a.op === "fneg" || a.op === "fabs") && preservesAsMuch(a, head)
+    ? signOperation(g, "fabs", head, a.args[0])
+    : undefined;
+
+const TO_INTEGRAL = new Set<Op>(["ffloor", "fceil", "ftrunc", "fround_even"]);
+
+// floor(ceil(x)) = ceil(x), for any two ways of rounding to an integer
+const roundingTwice: Rewrite = (_, head, [a]) => (TO_INTEGRAL.has(a.op) && preservesAsMuch(head, a) ? a : undefined);
+
+// f2i(trunc(x)) = f2i(x)
+const conversionOfTruncation: Rewrite = (g, head, [a]) => (a.op === "ftrunc" ? g.node(head, a.args) : undefined);
+
+const REWRITES: Partial<Record<Op, Rewrite[]>> = {
+  fmul: [productOfNegation, timesOne],
+  fadd: [plusNegativeZero],
+  fneg: [doubleNegation],
+  fabs: [magnitudeOfSign],
+  ffloor: [roundingTwice],
+  fceil: [roundingTwice],
+  ftrunc: [roundingTwice],
+  fround_even: [roundingTwice],
+  f2i: [conversionOfTruncation],
+  f2u: [conversionOfTruncation],
+  f2i_fits: [conversionOfTruncation],
+  f2u_fits: [conversionOfTruncation],
+};
+
+function readsFloat(op: Op, index: number): boolean {
+  if (op === "f2i_fits" || op === "f2u_fits") return true;
+  return takesFloats(op) && SIGNATURES[op as keyof typeof SIGNATURES].operands[index] === "float";
 }
 
+// op(canonicalize(x)) = op(x): the operation ignores a NaN's bits, and flushes whatever its operand would have.
+function withoutCanonicalization(user: Head, operand: Term): Term {
+  const x = canonicalized(operand);
+  const flushesAlike = flushes(user, operand.width) || !flushes(operand, operand.width);
+  return x && flushesAlike && preservesAsMuch(operand, user) ? x : operand;
+}
+
+/** The normal form of a float operation whose operands are not all constant. */
 export function simplifyFloat(g: Graph, head: Head, operands: readonly Term[]): Term {
-  const { op } = head;
-  if (op === "i2f" || op === "u2f") return g.node(head, operands);
-  const args = operands.map((arg, i) => (op === "ldexp" && i ? arg : (passedThrough(arg) ?? arg)));
-  if (COMMUTATIVE.has(op) && constantsLast(args[0], args[1]) > 0) [args[0], args[1]] = [args[1], args[0]];
-  const a = args[0];
-  if (op === "fmul") return product(g, head, args);
-  if (op === "fneg" && a.op === "fneg") return passThrough(g, a.args[0]);
-  if (op === "fabs" && (a.op === "fneg" || a.op === "fabs")) return sign(g, "fabs", a.args[0]);
-  if (op === "fadd" && is(args[1], -0) && !flushes(head, a.width)) return passThrough(g, a);
-  if (ROUNDINGS.has(op) && ROUNDINGS.has(a.op)) return a;
-  if (a.op === "ftrunc" && /^f2[iu]/.test(op)) return g.node(head, a.args);
+  const args = operands.map((arg, i) => (readsFloat(head.op, i) ? withoutCanonicalization(head, arg) : arg));
+  // x op y = y op x
+  if (isCommutative(head.op) && constantsLast(args[0], args[1]) > 0) [args[0], args[1]] = [args[1], args[0]];
+  for (const rewrite of REWRITES[head.op] ?? []) {
+    const simpler = rewrite(g, head, args);
+    if (simpler) return simpler;
+  }
   return g.node(head, args);
 }

@@ -1,11 +1,13 @@
 import { select } from "./cases.js";
+import { fold } from "./fold.js";
 import { allOnes, bigValue, byId, isConstant, type Graph, type Head, type Op, type Term } from "./graph.js";
 import { linearOf, lowZeros, termOf, trailingZeros, upperBound } from "./linear.js";
 import { and, andNot, not, or, xor } from "./logic.js";
-import { apply } from "./simplify.js";
 
 const MAX_FLATTENED = 32;
 
+const apply = (g: Graph, head: Head, args: readonly Term[]): Term =>
+  fold(g, head, args) ?? simplifyInteger(g, head, args);
 const sum = (g: Graph, parts: [Term, bigint][], width: number): Term => termOf(g, linearOf(parts, width), width);
 const same = (g: Graph, op: Op, ...args: Term[]): Term => apply(g, { op, width: args[0].width }, args);
 const test = (g: Graph, op: Op, ...args: Term[]): Term => apply(g, { op, width: 1 }, args);
@@ -181,6 +183,8 @@ export function simplifyInteger(g: Graph, head: Head, args: readonly Term[]): Te
     case "u2u":
     case "i2i":
       return resize(g, op, a, width);
+    case "i2imp":
+      return resize(g, "u2u", a, width);
     case "low32":
     case "high32":
       return half(g, op, a);

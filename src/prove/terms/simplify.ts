@@ -1,8 +1,8 @@
-import type { Bits } from "../../core/program.js";
-import { choose, overTables, select, type Case } from "./cases.js";
-import { compute } from "./compute.js";
-import { isFloatOp, simplifyFloat } from "./float.js";
-import { cone, headFor, isConstant, type Graph, type Head, type Term } from "./graph.js";
+import { choose, select, type Case } from "./cases.js";
+import { isFloatOp } from "./float-heads.js";
+import { simplifyFloat } from "./float.js";
+import { fold } from "./fold.js";
+import { cone, headFor, type Graph, type Head, type Term } from "./graph.js";
 import { simplifyInteger } from "./integer.js";
 
 /** An operation on terms, in normal form. */
@@ -14,21 +14,10 @@ export function apply(g: Graph, head: Head, args: readonly Term[]): Term {
     const cases = args.flatMap((guard, i): Case[] => (i % 2 ? [] : [[guard, args[i + 1]]]));
     return choose(g, cases, width);
   }
-  // Two allowed results stay two, even when both are constant.
+  // Folding would keep only the first of its two allowed results.
   if (op === "feither") return g.node(head, args);
 
-  if (args.every(isConstant)) return fold(g, head, args);
-  const folded = args.every(mayBeTable) && overTables(g, args, width, (constants) => fold(g, head, constants));
-  return folded || (isFloatOp(op) ? simplifyFloat(g, head, args) : simplifyInteger(g, head, args));
-}
-
-const mayBeTable = (term: Term): boolean => term.op === "cases" || isConstant(term);
-
-function fold(g: Graph, head: Head, constants: readonly Term[]): Term {
-  g.spend();
-  const widths = constants.map((arg) => arg.width);
-  const operands = constants.map((arg) => arg.value as Bits);
-  return g.constant(compute(head, widths, operands), head.width);
+  return fold(g, head, args) ?? (isFloatOp(op) ? simplifyFloat(g, head, args) : simplifyInteger(g, head, args));
 }
 
 /** Rewrites terms for the case in which some of their parts have known values. */

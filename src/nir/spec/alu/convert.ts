@@ -1,4 +1,4 @@
-import { fclamp, floatLike, isNonZero, narrowBool, not, plus, widenBool } from "./idioms.js";
+import { below, fclamp, floatLike, isNonZero, narrowBool, not, plus, widenBool } from "./idioms.js";
 import { each, type AluOp, type AluTable, type Primitive } from "./op.js";
 
 function conversion(signature: string, name: Primitive, bits: number): AluOp {
@@ -70,8 +70,7 @@ export const CONVERT_OPS: AluTable = {
   f2imp: conversion("f32 -> i16", "f2i", 16),
   f2ump: conversion("f32 -> u16", "f2u", 16),
   i2imp: each("i32 -> i16", (s, a) => {
-    const narrow = s.convert("u2u", a, 16);
-    const [signed, unsigned] = [s.convert("i2i", narrow, 32), s.convert("u2u", narrow, 32)];
-    return s.op("assuming", s.op("iand", s.op("ieq", signed, a), s.op("ieq", unsigned, a)), narrow);
+    const fitsEitherWay = below(s, plus(s, a, 0x8000), 0x18000);
+    return s.op("assuming", fitsEitherWay, s.convert("i2imp", a, 16));
   }),
 };

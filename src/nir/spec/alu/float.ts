@@ -73,7 +73,9 @@ export const FLOAT_OPS: AluTable = {
   fabs: primitive("f -> f", "fabs"),
   fsign: each("f -> f", (s, a) => {
     const zero = floatLike(s, a, 0);
-    const zeroOrNan = s.op("select", isFloatZero(s, a), s.op("feither", a, zero), zero);
+    // A zero may lose its sign, and a NaN may give any of the three results.
+    const ofNan = s.op("feither", zero, floatLike(s, a, 1));
+    const zeroOrNan = s.op("select", isFloatZero(s, a), s.op("feither", a, zero), ofNan);
     const notPositive = s.op("select", s.op("flt", a, zero), floatLike(s, a, -1), zeroOrNan);
     return s.op("select", s.op("flt", zero, a), floatLike(s, a, 1), notPositive);
   }),
@@ -111,7 +113,9 @@ export const FLOAT_OPS: AluTable = {
   frexp_exp: primitive("f -> i32", "frexp_exp"),
   fquantize2f16: each("f -> f", (s, a) => {
     const zero = s.op("select", isNegative(s, a), floatLike(s, a, -0), floatLike(s, a, 0));
-    const rounded = s.convert("f2f", s.convert("f2f", a, 16), s.bitsOf(a));
+    const through = (rounding: "f2f" | "f2f_rtne"): Scalar => s.convert("f2f", s.convert(rounding, a, 16), s.bitsOf(a));
+    // Mesa rounds to nearest whatever the header says.
+    const rounded = s.op("feither", through("f2f"), through("f2f_rtne"));
     return s.op(
       "select",
       s.op("flt", s.op("fabs", a), floatLike(s, a, 2 ** -14)),

@@ -6,13 +6,16 @@ import type { BaseType } from "../../tree/types.js";
  */
 export type Primitive = IntegerPrimitive | FloatPrimitive | ChoicePrimitive;
 
-/** Shift counts are 32 bits wide and wrap at the width. Division by zero gives 0; opcodes mark it undefined. */
+/**
+ * Shift counts are 32 bits wide and wrap at the width. Division by zero gives 0; opcodes mark it undefined. `i2imp`
+ * narrows as `u2u` does, but a later extension may give back the original value.
+ */
 export type IntegerPrimitive =
   | "iadd" | "isub" | "imul" | "umul_high" | "imul_high" | "udiv" | "umod" | "idiv" | "irem"
   | "iand" | "ior" | "ixor" | "inot" | "ishl" | "ishr" | "ushr"
   | "ieq" | "ilt" | "ult"
   | "bit_count" | "bit_reverse" | "ufind_msb" | "find_lsb"
-  | "u2u" | "i2i"; // prettier-ignore
+  | "u2u" | "i2i" | "i2imp"; // prettier-ignore
 
 /** `f2i` and `f2u` are undefined out of range. `feither(a, b)` is `a`, but `b` would be as right. */
 export type FloatPrimitive =

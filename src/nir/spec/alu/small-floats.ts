@@ -1,4 +1,4 @@
-import { floatLike, fold, like, masked, plus, range, shift, field } from "./idioms.js";
+import { floatLike, fold, isNegative, isZero, like, masked, plus, range, shift, field } from "./idioms.js";
 import { each, neverExact, VECTOR_SIZES, whole, type AluOp, type AluTable, type Scalar, type Scalars } from "./op.js";
 
 /** A float format that NIR keeps in integers. Codes above `largest` are infinities or NaNs. */
@@ -16,12 +16,20 @@ const E4M3: SmallFormat = { bits: 8, fraction: 3, largest: 0x7e, nan: 0x7f };
 type Widen = (s: Scalars, a: Scalar) => Scalar;
 
 const fromBfloat: Widen = (s, a) => shift(s, "ishl", s.convert("u2u", a, 32), 16);
-const fromE5m2: Widen = (s, a) => s.convert("f2f", shift(s, "ishl", s.convert("u2u", a, 16), 8), 32);
+
+/** The value of a half. It is converted with integers if it is denormal, since no denormal mode covers 8-bit floats. */
+function fromHalfFields(s: Scalars, half: Scalar): Scalar {
+  const magnitude = s.op("fmul", s.convert("u2f", masked(s, half, 0x3ff), 32), s.float(2 ** -24, 32));
+  const denormal = s.op("select", isNegative(s, half), s.op("fneg", magnitude), magnitude);
+  return s.op("select", isZero(s, masked(s, half, 0x7c00)), denormal, s.convert("f2f", half, 32));
+}
+
+const fromE5m2: Widen = (s, a) => fromHalfFields(s, shift(s, "ishl", s.convert("u2u", a, 16), 8));
 
 /** Moved into a half's fields, it is 2^8 too small. */
 const fromE4m3: Widen = (s, a) => {
   const half = masked(s, shift(s, "ishl", s.convert("i2i", a, 16), 7), 0xbf80);
-  const value = s.op("fmul", s.convert("f2f", half, 32), s.float(256, 32));
+  const value = s.op("fmul", fromHalfFields(s, half), s.float(256, 32));
   return s.op("select", s.op("ieq", masked(s, a, 0x7f), like(s, a, E4M3.nan)), s.float(NaN, 32), value);
 };
 
@@ -53,6 +61,13 @@ function narrow(s: Scalars, a: Scalar, format: SmallFormat, saturate = false): S
   return s.convert("u2u", s.op("select", s.op("feq", a, a), signed, nan), format.bits);
 }
 
+/** Mesa folds to the nearest bfloat, but its lowering truncates. */
+function toBfloat(s: Scalars, a: Scalar): Scalar {
+  const [nearest, truncated] = [narrow(s, a, BFLOAT), field(s, a, 1, 16, "u2u", 16)];
+  const either = field(s, s.op("feither", fromBfloat(s, nearest), fromBfloat(s, truncated)), 1, 16, "u2u", 16);
+  return s.op("select", s.op("ieq", nearest, truncated), nearest, either);
+}
+
 function accumulate(s: Scalars, a: Scalar[], b: Scalar[], sum: Scalar): Scalar {
   return a.reduce((total, factor, i) => s.op("ffma", factor, b[i], total), sum);
 }
@@ -74,21 +89,19 @@ function byteDot(first: Widen, second: Widen): AluOp {
 
 function bfloatDots(): AluTable {
   const dot = (n: number): AluOp =>
-    neverExact(
-      whole(`u16x${n} u16x${n} -> u16x1`, (s, a, b) => narrow(s, bfloatDot(s, a, b, s.float(-0, 32)), BFLOAT)),
-    );
+    neverExact(whole(`u16x${n} u16x${n} -> u16x1`, (s, a, b) => toBfloat(s, bfloatDot(s, a, b, s.float(-0, 32)))));
   return Object.fromEntries(VECTOR_SIZES.map((n) => [`bfdot${n}`, dot(n)]));
 }
 
 export const SMALL_FLOAT_OPS: AluTable = {
   bf2f: each("u16 -> f32", fromBfloat),
-  f2bf: each("f32 -> u16", (s, a) => narrow(s, a, BFLOAT)),
-  bfmul: each("u16 u16 -> u16", (s, a, b) => narrow(s, s.op("fmul", fromBfloat(s, a), fromBfloat(s, b)), BFLOAT)),
-  bffma: each("u16 u16 u16 -> u16", (s, a, b, c) => narrow(s, bfloatDot(s, [a], [b], fromBfloat(s, c)), BFLOAT)),
+  f2bf: each("f32 -> u16", toBfloat),
+  bfmul: each("u16 u16 -> u16", (s, a, b) => toBfloat(s, s.op("fmul", fromBfloat(s, a), fromBfloat(s, b)))),
+  bffma: each("u16 u16 u16 -> u16", (s, a, b, c) => toBfloat(s, bfloatDot(s, [a], [b], fromBfloat(s, c)))),
   ...bfloatDots(),
   bfdot2_fadd: neverExact(whole("u16x2 u16x2 f32x1 -> f32x1", (s, a, b, [sum]) => bfloatDot(s, a, b, sum))),
   bfdot2_bfadd: neverExact(
-    whole("u16x2 u16x2 u16x1 -> u16x1", (s, a, b, [sum]) => narrow(s, bfloatDot(s, a, b, fromBfloat(s, sum)), BFLOAT)),
+    whole("u16x2 u16x2 u16x1 -> u16x1", (s, a, b, [sum]) => toBfloat(s, bfloatDot(s, a, b, fromBfloat(s, sum)))),
   ),
   f16dot2_fadd: neverExact(
     whole("f16x2 f16x2 fx1 -> fx1", (s, a, b, [sum]) => {
