@@ -169,6 +169,7 @@ class FloatOperation extends FloatEvaluation {
       const isPole = a === 0 || b === 0;
       const overflows = abs(result) === Infinity && Number.isFinite(a + b + c) && !isPole;
       if (slack > 0 || overflows || !isPlain(a) || !isPlain(b) || !isPlain(c)) return undefined;
+      if (isPole) this.needs |= GUARANTEE.signedZero;
       if (this.dependsOnFreeZero(lane)) return LOOSE;
     }
     if (!this.rewritable) return result === 0 ? this.doubtOfZero(lane) : Number.isNaN(result) ? TINY : FIRM;
@@ -226,7 +227,10 @@ class FloatOperation extends FloatEvaluation {
    */
   private regroupedMagnitude(op: "fadd" | "fmul"): number | undefined {
     const { precision } = this.around.findings;
-    const [sums, products] = [(precision.sums ??= new Map<number, number[]>()), (precision.products ??= new Set<number>())];
+    const [sums, products] = [
+      (precision.sums ??= new Map<number, number[]>()),
+      (precision.products ??= new Set<number>()),
+    ];
     const [x, y] = [abs(this.a), abs(this.b)];
     const [left, right] = [sums.get(x), sums.get(y)];
     const usesProduct = products.has(x) || products.has(y);

@@ -1,7 +1,7 @@
 import { floatBits, FORMATS } from "../core/primitives/float-format.js";
 import { wrapBits } from "../core/primitives/integer.js";
-import { takesFloats } from "../core/primitives/signatures.js";
-import type { Bits, Hint, Program } from "../core/program.js";
+import { isFloatPrimitive, takesFloats } from "../core/primitives/signatures.js";
+import type { Bits, FloatRules, Hint, Program } from "../core/program.js";
 import type { Random } from "../core/random.js";
 import { forEachStmt, readsOf } from "../core/statements.js";
 
@@ -29,6 +29,28 @@ const MIXED: Style[] = ["small", "small", "unit", "medium", "constants", "tiny",
 export interface Pool {
   integers: bigint[];
   floats: number[];
+  /** The values that a preserve flag or a denormal mode is about, where the shaders differ in how much they use it. */
+  specials?: Special[];
+}
+
+type Special = "nan" | "inf" | "zero" | "denormal";
+
+const IS_GUARANTEED: Record<Special, (rules: FloatRules) => boolean> = {
+  nan: (rules) => rules.preserveNan,
+  inf: (rules) => rules.preserveInf,
+  zero: (rules) => rules.preserveSignedZero,
+  denormal: (rules) => Object.keys(rules.denormals).length > 0,
+};
+
+function specialsAtStake(programs: Program[]): Special[] {
+  const ruleLists = programs.map(({ body }) => {
+    const list: FloatRules[] = [];
+    forEachStmt(body, (stmt) => stmt.kind === "alu" && isFloatPrimitive(stmt.op) && list.push(stmt.rules));
+    return list;
+  });
+  return (Object.keys(IS_GUARANTEED) as Special[]).filter(
+    (special) => new Set(ruleLists.map((list) => list.filter(IS_GUARANTEED[special]).length)).size > 1,
+  );
 }
 
 export function poolOf(programs: Program[]): Pool {
@@ -45,7 +67,7 @@ export function poolOf(programs: Program[]): Pool {
       }
     });
   }
-  return { integers: [...integers], floats: [...floats] };
+  return { integers: [...integers], floats: [...floats], specials: specialsAtStake(programs) };
 }
 
 const EDGES = [7n, 8n, 15n, 16n, 24n, 31n, 31n, 32n].flatMap((n) => [1n << n, (1n << n) - 1n, -(1n << n)]);
@@ -86,6 +108,8 @@ const FLOAT_STEPS = [0, 0, 0, 1, -1, 1 / 16, -1 / 16];
 function float(random: Random, style: Style, pool: Pool, width: number): number {
   const { largest, smallestNormal } = FORMATS[width];
   const sign = random.oneIn(2) ? -1 : 1;
+  if (style === "edges" && pool.specials?.length && random.oneIn(2))
+    return sign * { nan: NaN, inf: Infinity, zero: 0, denormal: smallestNormal / 4 }[random.pick(pool.specials)];
   switch (style) {
     case "tiny":
       return random.pick(TINY_FLOATS);

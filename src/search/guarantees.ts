@@ -84,7 +84,7 @@ export class LostGuarantees {
   }
 
   private lostSpecials(): string | undefined {
-    const candidates = this.before.relied & this.after.lacked & (nan | inf | denormalMode);
+    const candidates = this.before.relied & this.after.lacked & (nan | inf | signedZero | denormalMode);
     return dropping(candidates && candidates & this.lackedOnlyByAfter());
   }
 

@@ -8,9 +8,10 @@ export type Gap = "slight" | "gross" | "wrong";
 
 const SLIGHT = 2 ** -8;
 
-/** Whether two words could hold the same 16-bit floats, rounded in different directions. They carry no bound. */
+/** Whether two words could hold the same 16-bit floats, but for rounding or a zero's sign. Halves carry no bound. */
 function areHalvesAdjacent(a: number, b: number): boolean {
-  const isAdjacent = (x: number, y: number): boolean => x === y || (Math.abs(x - y) === 1 && (x & 0x7fff) >= 0x400);
+  const isAdjacent = (x: number, y: number): boolean =>
+    x === y || ((x | y) & 0x7fff) === 0 || (Math.abs(x - y) === 1 && (x & 0x7fff) >= 0x400);
   return isAdjacent(a & 0xffff, b & 0xffff) && isAdjacent(a >>> 16, b >>> 16);
 }
 

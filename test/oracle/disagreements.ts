@@ -170,4 +170,15 @@ export const DISAGREEMENTS: Disagreement[] = [
     applies: ({ mode, width, resultWidth, ours, theirs }) =>
       mode === "flush" && width === resultWidth && isFlushed(ours[0], theirs[0], width),
   },
+  {
+    title: "moves flush",
+    opcodes: /^cube_amd$/,
+    applies: ({ mode, ours, theirs }) =>
+      mode === "flush" && ours.every((value, i) => Object.is(value, theirs[i]) || isFlushed(value, theirs[i], 32)),
+  },
+  {
+    title: "moves flush",
+    opcodes: /^f2bf$/,
+    applies: ({ mode, ours, theirs }) => mode === "flush" && (ours[0] & 0x7f80) === 0 && (theirs[0] & 0x7fff) === 0,
+  },
 ];

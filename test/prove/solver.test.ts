@@ -52,6 +52,7 @@ describe("the encoding agrees with the executor", () => {
       ...each("inot bit_reverse", (op) => [{ op, width }, width]),
       ...each("bit_count ufind_msb find_lsb", (op) => [{ op, width: 32 }, width]),
       ...[1, 8, 16, 32, 64].flatMap((to) => each("u2u i2i", (op) => [{ op, width: to }, width])),
+      ...(width === 32 ? [[{ op: "i2imp", width: 16 }, 32]] : []),
     ]),
   );
 

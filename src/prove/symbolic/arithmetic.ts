@@ -101,14 +101,13 @@ export class Arithmetic {
 
     const plain = apply(g, floatHead(op, width, own), operands);
     if (choices.results.has(plain)) return plain;
-    const mayFlush = flushes(floatHead(op, width, own), width);
-    if (op === "feither" && !mayFlush)
+    const rules = choices.stricter(op, operands, own);
+    const stricter = rules && apply(g, floatHead(op, width, rules), operands);
+    if (stricter && choices.results.has(stricter)) return stricter;
+    if (flushes(floatHead(op, width, own), width)) return plain;
+    if (op === "feither")
       return operands[choices.results.has(operands[1]) && !choices.results.has(operands[0]) ? 1 : 0];
-    const stricter = choices.stricter(op, operands, own);
-    // Without flushing, returning the operand itself is one of the results that `x * 1` may have.
-    return (
-      (mayFlush ? undefined : canonicalized(plain)) ??
-      (stricter ? apply(g, floatHead(op, width, stricter), operands) : plain)
-    );
+    // Without flushing, the operand itself is one of the results that `x * 1` may have.
+    return canonicalized(plain) ?? stricter ?? plain;
   }
 }

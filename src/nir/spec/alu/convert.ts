@@ -12,7 +12,13 @@ function directedToHalf(direction: "down" | "up"): AluOp {
     const back = s.convert("f2f", truncated, s.bitsOf(a));
     const wrongWay = direction === "down" ? s.op("flt", a, back) : s.op("flt", back, a);
     // The product flushes a denormal where the shader asks for that.
-    return s.op("select", wrongWay, s.op("fmul", plus(s, truncated, 1), s.float(1, 16)), truncated);
+    const stepped = s.op("select", wrongWay, s.op("fmul", plus(s, truncated, 1), s.float(1, 16)), truncated);
+    // Between the largest denormal and the least normal number, the truncated value may already have been flushed.
+    const sign = direction === "down" ? -1 : 1;
+    const outward = direction === "down" ? s.op("fneg", a) : a;
+    const isAboveDenormals = s.op("flt", floatLike(s, a, 2 ** -14 - 2 ** -24), outward);
+    const isInGap = s.op("iand", isAboveDenormals, s.op("flt", outward, floatLike(s, a, 2 ** -14)));
+    return s.op("select", isInGap, s.float(sign * 2 ** -14, 16), stepped);
   });
 }
 
