@@ -14,7 +14,8 @@ export {
 } from "./nir/edit/rewrite.js";
 export { blocksOf, defOf, entryPoint, forEachNode, instrsOf, mapUses, usesOf } from "./nir/tree/traverse.js";
 export type * from "./nir/tree/types.js";
-export { validate, type Problem } from "./nir/validate/index.js";
+export type { Problem } from "./nir/validate/index.js";
+export { validate } from "./targets/index.js";
 
 export { alignedDiff, type DiffRow } from "./nir/diff/diff.js";
 export { splitLog, type Dump } from "./nir/logs/log.js";

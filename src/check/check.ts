@@ -1,6 +1,8 @@
-import { recently } from "../nir/tree/recent.js";
+import { perSealedShader, sealed } from "../nir/tree/sealed.js";
 import type { Shader } from "../nir/tree/types.js";
-import { validate, type Problem } from "../nir/validate/index.js";
+import type { Problem } from "../nir/validate/index.js";
+import { validate } from "../targets/index.js";
+import { furtherEntryPoints, worstOf } from "./entry-points.js";
 import { Unsupported } from "../core/program.js";
 import { isCanonicallyEqual } from "../nir/diff/canonical.js";
 import { unknown } from "./conclude.js";
@@ -10,15 +12,13 @@ import type { CheckOptions, Outcome } from "./outcome.js";
 import { inProgram } from "./program.js";
 import type { Tester } from "../search/tester.js";
 
-const problemsOf = recently(validate);
+const problemsOf = perSealedShader(validate);
 
 const describe = ({ message, line }: Problem): string => (line === undefined ? message : `${message} (line ${line})`);
 
-/**
- * Does `after` do only what `before` was allowed to do? What is learned about a shader is kept, so pass a copy rather
- * than changing one that has been checked.
- */
-export async function check(before: Shader, after: Shader, options: CheckOptions = {}): Promise<Outcome> {
+/** Does `after` do only what `before` was allowed to do? */
+export async function check(older: Shader, newer: Shader, options: CheckOptions = {}): Promise<Outcome> {
+  const [before, after] = [sealed(older), sealed(newer)];
   if (before.stage !== after.stage)
     return unknown("interface-changed", `a ${before.stage} shader became a ${after.stage} shader`);
   if (isCanonicallyEqual(before, after))
@@ -29,8 +29,20 @@ export async function check(before: Shader, after: Shader, options: CheckOptions
   if (broken) return { verdict: "invalid", reason: describe(broken) };
   if (old) return unknown("invalid-before", `before is not valid NIR: ${describe(old)}`);
 
+  const outcome = await unlessUnsupported(async () => inProgram(await compareMeanings(before, after, options), before, options));
+  const others: Outcome[] = [];
+  for (const { name, shaders } of furtherEntryPoints(before, after)) {
+    const found = shaders
+      ? await unlessUnsupported(() => compareMeanings(...shaders, options))
+      : unknown("interface-changed", "only one side has it");
+    others.push({ ...found, reason: `in the entry point ${name}: ${found.reason}` });
+  }
+  return worstOf(outcome, others);
+}
+
+async function unlessUnsupported(decide: () => Promise<Outcome>): Promise<Outcome> {
   try {
-    return inProgram(await compareMeanings(before, after, options), before, options);
+    return await decide();
   } catch (error) {
     if (error instanceof Unsupported) return unknown("unsupported", `unsupported: ${error.message}`);
     throw error;
@@ -41,7 +53,7 @@ async function compareMeanings(before: Shader, after: Shader, options: CheckOpti
   const inquiry = new Inquiry([before, after], options, undefined, "proof");
   if (inquiry.isProved) return { verdict: "proved", reason: "both reduce to the same normal form" };
   const tester = inquiry.test();
-  if (options.solver !== false && tester.agrees && !tester.dropped && (await consultSolver(inquiry, tester))) {
+  if (options.solver !== false && tester.agrees && !tester.dropped && !tester.unmodelled && (await consultSolver(inquiry, tester))) {
     return { verdict: "proved", reason: "the solver shows that no input tells them apart" };
   }
   const mayBeRenumbered = tester.dropped !== undefined && inquiry.changes.doubts.has("outputs");

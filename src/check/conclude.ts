@@ -1,7 +1,7 @@
-import type { Pair } from "../lower/index.js";
+import type { Pair } from "../core/program.js";
 import { counterexampleOf } from "../explain/counterexample.js";
-import type { Obstacle, Outcome } from "./outcome.js";
 import type { Tester, Witness } from "../search/tester.js";
+import type { Obstacle, Outcome } from "./outcome.js";
 
 export function unknown(obstacle: Obstacle, reason: string): Outcome {
   return { verdict: "unknown", obstacle, reason };
@@ -25,6 +25,7 @@ function unreachedBlock(tester: Tester, pair: Pair): string | undefined {
 
 /** What a tester that found no difference is entitled to say. `note` tells how the resources were matched. */
 export function conclude(tester: Tester, pair: Pair, note = ""): Outcome {
+  if (tester.unmodelled) return unknown("unsupported", `unsupported: ${tester.unmodelled}`);
   if (tester.afterUnfinished) return unknown("budget-spent", "after did not finish on an input on which before did");
   if (tester.hazard) return unknown("new-hazard", tester.hazard);
   if (tester.dropped)

@@ -1,14 +1,15 @@
-import { survey } from "../lower/survey.js";
-import type { Claim, Family } from "../core/program.js";
+import type { Claim } from "../core/reading.js";
+import type { Family } from "../core/resources.js";
+import { LearnedBinding } from "../link/learned.js";
+import { survey } from "../link/pair.js";
+import type { Tester } from "../search/tester.js";
 import { differs, unknown } from "./conclude.js";
 import { Inquiry } from "./inquiry.js";
 import type { Outcome } from "./outcome.js";
-import { Correspondence } from "../link/learned.js";
-import type { Tester } from "../search/tester.js";
 
 /** The verdict under a packed layout of the uniforms, if the shaders agree under one. */
 function withPackedUniforms({ shaders, options }: Inquiry): Outcome | undefined {
-  if (!shaders.some((shader) => survey(shader).operations.has("load_uniform"))) return undefined;
+  if (!shaders.some((shader) => survey(shader).readsLooseUniforms)) return undefined;
   for (const [unit, name] of [
     [4, "words"],
     [1, "bytes"],
@@ -24,7 +25,7 @@ function withPackedUniforms({ shaders, options }: Inquiry): Outcome | undefined 
 function agreesButFor(overlooks: Claim[], { shaders, options }: Inquiry, learned?: Family[]): boolean {
   if (overlooks.length === 0) return false;
   const lenient = new Inquiry(shaders, options, { overlooks });
-  return lenient.test(learned && new Correspondence(lenient.pair, new Set(learned))).agrees;
+  return lenient.test(learned && new LearnedBinding(lenient.pair, new Set(learned))).agrees;
 }
 
 /** Two shaders disagreed. That is a difference only once no other reading of their interfaces explains it. */
@@ -40,15 +41,15 @@ export function explainDisagreement(inquiry: Inquiry, tester: Tester): Outcome {
 
   const { doubts } = inquiry.changes;
   const families = [...doubts.keys()].filter((family) => family !== "driver");
-  const correspondence = new Correspondence(inquiry.pair, new Set(families));
-  const retest = inquiry.test(correspondence);
+  const binding = new LearnedBinding(inquiry.pair, new Set(families));
+  const retest = inquiry.test(binding);
   if (retest.agrees && !retest.dropped)
     return inquiry.conclude(retest, `, matching ${families.join(" and ")} in the order of their use`);
 
   const witness = retest.witness ?? retest.doubtful;
   const onlyLayoutIsOpen = doubts.size === 1 && doubts.has("constants");
-  if (witness && onlyLayoutIsOpen && correspondence.overlap) {
-    const [first, second] = correspondence.overlap.map(({ space, keys, address }) => space.describe(keys, address));
+  if (witness && onlyLayoutIsOpen && binding.overlap) {
+    const [first, second] = binding.overlap.map(({ space, keys, address }) => space.describe(keys, address));
     const outcome = differs(witness);
     return { ...outcome, reason: `after reads ${first} and ${second} from one address: ${outcome.reason}` };
   }

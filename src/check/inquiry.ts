@@ -1,19 +1,36 @@
 import type { Shader } from "../nir/tree/types.js";
-import { lowerForProof, lowerPair, USUAL_READING, type Pair, type Reading } from "../lower/index.js";
-import type { Code } from "../core/program.js";
+import type { Code, Pair } from "../core/program.js";
+import { USUAL_READING, type Reading } from "../core/reading.js";
+import { annotationConflict } from "../link/annotations.js";
+import { BoundPair } from "../link/pair.js";
+import { stateChange } from "../link/state.js";
+import { lostUniformity } from "../link/uniformity.js";
 import { conclude, unknown } from "./conclude.js";
-import { interfaceChanges, unmodelledChange, type InterfaceChanges } from "../link/doubts.js";
+import { interfaceChanges, type InterfaceChanges } from "../link/doubts.js";
 import type { CheckOptions, Outcome } from "./outcome.js";
 import { analyse, isPlainlyRefined, type Analysis } from "../prove/analyse.js";
 import { changedBlocks } from "../search/changed-blocks.js";
-import type { Correspondence } from "../link/learned.js";
+import type { LearnedBinding } from "../link/learned.js";
 import { Tester } from "../search/tester.js";
+
+/** The first of the obligations that are checked on the text and the code, without running either. */
+function unmetObligation(bound: BoundPair, code: Pair<Code>): Outcome | undefined {
+  // 1. Headers and declarations state the same.
+  const state = stateChange(bound, code);
+  if (state) return unknown("interface-changed", state);
+  // 2. Each access states the same, keeps its guarantees, and adds no promise without a ground.
+  const conflict = annotationConflict(code);
+  if (conflict) return unknown(conflict.kind === "state" ? "interface-changed" : "new-hazard", conflict.reason);
+  // 3. What must be uniform is as uniform as it was.
+  const divergence = lostUniformity(code);
+  return divergence ? unknown("new-hazard", divergence) : undefined;
+}
 
 /** Two shaders under one reading of what their text leaves open. */
 export class Inquiry {
-  /** A change of state that the machine does not model. */
-  readonly unmodelled?: string;
-  private readonly reading: Reading;
+  /** The verdict at best, if something that is compared and not executed has changed. */
+  readonly unmodelled?: Outcome;
+  private readonly bound: BoundPair;
   private readonly code: Pair<Code>;
   private programs?: Pair;
   private interface?: InterfaceChanges;
@@ -27,14 +44,14 @@ export class Inquiry {
     reading?: Partial<Reading>,
     purpose: "proof" | "test" = "test",
   ) {
-    const { assume } = options;
-    this.reading = assume || reading ? { ...USUAL_READING, assume: assume ?? {}, ...reading } : USUAL_READING;
-    this.code = purpose === "proof" ? lowerForProof(shaders[0], shaders[1], this.reading) : this.pair;
-    this.unmodelled = unmodelledChange(this.code);
+    const { assume = USUAL_READING.assume, intrinsics } = options;
+    this.bound = new BoundPair(...shaders, { ...USUAL_READING, assume, intrinsics, ...reading });
+    this.code = purpose === "proof" ? this.bound.codes() : this.pair;
+    this.unmodelled = unmetObligation(this.bound, this.code);
   }
 
   get pair(): Pair {
-    return (this.programs ??= lowerPair(...this.shaders, this.reading));
+    return (this.programs ??= this.bound.programs());
   }
 
   get changes(): InterfaceChanges {
@@ -63,19 +80,19 @@ export class Inquiry {
     return changed;
   }
 
-  test(correspondence?: Correspondence): Tester {
+  test(learned?: LearnedBinding): Tester {
     return new Tester(
       [this.pair],
       this.changes,
       this.changedBlocks(),
       this.options.seed ?? 0,
-      correspondence,
+      learned,
     ).explore();
   }
 
   conclude(tester: Tester, note?: string): Outcome {
     const outcome = conclude(tester, this.pair, note);
     const { unmodelled } = this;
-    return unmodelled && outcome.verdict !== "unknown" ? unknown("interface-changed", unmodelled) : outcome;
+    return unmodelled && outcome.verdict !== "unknown" ? unmodelled : outcome;
   }
 }

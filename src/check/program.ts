@@ -1,10 +1,11 @@
+import { Unsupported } from "../core/program.js";
+import { isByName, type Family } from "../core/resources.js";
 import { InputError } from "../nir/tree/input-error.js";
 import type { Shader } from "../nir/tree/types.js";
-import { Unsupported, type Family } from "../core/program.js";
+import { Tester } from "../search/tester.js";
 import { conclude, differs, unknown } from "./conclude.js";
 import { Inquiry } from "./inquiry.js";
 import type { CheckOptions, Outcome } from "./outcome.js";
-import { Tester } from "../search/tester.js";
 
 const isVarying = (family: Family): boolean => family === "inputs" || family === "outputs";
 
@@ -19,7 +20,7 @@ function testWhole(stages: Inquiry[], seed: number): Tester | undefined {
       ) &&
       [pair.before, pair.after].every(({ footprint }) =>
         [...footprint.spaces.values()].every(
-          ({ space, live }) => !(live.size && space.byName && isVarying(space.family)),
+          ({ space, live }) => !(live.size && isByName(space) && isVarying(space.family)),
         ),
       ),
   );

@@ -91,7 +91,13 @@ export type Hint =
 
 export type { FloatRules };
 
-export type Stmt = (Operation | Control) & { line?: number; annotations?: Annotations };
+export type Stmt = (Operation | Control) & Noted;
+
+/** What any statement may have. */
+export interface Noted {
+  line?: number;
+  annotations?: Annotations;
+}
 
 export type Operation =
   | { kind: "alu"; dst: Reg; op: Primitive; args: Reg[]; rules: FloatRules }

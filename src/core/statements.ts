@@ -1,4 +1,4 @@
-import type { Barrier, Place, Reg, Stmt } from "./program.js";
+import type { Barrier, OpaqueCall, Place, Reg, Stmt } from "./program.js";
 
 export function childLists(stmt: Stmt): Stmt[][] {
   if (stmt.kind === "if") return [stmt.then, stmt.else];
@@ -94,3 +94,5 @@ export function loopDepths(body: Stmt[], depth = 0, depths: number[] = []): numb
 export function keyOfBarrier({ executionScope, memoryScope, semantics, modes }: Barrier): string {
   return `barrier ${executionScope} ${memoryScope} ${semantics} ${modes.toSorted()}`;
 }
+
+export const signatureOfCall = ({ space: { id, name } }: OpaqueCall): string => (id.kind === "opaque" ? id.signature : name);

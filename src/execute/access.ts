@@ -1,12 +1,16 @@
-import { doubtOfBits, FIRM, UNDEFINED, type Doubt } from "../core/primitives/doubt.js";
-import type { Code, Operation, Place } from "../core/program.js";
+import { FLOAT_UPDATES, type AtomicOp } from "../nir/decode/indices.js";
+import { doubtOfBits, FIRM, isUndefined, TINY, UNDEFINED, type Doubt } from "../core/primitives/doubt.js";
+import { FORMATS } from "../core/primitives/float-format.js";
+import type { Code, Noted, Operation, Place } from "../core/program.js";
 import type { Site, Sites } from "./sites.js";
 import { assign, valueOf } from "./cross-lane.js";
 import { combine, formula } from "./formula.js";
 import { originOf, type Lane } from "./lane.js";
-import type { LaneStep, Running } from "./operations.js";
+import type { LaneStep, Running } from "./running.js";
 
-type Of<Kind> = Extract<Operation, { kind: Kind }>;
+type Of<Kind> = Extract<Operation, { kind: Kind }> & Noted;
+
+const COMMUTING_ATOMICS = new Set<AtomicOp>(["iadd", "isub", "imin", "umin", "imax", "umax", "iand", "ior", "ixor"]);
 
 const NO_KEYS: number[] = [];
 
@@ -24,7 +28,7 @@ function doubtOfPlace({ keys, address }: Place, { bits, doubts }: Lane): Doubt {
 }
 
 export function loadStep(
-  { dst, place, hint = "bits" }: Of<"load">,
+  { dst, place, annotations, hint = "bits" }: Of<"load">,
   { widths, constants }: Code,
   run: Running,
 ): LaneStep {
@@ -32,7 +36,9 @@ export function loadStep(
   const width = widths[dst];
   const anyLoad: LaneStep = (lane) => {
     const address = lane.bits[place.address] as number;
-    assign(lane, dst, run.memory.load(lane, space, keysOf(place, lane), address, width, hint, "read"));
+    const keys = keysOf(place, lane);
+    if (!space.perLane) run.journal?.push({ kind: "load", lane, space, keys, address, annotations });
+    assign(lane, dst, run.memory.load(lane, space, keys, address, width, hint, "read"));
     const doubt = doubtOfPlace(place, lane);
     if (doubt !== FIRM) lane.doubts[dst] = doubt + Math.abs(lane.doubts[dst]);
   };
@@ -46,7 +52,7 @@ export function loadStep(
   let byLane: Site[] = [];
   return (lane) => {
     const { world, isRedirected } = run.memory;
-    if (isRedirected) return anyLoad(lane);
+    if (isRedirected || run.journal) return anyLoad(lane);
     if (world.sites !== sites) {
       sites = world.sites;
       byLane = [];
@@ -60,13 +66,18 @@ export function loadStep(
   };
 }
 
-export function storeStep({ place, value }: Of<"store">, width: number, run: Running): LaneStep {
+export function storeStep({ place, value, annotations }: Of<"store">, width: number, run: Running): LaneStep {
   const { space } = place;
+  const isShown = space.kind === "output" || !space.perLane;
   return (lane) => {
     if (lane.helper && space.kind === "memory") return;
     run.findings.relyOn(doubtOfPlace(place, lane));
     const address = lane.bits[place.address] as number;
-    run.memory.store(lane, space, keysOf(place, lane), address, width, valueOf(lane, value), "write");
+    const keys = keysOf(place, lane);
+    const stored = valueOf(lane, value);
+    if (annotations?.ignoresZeroSign && stored.doubt === FIRM && width === 32 && FORMATS[32].decode(stored.bits) === 0) stored.doubt = TINY;
+    if (isShown) run.journal?.push({ kind: "store", lane, space, keys, address, annotations, bits: isUndefined(stored.doubt) ? undefined : stored.bits });
+    run.memory.store(lane, space, keys, address, width, stored, "write");
   };
 }
 
@@ -77,13 +88,14 @@ export function atomicStep(stmt: Of<"atomic">, width: number, run: Running): Lan
     (s, [old, operand, expected]) => [combine(s, op, old, operand, expected)],
     run,
   );
-  const access = stmt.resultUsed || /xchg|wrap|^f/.test(op) ? "atomic" : "commutes";
-  const hint = op.startsWith("f") ? "float" : "int";
+  const access = stmt.resultUsed || !COMMUTING_ATOMICS.has(op) ? "atomic" : "commutes";
+  const hint = FLOAT_UPDATES.has(op) ? "float" : "int";
   return (lane) => {
     if (lane.helper) return assign(lane, dst, { bits: run.garbage(width), doubt: UNDEFINED, origin: undefined });
     run.findings.relyOn(doubtOfPlace(place, lane));
     const keys = keysOf(place, lane);
     const address = lane.bits[place.address] as number;
+    run.journal?.push({ kind: "atomic", lane, space: place.space, keys, address, annotations: stmt.annotations });
     const old = run.memory.load(lane, place.space, keys, address, width, hint, access);
     const result = update(old, valueOf(lane, data), valueOf(lane, compare))[0];
     run.memory.store(lane, place.space, keys, address, width, result, access);

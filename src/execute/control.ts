@@ -1,6 +1,6 @@
 import type { Control, Reg } from "../core/program.js";
 import type { Findings, Lane } from "./lane.js";
-import type { LaneStep } from "./operations.js";
+import type { LaneStep } from "./running.js";
 
 /**
  * Structured control flow, laid flat so that a group of lanes can stop at a barrier and go on later.

@@ -1,7 +1,8 @@
+import { FLOAT_UPDATES } from "../nir/decode/indices.js";
 import { doubtOfBits, FIRM, TINY, UNDEFINED } from "../core/primitives/doubt.js";
 import type { CrossLane, Reg } from "../core/program.js";
 import { combine, formula, identityOf } from "./formula.js";
-import type { Lane, Surroundings, Value } from "./lane.js";
+import type { Lane, Environment, Value } from "./lane.js";
 
 export const valueOf = (lane: Lane, reg: Reg): Value => ({
   bits: lane.bits[reg],
@@ -16,7 +17,7 @@ export function assign(lane: Lane, reg: Reg, value: Value): void {
 }
 
 /** The active lanes come in subgroup order. */
-export function crossLaneStep(stmt: CrossLane, widths: number[], around: Surroundings): (active: Lane[]) => void {
+export function crossLaneStep(stmt: CrossLane, widths: number[], around: Environment): (active: Lane[]) => void {
   const { dst, value } = stmt;
   const width = widths[value];
   switch (stmt.kind) {
@@ -41,7 +42,7 @@ export function crossLaneStep(stmt: CrossLane, widths: number[], around: Surroun
     case "scan": {
       const step = formula([width, width], (s, [a, b]) => [combine(s, stmt.op, a, b, b)], around);
       // A float scan may start from its identity or from its first lane, which shows in the sign of a zero.
-      const least = stmt.op.startsWith("f") ? TINY : FIRM;
+      const least = FLOAT_UPDATES.has(stmt.op) ? TINY : FIRM;
       const identity = { bits: identityOf(stmt.op, width), doubt: least };
       const clusterOf = (lane: Lane): number => (stmt.cluster ? Math.floor(lane.subgroupInvocation / stmt.cluster) : 0);
       return (active) => {

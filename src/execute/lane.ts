@@ -1,7 +1,8 @@
 import type { Doubt } from "../core/primitives/doubt.js";
 import type { Bits, Reg } from "../core/program.js";
-import type { Cell } from "./world.js";
-import type { Contents } from "./memory.js";
+import type { Location } from "../core/resources.js";
+import type { Cell } from "./sites.js";
+import { PrecisionLog } from "./precision-log.js";
 
 /** A lane's registers. */
 export interface Registers {
@@ -44,6 +45,26 @@ export interface Invocation {
   sampleId: number;
 }
 
+/** A word that a run has touched, or in a space of scalars, a scalar. */
+export interface Stored extends Location, Value {
+  /** Masks of bytes. */
+  written: number;
+  defined: number;
+  /** The last access, for telling whether lanes in lock step race. */
+  toucher?: Lane;
+  epoch: number;
+  access: Access;
+  /** The last plain store. */
+  writer?: Lane;
+  phase: number;
+}
+
+/** `commutes` is an atomic whose order cannot be seen. */
+export type Access = "read" | "write" | "atomic" | "commutes";
+
+/** By the space's name, then by `keyOf`. */
+export type Contents = Map<string, Map<number | string, Stored>>;
+
 /** Most lanes of a large workgroup store nothing of their own. It is replaced before it is written. */
 export const NO_CONTENTS: Contents = new Map();
 
@@ -58,6 +79,8 @@ export class Lane implements Invocation, Registers {
   readonly doubts: Float64Array;
   readonly origins: (Origin | undefined)[];
   helper: boolean;
+  /** How many opaque effects it has had. */
+  effects = 0;
   /** Its variables and outputs. */
   own = NO_CONTENTS;
   /** What a geometry shader has handed on, in order. */
@@ -80,7 +103,8 @@ export class Lane implements Invocation, Registers {
 
 export interface Emitted {
   stream: number;
-  /** Absent for the end of a primitive. */
+  what: "vertex" | "cut" | "miscount";
+  /** Of a vertex. */
   outputs?: Contents;
 }
 
@@ -105,6 +129,7 @@ export class Findings {
   suggestions: Suggestion[] = [];
   /** How many of its tests for equality came out true. */
   equalities = 0;
+  readonly precision = new PrecisionLog();
 
   noteHazard(hazard: string): void {
     if (!this.hazards.includes(hazard)) this.hazards.push(hazard);
@@ -137,7 +162,7 @@ export interface Suggestion {
 }
 
 /** What compiled operations share with the run in progress. */
-export interface Surroundings {
+export interface Environment {
   findings: Findings;
   /** Whether a broken precondition makes a value undefined, as it does in *before*. */
   grantsAssumptions: boolean;

@@ -1,17 +1,19 @@
-import { launch } from "./launch.js";
 import { UNDEFINED } from "../core/primitives/doubt.js";
-import { wrapBits } from "../core/primitives/integer.js";
+import { wrapBits, joinWords } from "../core/primitives/integer.js";
 import type { CrossLane, Dispatch, Operation, Program, Reg, Stmt } from "../core/program.js";
 import { Random } from "../core/random.js";
+import type { Relocate } from "../core/resources.js";
 import { forEachStmt, readsOf, writesOf } from "../core/statements.js";
-import type { World } from "./world.js";
-import { joinWords } from "./arithmetic.js";
 import { Group, Item, type ItemKind } from "./control.js";
 import { crossLaneStep } from "./cross-lane.js";
-import { Findings, Lane, newRegisters, type Registers } from "./lane.js";
-import { Memory, type Contents, type Relocate, type Supply } from "./memory.js";
-import { laneStep, type LaneStep, type Running } from "./operations.js";
+import type { Journal } from "./journal.js";
+import { Findings, Lane, newRegisters, type Registers, type Contents } from "./lane.js";
+import { launch } from "./launch.js";
+import { Memory, type Supply } from "./memory.js";
+import { laneStep } from "./operations.js";
+import type { LaneStep, Running } from "./running.js";
 import { Variables } from "./variables.js";
+import type { World } from "./world.js";
 
 export interface RunOptions {
   /** How many operations, summed over lanes, it may take. */
@@ -20,6 +22,8 @@ export interface RunOptions {
   role: "before" | "after";
   relocate?: Relocate;
   supply?: Supply;
+  keepsJournal?: boolean;
+  opaqueFill?: number;
 }
 
 /** Wraps the step that each lane takes for a statement, so as to watch it. */
@@ -34,6 +38,8 @@ export interface Execution {
   lanes: Lane[];
   shared: Contents;
   findings: Findings;
+  /** Empty unless it was asked for. */
+  journal: Journal;
   /** For each of `Program.blocks`, whether some lane entered it. */
   reached: boolean[];
 }
@@ -53,6 +59,8 @@ export class Machine {
     launch: undefined!,
     seed: 0,
     reached: [],
+    journal: undefined,
+    opaqueFill: undefined,
   };
   private readonly code: Item[] = [];
   private readonly variables: Variables;
@@ -77,7 +85,7 @@ export class Machine {
     this.unwritten = [...read].filter((reg) => !written.has(reg) && !program.constants.has(reg));
   }
 
-  run(world: World, { fuel, role, relocate, supply }: RunOptions): Execution {
+  run(world: World, { fuel, role, relocate, supply, keepsJournal, opaqueFill }: RunOptions): Execution {
     const { running } = this;
     this.noise = new Random(world.seed + (role === "before" ? 0 : 0x5bd1e995));
     running.findings = new Findings();
@@ -87,6 +95,8 @@ export class Machine {
     running.seed = world.seed;
     running.reached = new Array<boolean>(this.program.blocks.length).fill(false);
     running.fuel = fuel;
+    running.journal = keepsJournal ? [] : undefined;
+    running.opaqueFill = opaqueFill;
 
     const lanes: Lane[] = [];
     let waiting: Group[] = [];
@@ -97,8 +107,8 @@ export class Machine {
       waiting.push(new Group(group));
     }
     while (waiting.length > 0) waiting = this.runToBarrier(waiting);
-    const { findings, reached, memory } = running;
-    return { finished: running.fuel >= 0, cost: fuel - running.fuel, lanes, shared: memory.shared, findings, reached };
+    const { findings, reached, memory, journal = [] } = running;
+    return { finished: running.fuel >= 0, cost: fuel - running.fuel, lanes, shared: memory.shared, findings, reached, journal };
   }
 
   /** Returns the groups that wait there. */
@@ -164,6 +174,7 @@ export class Machine {
           this.add(JUMPS[stmt.type]);
           break;
         case "barrier":
+          this.add("straight").steps.push((lane) => this.running.journal?.push({ kind: "barrier", lane, barrier: stmt }));
           this.add(stmt.waits ? "wait" : "barrier");
           break;
         case "shuffle":

@@ -1,31 +1,11 @@
 import { doubtOfBits, FIRM, isUndefined, UNDEFINED } from "../core/primitives/doubt.js";
-import type { Hint, Space } from "../core/program.js";
-import { keyOf, type Location, type World } from "./world.js";
-import { joinWords } from "./arithmetic.js";
-import { NO_CONTENTS, originOf, type Lane, type Surroundings, type Value } from "./lane.js";
-
-/** A word that a run has touched, or in a space of scalars, a scalar. */
-export interface Stored extends Location, Value {
-  /** Masks of bytes. */
-  written: number;
-  defined: number;
-  /** The last access, for telling whether lanes in lock step race. */
-  toucher?: Lane;
-  epoch: number;
-  access: Access;
-  /** The last plain store. */
-  writer?: Lane;
-  phase: number;
-}
-
-/** `commutes` is an atomic whose order cannot be seen. */
-export type Access = "read" | "write" | "atomic" | "commutes";
-
-/** By the space's name, then by `keyOf`. */
-export type Contents = Map<string, Map<number | string, Stored>>;
-
-/** Lets the checker send an access to the place that it stands for in the other shader. */
-export type Relocate = (location: Location) => Location;
+import { joinWords } from "../core/primitives/integer.js";
+import type { Hint } from "../core/program.js";
+import type { Space, Location } from "../core/resources.js";
+import { NO_CONTENTS, originOf, type Access, type Contents, type Stored, type Lane, type Environment, type Value } from "./lane.js";
+import type { Relocate } from "../core/resources.js";
+import { keyOf } from "./sites.js";
+import type { World } from "./world.js";
 
 /** Lets an earlier stage, rather than the world, give an input its value. */
 export type Supply = (location: Location) => Value | undefined;
@@ -46,7 +26,7 @@ export class Memory {
 
   constructor(
     readonly world: World,
-    private readonly around: Surroundings,
+    private readonly around: Environment,
     private readonly relocate?: Relocate,
     private readonly supply?: Supply,
   ) {

@@ -1,7 +1,9 @@
-import type { Emitted, Lane } from "./lane.js";
-import type { Contents, Stored } from "./memory.js";
 import { doubtOfBits } from "../core/primitives/doubt.js";
-import { SAMPLE_MASK } from "../core/program.js";
+import { keyOfResource } from "../core/resources.js";
+import { SAMPLE_MASK_SLOT } from "../nir/decode/slots.js";
+import type { Emitted, Lane, Contents, Stored } from "./lane.js";
+
+export const SAMPLE_MASK = keyOfResource({ kind: "slots", direction: "output", slot: SAMPLE_MASK_SLOT, part: "", isArrayed: false });
 
 /** The words that a run wrote and that can be seen afterwards. */
 export function observedWords(contents: Contents): Stored[] {
@@ -28,8 +30,8 @@ export function finalCoverage(lane: Lane): { mask: number; doubt: number } {
  */
 export function emissions(lane: Lane, emitsPoints: boolean): Emitted[] {
   const byStream = lane.emitted.toSorted((a, b) => a.stream - b.stream);
-  return byStream.filter(({ outputs, stream }, i) => {
-    if (outputs) return true;
+  return byStream.filter(({ what, stream }, i) => {
+    if (what !== "cut") return true;
     const isVertex = (each?: Emitted): boolean => each?.stream === stream && each.outputs !== undefined;
     return !emitsPoints && isVertex(byStream[i - 1]) && byStream.slice(i).some(isVertex);
   });

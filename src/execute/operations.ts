@@ -1,25 +1,15 @@
 import type { Launch } from "./launch.js";
-import { FIRM } from "../core/primitives/doubt.js";
+import { FIRM, TINY } from "../core/primitives/doubt.js";
 import { floatBits } from "../core/primitives/float-format.js";
 import type { Builtin, Code, CrossLane, Operation } from "../core/program.js";
 import { atomicStep, loadStep, storeStep } from "./access.js";
 import { arithmeticStep } from "./arithmetic.js";
 import { assign, valueOf } from "./cross-lane.js";
 
-import type { Lane, Surroundings, Value } from "./lane.js";
-import type { Contents, Memory } from "./memory.js";
+import type { Contents, Lane, Value } from "./lane.js";
+import { opaqueStep } from "./opaque.js";
+import type { LaneStep, Running } from "./running.js";
 import { sample } from "./sampling.js";
-
-/** The run in progress. Compiled operations keep hold of this object, and each run refills it. */
-export interface Running extends Surroundings {
-  memory: Memory;
-  launch: Launch;
-  seed: number;
-  reached: boolean[];
-  fuel: number;
-}
-
-export type LaneStep = (lane: Lane) => void;
 
 const BUILTINS: Record<Builtin, (lane: Lane, launch: Launch) => number> = {
   was_helper: (lane) => Number(lane.coverage === 0),
@@ -65,7 +55,7 @@ export function laneStep(stmt: Exclude<Operation, CrossLane>, program: Code, run
     case "approximate": {
       const value = {
         bits: floatBits(stmt.value, widths[stmt.dst]),
-        doubt: stmt.slack + Math.abs(stmt.value) * 2 ** -23,
+        doubt: Number.isNaN(stmt.value) ? TINY : stmt.slack + Math.abs(stmt.value) * 2 ** -23,
         origin: undefined,
       };
       return (lane) => assign(lane, stmt.dst, value);
@@ -88,6 +78,8 @@ export function laneStep(stmt: Exclude<Operation, CrossLane>, program: Code, run
     }
     case "sample":
       return (lane) => sample(stmt, lane, run.seed).forEach((value: Value, i) => assign(lane, stmt.dsts[i], value));
+    case "opaque":
+      return opaqueStep(stmt, widths, run);
     case "require":
       return ({ bits, doubts }) => {
         run.findings.relyOn(doubts[stmt.condition]);
@@ -99,6 +91,7 @@ export function laneStep(stmt: Exclude<Operation, CrossLane>, program: Code, run
     case "emit":
       return (lane) =>
         void lane.emitted.push({
+          what: stmt.what,
           stream: stmt.stream,
           outputs: stmt.what === "vertex" ? takeOutputs(lane) : undefined,
         });

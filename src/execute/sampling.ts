@@ -12,11 +12,33 @@ const GATHER_CORNERS = [[0, 1], [1, 1], [1, 0], [0, 0]]; // prettier-ignore
 
 const clamp = (value: number, low: number, high: number): number => Math.min(Math.max(value, low), high);
 
+/**
+ * A gradient of a cube's direction as one of the position in its face. Scaling the direction in each lane, as lowerings
+ * do, scales that by as much as the direction's length changes between the lanes.
+ */
+function acrossFace(coord: Blurred[], gradient: Blurred[]): Blurred[] {
+  if (gradient.length === 0) return gradient;
+  const lengthAt = (step: number): number =>
+    Math.max(...coord.map(({ value }, axis) => Math.abs(value + step * gradient[axis].value)));
+  const length = lengthAt(0);
+  const major = coord.findIndex(({ value }) => Math.abs(value) === length);
+  const stretch = Math.max(...[-1, 1].flatMap((step) => [lengthAt(step) / length, length / lengthAt(step)]));
+  const error = [...coord, ...gradient].reduce((sum, { slack }) => sum + slack, 0) / length;
+  return coord.flatMap(({ value }, axis) => {
+    if (axis === major) return [];
+    const slope = (gradient[axis].value - (value / coord[major].value) * gradient[major].value) / (2 * length);
+    const [low, high] = [Math.abs(slope) / stretch, Math.abs(slope) * stretch];
+    const slack = (high - low) / 2 + error + 2 ** -20 * stretch;
+    return Number.isFinite(slack) ? { value: (low + high) / 2, slack } : { value: 0, slack: 2 ** 20 };
+  });
+}
+
 /** One lane's texture operation. */
 class Lookup {
   /** What is wrong with the operands as a whole: `FIRM`, `LOOSE` or `UNDEFINED`. */
   private doubt = FIRM;
   private readonly size: number[];
+  private readonly depthMode: number;
   private hash: number;
 
   constructor(
@@ -27,6 +49,7 @@ class Lookup {
     this.size = this.integers("size");
     if (this.integers("levels")[0] === 0) this.doubt = UNDEFINED;
     this.hash = mix(seed, this.integers("texture")[0]);
+    this.depthMode = mix(this.hash, 0);
   }
 
   private integers(name: SampleOperand): number[] {
@@ -51,7 +74,6 @@ class Lookup {
     const { op, integer } = this.stmt;
     const channels = {
       fetch: this.fetch,
-      opaque: this.opaque,
       lod: this.queryLevel,
       gather: this.gather,
       filter: this.filter,
@@ -77,11 +99,6 @@ class Lookup {
     const inside = position.every((at, axis) => at >= 0 && at < level.size[axis]) && layer >= 0 && layer < layers;
     if (!inside || index < 0 || index >= levels) this.doubt = UNDEFINED;
     return CHANNELS.map((channel) => texel(level, position, channel));
-  }
-
-  private opaque(): Blurred[] {
-    const hash = this.integers("packed").reduce(mix, this.hash);
-    return CHANNELS.map((channel) => texel({ hash, size: [], integer: this.stmt.integer }, [], channel));
   }
 
   /** The position in the chosen layer or cube face, from 0 to 1 unless the texture is a rectangle. */
@@ -119,12 +136,11 @@ class Lookup {
 
   /** The level of detail, and the least and most that the operands' errors allow. */
   private detail(): number[] {
-    const [gradients, [lod], [bias], [least]] = [
-      [this.floats("ddx"), this.floats("ddy")],
-      this.floats("lod"),
-      this.floats("bias"),
-      this.floats("min_lod"),
-    ];
+    const given = [this.floats("ddx"), this.floats("ddy")];
+    const isCube = this.stmt.shape.dim === "Cube";
+    const coord = isCube ? this.floats("coord") : [];
+    const gradients = isCube ? given.map((gradient) => acrossFace(coord, gradient)) : given;
+    const [[lod], [bias], [least]] = [this.floats("lod"), this.floats("bias"), this.floats("min_lod")];
     return [0, -1, 1].map((direction) => {
       const moved = (operand?: Blurred): number => (operand ? operand.value + direction * operand.slack : 0);
       const lengths = gradients.map((gradient) =>
@@ -150,7 +166,10 @@ class Lookup {
 
   private gather(): Blurred[] {
     const position = this.position();
-    const level = this.level(0, 2, this.floats("comparator")[0]);
+    const [levels] = this.integers("levels");
+    const [index, low, high] = this.detail().map((each) => Math.round(clamp(each, 0, Math.max(0, levels - 1))));
+    if (low !== high) this.doubt += LOOSE;
+    const level = this.level(index, 2, this.floats("comparator")[0]);
     const corner = this.inTexels(position, level).map(({ value, slack }) => floorOf({ value: value - 0.5, slack }));
     this.doubt += corner[0].slack + corner[1].slack;
     return GATHER_CORNERS.map((step) =>
@@ -188,7 +207,11 @@ class Lookup {
         result.slack += slack;
       });
     }
-    return CHANNELS.map((channel) => results[channel] ?? results[0]);
+    if (!reference) return results;
+    // The texture's depth mode says which of the other channels repeat the comparison.
+    const [repeatsInColour, repeatsInAlpha] = [this.depthMode & 1, this.depthMode & 2];
+    const colour = repeatsInColour ? results[0] : { value: 0, slack: 0 };
+    return [results[0], colour, colour, repeatsInAlpha ? results[0] : { value: 1, slack: 0 }];
   }
 }
 

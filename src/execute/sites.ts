@@ -1,16 +1,14 @@
-import type { Space } from "../core/program.js";
+import type { Hint } from "../core/program.js";
 import { hashText } from "../core/random.js";
-import type { Cell, World } from "./world.js";
+import { cellId, type Space, type Location } from "../core/resources.js";
 
-/** One word of a space. `address` is in bytes. */
-export interface Location {
-  space: Space;
-  keys: number[];
-  address: number;
-}
-
-export function cellId(space: string, keys: number[], address: number, element?: number): string {
-  return `${space}[${keys.join()}]+${address}${element === undefined ? "" : `#${element}`}`;
+/** A word that the world has supplied. */
+export interface Cell extends Location {
+  /** Whose it is, in a space where each invocation has its own. */
+  element?: number;
+  bits: number;
+  hint: Hint;
+  site: Site;
 }
 
 /** Tells the words of one space apart. The usual cases make no string, and the most usual a small integer. */
@@ -25,7 +23,7 @@ export function keyOf(keys: number[], address: number, element = 0): number | st
 export class Site {
   /** Its cell in `world`, which was the last to read it. */
   cell: Cell | undefined = undefined;
-  world: World | undefined = undefined;
+  world: object | undefined = undefined;
   private ownId: string | undefined = undefined;
   private commonId: string | undefined = undefined;
 
@@ -51,7 +49,7 @@ export class Site {
 /** The cells met so far. Worlds that share these spare making the same names again. */
 export class Sites {
   /** The world whose cells the sites all point to. */
-  world: World | undefined = undefined;
+  world: object | undefined = undefined;
   private readonly bySpace = new Map<string, { hash: number; sites: Map<number | string, Site> }>();
 
   at(space: Space, keys: number[], address: number, lane: number): Site {

@@ -1,8 +1,9 @@
 import { UNDEFINED } from "../core/primitives/doubt.js";
-import type { Code, Operation, Reg, Space } from "../core/program.js";
+import type { Code, Operation, Reg } from "../core/program.js";
+import type { Space } from "../core/resources.js";
 import { forEachStmt } from "../core/statements.js";
-import type { Registers, Surroundings } from "./lane.js";
-import type { LaneStep } from "./operations.js";
+import type { Registers, Environment } from "./lane.js";
+import type { LaneStep } from "./running.js";
 
 /** A doubt that no value has. */
 const UNWRITTEN = -Infinity;
@@ -16,7 +17,7 @@ export class Variables {
 
   constructor(
     private readonly program: Code,
-    private readonly around: Surroundings,
+    private readonly around: Environment,
   ) {
     forEachStmt(program.body, (stmt) => {
       if (!("place" in stmt)) return;

@@ -1,19 +1,9 @@
-import { memoized } from "../nir/tree/memo.js";
-import type { Hint, Space } from "../core/program.js";
+import type { Hint } from "../core/program.js";
 import { mix, Random } from "../core/random.js";
-import { cellId, Sites, type Location, type Site } from "./sites.js";
+import { cellId, newSpace, type Space } from "../core/resources.js";
+import { memoized } from "../nir/tree/memo.js";
+import { Sites, type Cell, type Site } from "./sites.js";
 import { drawValue, STYLES, type Pool, type Style } from "./values.js";
-
-export { cellId, keyOf, type Location } from "./sites.js";
-
-/** A word that the world has supplied. */
-export interface Cell extends Location {
-  /** Whose it is, in a space where each invocation has its own. */
-  element?: number;
-  bits: number;
-  hint: Hint;
-  site: Site;
-}
 
 /** Words by `cellId`. A pin without an element holds for every invocation. */
 export type Pins = ReadonlyMap<string, number>;
@@ -23,16 +13,7 @@ export const idOf = ({ space, keys, address, element }: Cell): string => cellId(
 const NO_KEYS: number[] = [];
 const NO_PINS: Pins = new Map();
 
-const choiceSpace = memoized((name): Space => ({
-  name,
-  kind: "input",
-  family: "fixed",
-  perLane: false,
-  scalars: false,
-  byName: false,
-  variable: undefined,
-  describe: () => name,
-}));
+const choiceSpace = memoized((name) => newSpace({ kind: "state", name }, { kind: "input", family: "fixed", perLane: false }));
 
 /**
  * Everything outside the shader: a function of the seed and the cell, under an overlay of pinned values. A cell's type

@@ -1,20 +1,22 @@
-import type { Lane } from "../execute/lane.js";
-import { bitsOf, members, Names } from "./inputs.js";
-import { CHOICES } from "../execute/launch.js";
 import type { Dispatch } from "../core/program.js";
+import { cellId } from "../core/resources.js";
+import type { Lane } from "../execute/lane.js";
+import { CHOICES } from "../execute/launch.js";
+import { SAMPLE_MASK } from "../execute/observables.js";
 import { showValue } from "../execute/show.js";
-import { pathText, Steps, storedKind } from "./trace-steps.js";
-import type { LaneTrace, Ref } from "./trace.js";
-import { cellId, idOf } from "../execute/world.js";
+import { idOf } from "../execute/world.js";
 import { align } from "../nir/diff/align.js";
-import type { Counterexample, Parting } from "../check/outcome.js";
 import type { Difference } from "../search/compare.js";
 import type { Witness } from "../search/tester.js";
 import type { Meeting } from "./data-flow.js";
+import { bitsOf, members, Names } from "./inputs.js";
 import { PartingSearch } from "./parting.js";
 import { recordingOf, type Recording } from "./recording.js";
 import { replayOf } from "./replay.js";
 import { Shrinker } from "./shrink.js";
+import type { LaneTrace, Ref } from "./trace.js";
+import { pathText, Steps, storedKind } from "./trace-steps.js";
+import type { Counterexample, Parting } from "./types.js";
 
 type Lanes = [before: LaneTrace, after: LaneTrace];
 
@@ -69,7 +71,7 @@ function partingOf(
 
 /** The words that a difference is in. Coverage is in the sample mask, if one is written. */
 function writersOf({ tracers }: Recording, { word, lanes }: Difference): Meeting {
-  const masks = lanes?.map(({ own }) => own.get("output FRAG_RESULT_SAMPLE_MASK")?.get(0)) ?? [];
+  const masks = lanes?.map(({ own }) => own.get(SAMPLE_MASK)?.get(0)) ?? [];
   const writer = (side: number, value = masks[side]): Ref | undefined => value && tracers[side].writerOf(value);
   return word ? [tracers[0].writerOf(word.before), tracers[1].writerOf(word.after)] : [writer(0), writer(1)];
 }

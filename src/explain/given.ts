@@ -1,13 +1,14 @@
-import type { Shader } from "../nir/tree/types.js";
-import { canonicalText } from "../nir/diff/canonical.js";
-import { pinsOf } from "./inputs.js";
-import type { Reading } from "../lower/index.js";
-import type { Dispatch, Hint, Space } from "../core/program.js";
+import type { Dispatch, Hint } from "../core/program.js";
 import { hashText, type Random } from "../core/random.js";
+import type { Reading } from "../core/reading.js";
+import type { Space } from "../core/resources.js";
 import type { NamedInput } from "../execute/show.js";
-import type { Site } from "../execute/sites.js";
+import type { Site, Cell } from "../execute/sites.js";
 import type { Pool } from "../execute/values.js";
-import { idOf, World, type Cell, type Pins } from "../execute/world.js";
+import { idOf, World, type Pins } from "../execute/world.js";
+import { canonicalText } from "../nir/diff/canonical.js";
+import type { Shader } from "../nir/tree/types.js";
+import { pinsOf } from "./inputs.js";
 
 /** What it takes, besides a counterexample's seed and inputs, to repeat either of its runs on that dump alone. */
 export interface Replay extends Pick<Reading, "assume" | "uniformUnit"> {

@@ -1,11 +1,11 @@
+import { floatBits } from "../core/primitives/float-format.js";
+import type { Dispatch } from "../core/program.js";
+import { CHOICES } from "../execute/launch.js";
+import type { Cell } from "../execute/sites.js";
+import { baseName } from "../nir/decode/variable.js";
 import { InputError } from "../nir/tree/input-error.js";
 import type { Type, Variable } from "../nir/tree/types.js";
 import { isWide } from "./inputs.js";
-import { CHOICES } from "../execute/launch.js";
-import { baseName } from "../lower/survey.js";
-import { floatBits } from "../core/primitives/float-format.js";
-import type { Dispatch } from "../core/program.js";
-import type { Cell } from "../execute/world.js";
 
 const SPECIAL_FLOATS: Record<string, number> = { nan: NaN, inf: Infinity, infinity: Infinity };
 const COMPONENT = /\.([xyzw])(?= of |$)/;

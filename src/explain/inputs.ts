@@ -1,11 +1,14 @@
-import type { Shader } from "../nir/tree/types.js";
-import { joinWords } from "../execute/arithmetic.js";
-import { CHOICES } from "../execute/launch.js";
-import { baseName, opaqueName } from "../lower/survey.js";
-import { ownerName } from "../execute/observables.js";
+import { joinWords } from "../core/primitives/integer.js";
 import type { Bits } from "../core/program.js";
+import type { Space, Location } from "../core/resources.js";
+import { CHOICES } from "../execute/launch.js";
+import { ownerName } from "../execute/observables.js";
 import { hex, reading, type NamedInput } from "../execute/show.js";
-import { idOf, type Cell, type Location, type World } from "../execute/world.js";
+import type { Cell } from "../execute/sites.js";
+import { idOf, type World } from "../execute/world.js";
+import { handleOf } from "../nir/decode/surfaces.js";
+import { baseName } from "../nir/decode/variable.js";
+import type { Shader } from "../nir/tree/types.js";
 
 /** A value that the world supplied: one cell, or for 64 bits two, the lower first. */
 export type Input = [Cell] | [low: Cell, high: Cell];
@@ -43,8 +46,8 @@ export function members(mask: number): string {
   return runs.map(({ index, 0: run }) => (run.length > 1 ? `${index}-${index + run.length - 1}` : index)).join(", ");
 }
 
-/** Spaces whose first key is the handle of a texture or image. */
-const OF_A_SURFACE = /^(image|fragment|descriptor)$|(of|for) surface$|\bpixel\b/;
+/** Whether the first key of a space is the handle of a texture or image. */
+const isOfSurface = ({ id }: Space): boolean => id.kind === "texels" || id.kind === "surface state";
 
 /** Names what a run read and wrote as its shaders do. */
 export class Names {
@@ -59,9 +62,9 @@ export class Names {
 
   place({ space, keys, address }: Location): string {
     const text = space.describe(keys, address);
-    const surface = keys.length > 0 && OF_A_SURFACE.test(space.name) && this.surface(keys[0]);
+    const surface = keys.length > 0 && isOfSurface(space) && this.surface(keys[0]);
     if (!surface) return text === CHOICES.activeLanes && this.stage === "fragment" ? "covered pixels" : text;
-    if (space.name === "image") return text.replace(/^image \d+/, () => surface);
+    if (space.id.kind === "texels") return text.replace(/^image \d+/, () => surface);
     const what = text.slice(0, text.lastIndexOf(" at "));
     const where = keys.length > 1 ? ` at (${keys.slice(1).join(", ")})` : "";
     return /\bsurface\b/.test(what) ? what.replace("surface", () => surface) + where : `${what}${where} of ${surface}`;
@@ -100,14 +103,13 @@ export class Names {
   private surface(handle: number): string | undefined {
     const cell = this.world.cells.find(({ hint, bits }) => hint === "handle" && bits === handle);
     const name = cell?.space.describe(cell.keys, cell.address);
-    const [, kind, unit] = /^(texture|image) unit (\d+)$/.exec(name ?? "") ?? [];
-    if (!kind) return name;
+    if (cell?.space.id.kind !== "units") return name;
+    const kind = cell.space.id.of;
     const bound = this.shaders
       .flatMap(({ variables }) => variables)
       .filter(({ type, binding, driverLocation }) => {
-        const isImage = /image/i.test(opaqueName(type) ?? "");
-        const isSurface = type.kind === "opaque" && type.name !== "atomic_uint" && isImage === (kind === "image");
-        return isSurface && (isImage ? driverLocation : binding) === Number(unit);
+        const isSurface = type.kind === "opaque" && handleOf(type)?.kind === kind;
+        return isSurface && (kind === "image" ? driverLocation : binding) === cell.address / 4;
       });
     const names = new Set(bound.map((variable) => baseName(variable.name)));
     return names.size === 1 ? `${kind} ${[...names][0]}` : name;

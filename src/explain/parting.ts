@@ -1,20 +1,8 @@
-import { intrinsicOp } from "../nir/spec/intrinsics/index.js";
-import type { Instr } from "../nir/tree/types.js";
-import type { Event, LaneTrace, Ref } from "./trace.js";
 import { outlineOf, type Alignment, type Item } from "../nir/diff/align.js";
-import {
-  agree,
-  chosenBy,
-  contentOf,
-  differingOperands,
-  firstUnmatched,
-  handedOnFrom,
-  haveLikeSources,
-  operation,
-  sliceOf,
-  sourceOf,
-  type Meeting,
-} from "./data-flow.js";
+import type { Instr } from "../nir/tree/types.js";
+import { intrinsicOp } from "../targets/index.js";
+import { agree, chosenBy, contentOf, differingOperands, firstUnmatched, handedOnFrom, haveLikeSources, operation, sliceOf, sourceOf, type Meeting } from "./data-flow.js";
+import type { Event, LaneTrace, Ref } from "./trace.js";
 
 const MAX_BRANCHES = 8;
 
@@ -59,7 +47,7 @@ export class PartingSearch {
   fromKill(side: 0 | 1): Meeting {
     const isKill = ({ item, operands: [condition] }: Event): boolean =>
       item.kind === "intrinsic" &&
-      intrinsicOp(item.name)?.action === "kill" &&
+      intrinsicOp(item.name)?.meaning.action === "kill" &&
       (!condition || Boolean(condition.values[0]?.bits));
     const kill = this.lanes[side].events.find(isKill);
     const twin = kill && (side ? this.alignment : this.survivors).get(kill.item);

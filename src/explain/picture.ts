@@ -1,15 +1,17 @@
-import type { Shader } from "../nir/tree/types.js";
-import type { Lane, Value } from "../execute/lane.js";
-import { Machine, type Execution } from "../execute/machine.js";
-import { plainWorld, savedPins, type Saved } from "./given.js";
-import { commonDispatch } from "../execute/launch.js";
-import { lowerPair, USUAL_READING } from "../lower/index.js";
-import { finalCoverage, observedWords } from "../execute/observables.js";
 import { isUndefined } from "../core/primitives/doubt.js";
 import { floatBits, FORMATS } from "../core/primitives/float-format.js";
 import { Unsupported } from "../core/program.js";
+import { USUAL_READING } from "../core/reading.js";
+import type { Lane, Value } from "../execute/lane.js";
+import { commonDispatch } from "../execute/launch.js";
+import { Machine, type Execution } from "../execute/machine.js";
+import { SAMPLE_MASK, finalCoverage, observedWords } from "../execute/observables.js";
+import type { Cell } from "../execute/sites.js";
 import { poolOf } from "../execute/values.js";
-import { idOf, World, type Cell } from "../execute/world.js";
+import { idOf, World } from "../execute/world.js";
+import { lowerPair } from "../link/pair.js";
+import type { Shader } from "../nir/tree/types.js";
+import { plainWorld, savedPins, type Saved } from "./given.js";
 
 /** Two fragment shaders, drawn over a square of inputs whose centre is one given input. */
 export interface Pictures {
@@ -88,7 +90,7 @@ function axesOf(cells: Cell[]): Cell[][] {
   const nameOf = (cell: Cell): string => idOf({ ...cell, element: undefined });
   const numbers = cells.filter(({ hint }) => hint === "float" || hint === "int" || hint === "pixel");
   const varying = numbers.filter(
-    ({ space, hint }) => hint === "pixel" || (space.family === "inputs" && !space.name.includes("slope")),
+    ({ space, hint }) => hint === "pixel" || (space.family === "inputs" && space.id.kind !== "slope"),
   );
   const uniforms =
     new Set(varying.map(nameOf)).size < 2 ? numbers.filter(({ space }) => space.family === "constants") : [];
@@ -112,7 +114,7 @@ function fragmentOf({ finished, findings, lanes }: Execution, who: { element: nu
   const [mask, lane] = [own.reduce((kept, each) => kept | keptBy(each), 0), own.find(keptBy)];
   const colours: Colours = new Map();
   for (const word of lane ? observedWords(lane.own) : []) {
-    if (word.space.family !== "outputs" || word.space.name.endsWith("SAMPLE_MASK") || isUndefined(word.doubt)) continue;
+    if (word.space.family !== "outputs" || word.space.name === SAMPLE_MASK || isUndefined(word.doubt)) continue;
     const key = `${word.space.name}+${word.address >> 4}`;
     if (!colours.has(key)) {
       colours.set(key, { name: word.space.describe(word.keys, word.address).replace(/\.[xyzw]$/, ""), channels: [] });

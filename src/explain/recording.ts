@@ -1,8 +1,9 @@
-import { plainWorld, type GivenWorld } from "./given.js";
-import { lowerPair, type Pair } from "../lower/index.js";
-import { Tracer } from "./trace.js";
+import type { Pair } from "../core/program.js";
 import type { Pins } from "../execute/world.js";
+import { lowerPair } from "../link/pair.js";
 import { Chain } from "../search/chain.js";
+import { plainWorld, type GivenWorld } from "./given.js";
+import { Tracer } from "./trace.js";
 
 /** The means to run a pair once more, in a world of its own, and record what each side does. */
 export interface Recording {

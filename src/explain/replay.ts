@@ -1,24 +1,24 @@
 import type { Assumptions } from "../core/assumptions.js";
-import { Machine } from "../execute/machine.js";
-import { digestOf, GivenWorld, plainest, type Replay, type ReplaySide } from "./given.js";
-import { lowerAlone, type Reading } from "../lower/index.js";
-import { survey } from "../lower/survey.js";
 import { Unsupported, type Dispatch } from "../core/program.js";
-import { Tracer, type LaneTrace } from "./trace.js";
+import type { Reading } from "../core/reading.js";
+import { Machine } from "../execute/machine.js";
 import { idOf } from "../execute/world.js";
+import { lowerAlone, survey } from "../link/pair.js";
+import { hasWorkgroups } from "../lower/memory/buffers.js";
+import { digestOf, GivenWorld, plainest, type Replay, type ReplaySide } from "./given.js";
 import type { Recording } from "./recording.js";
+import { Tracer, type LaneTrace } from "./trace.js";
 
 const FUEL = 20_000_000;
 
 /** Fixes what lowering otherwise infers from the other shader of the pair. */
 function readingAlone({ tracers }: Recording): Pick<Reading, "assume" | "uniformUnit"> {
   const { assume, uniformUnit } = tracers[0].program.source.reading;
-  const operations = tracers.map(({ program }) => survey(program.source.shader).operations);
-  const either = (...names: string[]): boolean => operations.some((set) => names.some((name) => set.has(name)));
+  const kills = new Set(tracers.flatMap(({ program }) => [...survey(program.source.shader).kills]));
   const reads = (space: string): boolean => tracers.some(({ program }) => program.footprint.spaces.has(space));
   const inferred: Assumptions = {
-    ...(either("discard", "discard_if") && { discardIsDemote: either("demote", "demote_if") }),
-    ...(/^(compute|kernel|task|mesh)$/.test(tracers[0].program.stage) && {
+    ...(kills.has("discard") && { discardIsDemote: kills.has("demote") }),
+    ...(hasWorkgroups(tracers[0].program.stage) && {
       hasBaseWorkgroupId: reads("base_workgroup_id"),
       hasBaseGlobalInvocationId: reads("base_global_invocation_id"),
     }),

@@ -1,20 +1,23 @@
-import type { Shader } from "../nir/tree/types.js";
 import type { Assumptions } from "../core/assumptions.js";
+import { FIRM, UNDEFINED } from "../core/primitives/doubt.js";
+import { Unsupported, type Dispatch, type Program } from "../core/program.js";
+import { USUAL_READING } from "../core/reading.js";
+import { signatureOfCall } from "../core/statements.js";
+import type { Contents } from "../execute/lane.js";
+import { commonDispatch } from "../execute/launch.js";
 import { Machine, type Execution } from "../execute/machine.js";
-import type { Contents } from "../execute/memory.js";
+import { emissions, finalCoverage, observedWords, ownerName } from "../execute/observables.js";
+import { hex, showValue, type NamedInput } from "../execute/show.js";
+import type { Cell } from "../execute/sites.js";
+import { poolOf, STYLES } from "../execute/values.js";
+import { idOf } from "../execute/world.js";
+import { lowerAlone } from "../link/pair.js";
+import type { Shader } from "../nir/tree/types.js";
 import { digestOf, GivenWorld, plainest, savedPins, type Saved } from "./given.js";
 import { HandInputs } from "./hand-inputs.js";
 import { Names, pinsOf } from "./inputs.js";
-import { commonDispatch } from "../execute/launch.js";
-import { lowerAlone, USUAL_READING } from "../lower/index.js";
-import { emissions, finalCoverage, observedWords, ownerName } from "../execute/observables.js";
-import { FIRM, UNDEFINED } from "../core/primitives/doubt.js";
-import { Unsupported, type Dispatch, type Program } from "../core/program.js";
-import { hex, showValue, type NamedInput } from "../execute/show.js";
-import { isNoise, pathText, Steps, storedKind, type TraceStep } from "./trace-steps.js";
 import { Tracer } from "./trace.js";
-import { poolOf, STYLES } from "../execute/values.js";
-import { idOf, type Cell } from "../execute/world.js";
+import { isNoise, pathText, Steps, storedKind, type TraceStep } from "./trace-steps.js";
 
 export interface Effect {
   name: string;
@@ -82,10 +85,10 @@ function effectsOf(execution: Execution, { stage, dispatch, names, tracer, alway
     const owner = ownerName(stage, lane, lanes.length > 1, dispatch.perSample);
     if (stage === "geometry") {
       let vertices = 0;
-      return emissions(lane, dispatch.emitsPoints).flatMap(({ outputs, stream }) =>
+      return emissions(lane, dispatch.emitsPoints).flatMap(({ outputs, stream, what }) =>
         outputs
           ? wordEffects(outputs, ` of vertex ${vertices++}${stream ? ` in stream ${stream}` : ""}${owner}`)
-          : [{ name: `primitive${owner}`, value: "ended" }],
+          : [{ name: `primitive${owner}`, value: what === "cut" ? "ended" : "miscounted" }],
       );
     }
     if (lane.helper) return [{ name: `coverage${owner}`, value: "discarded" }];
@@ -94,7 +97,12 @@ function effectsOf(execution: Execution, { stage, dispatch, names, tracer, alway
     const coverage = alwaysCoverage || dispatch.seesSamples ? [{ name: `coverage${owner}`, value }] : [];
     return [...coverage, ...wordEffects(lane.own, owner)];
   });
-  return [...perLane, ...wordEffects(execution.shared, "")];
+  const calls = execution.journal.flatMap((entry): Effect[] => {
+    if (entry.kind !== "call" || entry.call.opacity.purity !== "effect" || !lanes.includes(entry.lane)) return [];
+    const name = signatureOfCall(entry.call) + ownerName(stage, entry.lane, lanes.length > 1, dispatch.perSample);
+    return [{ name, value: entry.operands.map((operand) => showValue(operand, operand.width)).join(", ") || "done" }];
+  });
+  return [...perLane, ...wordEffects(execution.shared, ""), ...calls];
 }
 
 function traceOf({ lanes, program: { stage, dispatch, source } }: Tracer): TracedLane[] {
@@ -124,7 +132,7 @@ function savedAnswer(saved: Saved, shader: Shader, side?: "before" | "after"): A
     const [name, owner] = side ? [] : nameOf(cell, world, shader);
     const named = name === undefined ? undefined : (byName.get(name + owner) ?? byName.get(name));
     const id = idOf(cell);
-    const bits = named?.[named.length > 1 && cell.address & 4 ? 1 : 0] ?? pins.get(aliases.get(id) ?? id);
+    const bits = named?.[named.length > 1 && cell.address & 4 ? 1 : 0] ?? pins.get(aliases.get(id) ?? id) ?? pins.get(cell.site.laneless);
     return bits ?? (world.isChoice(cell) ? undefined : plainest(cell));
   };
 }
@@ -145,7 +153,7 @@ function findSeed(program: Program, start: number, worldFor: (seed: number) => G
   let budget = 4 * FUEL;
   for (let attempt = 0; attempt < ATTEMPTS && budget > 0; attempt++) {
     const world = worldFor(((start % 2 ** 20) * ATTEMPTS * STYLES.length + attempt) >>> 0);
-    const execution = machine.run(world, { fuel: FUEL, role: "before" });
+    const execution = machine.run(world, { fuel: FUEL, role: "before", keepsJournal: true });
     budget -= execution.cost;
     if (!execution.finished || execution.findings.undefinedBehaviour) continue;
     const effects = effectsOf(execution, { ...program, names: new Names(world, [program.source.shader]) });
@@ -181,6 +189,7 @@ function execute(shader: Shader, { seed = 0, assume, input, set = {}, trace }: R
   const tracer = new Tracer(program, world);
   const execution = new Machine(program, dispatch, tracer.instrument).run(world, {
     fuel: TRACED_FUEL,
+    keepsJournal: true,
     role: side ?? "before",
   });
   const names = new Names(world, [shader]);

@@ -1,12 +1,13 @@
-import { plainest, plainWorld, type GivenWorld } from "./given.js";
-import { inputsOf, type Input } from "./inputs.js";
-import { CHOICES, commonDispatch } from "../execute/launch.js";
 import type { Dispatch } from "../core/program.js";
-import { cellId, idOf, type Pins } from "../execute/world.js";
+import { cellId } from "../core/resources.js";
+import { CHOICES, commonDispatch } from "../execute/launch.js";
+import { idOf, type Pins } from "../execute/world.js";
 import type { Chain } from "../search/chain.js";
 import type { Difference } from "../search/compare.js";
 import type { Witness } from "../search/tester.js";
+import { plainest, plainWorld, type GivenWorld } from "./given.js";
 import { offerInHalves } from "./in-halves.js";
+import { inputsOf, type Input } from "./inputs.js";
 import { bitsIn, otherValues, simplerChoices, simplerValues } from "./simpler.js";
 
 /** Counted in runs and operations, never in time, so that a counterexample does not depend on the machine. */

@@ -1,8 +1,8 @@
-import { bitsOf, type Input } from "./inputs.js";
-import { CHOICES } from "../execute/launch.js";
 import { floatBits, FORMATS } from "../core/primitives/float-format.js";
 import type { Dispatch } from "../core/program.js";
-import type { Cell } from "../execute/world.js";
+import { CHOICES } from "../execute/launch.js";
+import type { Cell } from "../execute/sites.js";
+import { bitsOf, type Input } from "./inputs.js";
 
 /** The candidates that come before the present value, each once. */
 function ahead<T>(candidates: T[], present: T): T[] {

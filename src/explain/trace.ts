@@ -1,13 +1,12 @@
-import { intrinsicOp } from "../nir/spec/intrinsics/index.js";
-import { defOf, usesOf } from "../nir/tree/traverse.js";
-import type { If, Instr, ValueId } from "../nir/tree/types.js";
-import type { Lane, Value } from "../execute/lane.js";
-import type { Instrument } from "../execute/machine.js";
-import type { Stored } from "../execute/memory.js";
-import type { GivenWorld } from "./given.js";
 import type { Probe, Program, Reg } from "../core/program.js";
 import { forEachStmt, readsOf, writesOf } from "../core/statements.js";
-import type { Cell } from "../execute/world.js";
+import type { Lane, Value, Stored } from "../execute/lane.js";
+import type { Instrument } from "../execute/machine.js";
+import type { Cell } from "../execute/sites.js";
+import { defOf, usesOf } from "../nir/tree/traverse.js";
+import type { If, Instr, ValueId } from "../nir/tree/types.js";
+import { intrinsicOp } from "../targets/index.js";
+import type { GivenWorld } from "./given.js";
 
 /** One lane's execution of one instruction or `if`. */
 export interface Event {
@@ -143,5 +142,5 @@ export class Tracer {
 
 /** The value that a store writes. */
 export function storedOperand({ item, operands }: Event): Event | undefined {
-  return item.kind === "intrinsic" ? operands[intrinsicOp(item.name)?.roles.indexOf("value") ?? -1] : undefined;
+  return item.kind === "intrinsic" ? operands[intrinsicOp(item.name)?.roles?.indexOf("value") ?? -1] : undefined;
 }

@@ -1,3 +1,4 @@
+import { groupBy } from "../core/group-by.js";
 /**
  * Compares the annotations of each access in *after* with those of the accesses that it stands for in *before*. Where
  * it cannot tell which those are, it compares it with all that they may be.
@@ -80,16 +81,6 @@ class Accesses {
 }
 
 const accessesOf = recently((code: Code) => new Accesses(code));
-
-function groupBy(accesses: Access[], keyOf: (access: Access) => string): Map<string, Access[]> {
-  const groups = new Map<string, Access[]>();
-  for (const access of accesses) {
-    const key = keyOf(access);
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key)!.push(access);
-  }
-  return groups;
-}
 
 /** The keys that pick a resource, as opposed to a vertex or a texel in it. */
 function resourceKeys({ space, keys }: Place): number[] {

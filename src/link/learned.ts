@@ -1,6 +1,5 @@
 import type { Pair } from "../core/program.js";
-import { cellId, isByName, newSpace, slotOfSpace } from "../core/resources.js";
-import type { Family, Location, Relocate, Space } from "../core/resources.js";
+import { cellId, isByName, newSpace, slotOfSpace, type Family, type Location, type Relocate, type Space } from "../core/resources.js";
 
 /**
  * Learns which word of *after* stands for which word of *before*, where the text does not say: a lowering keeps the

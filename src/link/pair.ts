@@ -16,8 +16,6 @@ export const survey = perSealedShader((shader) => new Survey(decode(shader, VOCA
 /** A dump is the newer side of one step and the older side of the next, and is usually bound alike in both. */
 const latestOf = recently<Survey, { job?: Job; code?: Code }>(() => ({}));
 
-const isSameReading = (a: Reading, b: Reading): boolean => a === b || isDeepStrictEqual(a, b);
-
 export class BoundPair {
   readonly before: Survey;
   readonly after: Survey;
@@ -47,7 +45,7 @@ export class BoundPair {
     const job = this.job(side);
     const latest = latestOf(job.own);
     const earlier = latest.job;
-    if (!earlier || !isSameReading(earlier.reading, job.reading) || !isDeepStrictEqual(earlier.binding, job.binding))
+    if (!earlier || !isDeepStrictEqual(earlier.reading, job.reading) || !isDeepStrictEqual(earlier.binding, job.binding))
       Object.assign(latest, { job, code: lowerCode(job) });
     return latest.code!;
   }

@@ -1,7 +1,6 @@
 import { Unsupported, type Reg } from "../core/program.js";
 import { canLeave } from "../core/statements.js";
-import type { AluInstr, DecodedBlock, DecodedFunction, DecodedNode } from "../nir/decode/form.js";
-import type { IntrinsicInstr, Op, PlainOp, TexInstr } from "../nir/decode/form.js";
+import type { AluInstr, DecodedBlock, DecodedFunction, DecodedNode, IntrinsicInstr, Op, PlainOp, TexInstr } from "../nir/decode/form.js";
 import { decodedBlocks } from "../nir/decode/index.js";
 import { signatureOf, TEXTURE_OPACITY, transfersControl } from "../nir/decode/instruction.js";
 import { isNonZero, range } from "../nir/spec/alu/idioms.js";

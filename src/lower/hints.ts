@@ -1,3 +1,4 @@
+import { FLOAT_UPDATES } from "../nir/decode/indices.js";
 import type { Code, Hint, Reg } from "../core/program.js";
 import type { Space } from "../core/resources.js";
 import { forEachStmt } from "../core/statements.js";
@@ -29,11 +30,11 @@ export function inferHints({ body, widths, constants }: Code): void {
     else if (stmt.kind === "store") hold(stmt.place.space, stmt.value);
     else if (stmt.kind === "shuffle") join(stmt.dst, stmt.value);
     else if (stmt.kind === "scan")
-      uses.push([stmt.value, stmt.op.startsWith("f") ? FLOAT_HINTS[widths[stmt.value]] : "int"]);
+      uses.push([stmt.value, FLOAT_UPDATES.has(stmt.op) ? FLOAT_HINTS[widths[stmt.value]] : "int"]);
     else if (stmt.kind === "sample" && stmt.op === "fetch")
       for (const reg of Object.values(stmt.operands).flat()) uses.push([reg, "int"]);
     if ("place" in stmt) for (const reg of [stmt.place.address, ...stmt.place.keys]) uses.push([reg, "int"]);
-    if (stmt.kind === "atomic" && !stmt.op.startsWith("f")) uses.push([stmt.data, "int"]);
+    if (stmt.kind === "atomic" && !FLOAT_UPDATES.has(stmt.op)) uses.push([stmt.data, "int"]);
     if (stmt.kind !== "alu") return;
 
     const { op, args, dst } = stmt;

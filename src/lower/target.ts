@@ -1,7 +1,6 @@
 import type { Reg } from "../core/program.js";
-import type { IntrinsicOp, Opacity } from "../nir/spec/intrinsics/op.js";
-import { row } from "../nir/spec/intrinsics/op.js";
 import type { Fates } from "../nir/spec/fates.js";
+import { row, type IntrinsicOp, type Opacity } from "../nir/spec/intrinsics/op.js";
 import type { TextureOp } from "../nir/spec/textures.js";
 import type { Terms } from "../nir/spec/vocabulary.js";
 import type { Call } from "./call.js";

@@ -1,5 +1,4 @@
-import type { Pair } from "../lower/index.js";
-import type { Code } from "../core/program.js";
+import type { Pair, Code } from "../core/program.js";
 import { loopDepths } from "../core/statements.js";
 import { encode, hasDeepNest, launchedAlike, type Encoding } from "./encode.js";
 import { isSameCode } from "./same-code.js";

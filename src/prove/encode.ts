@@ -1,5 +1,4 @@
-import type { Pair } from "../lower/index.js";
-import type { Code } from "../core/program.js";
+import type { Pair, Code } from "../core/program.js";
 import { loopDepths } from "../core/statements.js";
 import { goalsOf, type Goal } from "./goals.js";
 import { Splitter } from "./split.js";

@@ -1,11 +1,12 @@
+import { groupBy } from "../core/group-by.js";
 import { anyAddress } from "./symbolic/induction.js";
 import type { Traces } from "./symbolic/index.js";
 import type { Contents } from "./symbolic/storage.js";
-import type { Checkpoint, Effect } from "./symbolic/trace.js";
+import type { Checkpoint, Effect, Reach } from "./symbolic/trace.js";
 import { nothing, type Value } from "./symbolic/value.js";
 import type { Graph, Term } from "./terms/graph.js";
 import { equal } from "./terms/integer.js";
-import { all, and, andNot, xor } from "./terms/logic.js";
+import { all, and, andNot, or, xor } from "./terms/logic.js";
 
 /** A claim that two terms are equal wherever `given` holds and the behaviour of *before* is defined. */
 export interface Goal {
@@ -85,6 +86,22 @@ class Goals {
     }
   }
 
+  /** A load that may fault must run only where before touches the same address. */
+  speculation(): void {
+    const { g, traces } = this;
+    const known = groupBy(traces.before.reaches, ({ space }) => space.name);
+    for (const { space, at, path, mayFault } of traces.after.reaches) {
+      const earlier = mayFault ? known.get(space.name)?.filter((each) => each.at.length === at.length) : undefined;
+      if (!earlier?.some((each) => each.path !== g.true)) continue;
+      g.spend(earlier.length >> 3);
+      const alike = earlier.filter((each) => each.at.every((term, i) => term === at[i]));
+      if (alike.some((each) => each.path === path)) continue;
+      const touches = (each: Reach): Term => all(g, [each.path, ...each.at.map((term, i) => equal(g, term, at[i]))]);
+      const isTouched = (alike.length ? alike : earlier).reduce((sofar, each) => or(g, sofar, touches(each)), g.false);
+      this.equal(path, g.true, isTouched);
+    }
+  }
+
   private effect(given: Term, before: Effect, after: Effect): void {
     if (given === this.g.false) return;
     if (before.what !== after.what || before.operands.length !== after.operands.length) return this.never(given);
@@ -113,6 +130,7 @@ export function goalsOf(g: Graph, traces: Traces, stage: string): Goal[] | undef
   if (stage !== "geometry")
     goals.outputs(andNot(g, before.end.path, before.dropped), before.end.contents, after.end.contents);
   goals.effects();
+  goals.speculation();
   for (const condition of after.requirements)
     if (!before.requirements.has(condition)) goals.equal(g.true, g.true, condition);
   return [...goals.open.values()];

@@ -1,5 +1,7 @@
-import type { Code, FloatRules, Place, Reg, Sample, SampleOperand, Space, Stmt } from "../core/program.js";
-import { isAsStrict, isFloatOp } from "./terms/float.js";
+import type { Code, FloatRules, Place, Reg, Sample, SampleOperand, Stmt } from "../core/program.js";
+import type { Space } from "../core/resources.js";
+import { keyOfBarrier } from "../core/statements.js";
+import { isAsStrict, isFloatOp } from "./terms/float-heads.js";
 
 type Copy = Extract<Stmt, { kind: "copy" }>;
 
@@ -34,10 +36,17 @@ class Outline {
           break;
         case "load":
         case "builtin":
-          if (stmt.kind === "load" ? stmt.place.space.kind === "input" : stmt.name !== "is_helper")
-            this.formulas[stmt.dst] = stmt;
+          if (isMovable(stmt)) this.formulas[stmt.dst] = stmt;
           else this.writers[stmt.dst] = this.ordered.push(stmt);
           break;
+        case "opaque": {
+          const at = isMovable(stmt) ? undefined : this.ordered.push(stmt);
+          for (const dst of stmt.dsts) {
+            this.formulas[dst] = stmt;
+            this.writers[dst] = at ?? -1;
+          }
+          break;
+        }
         case "atomic":
         case "shuffle":
         case "ballot":
@@ -78,6 +87,18 @@ class Outline {
     this.ordered.push(undefined);
     this.add(second);
     this.ordered.push(undefined);
+  }
+}
+
+/** Whether it gives the same wherever it stands, and may stand anywhere. */
+function isMovable(stmt: Extract<Stmt, { kind: "load" | "builtin" | "opaque" }>): boolean {
+  switch (stmt.kind) {
+    case "load":
+      return stmt.place.space.kind === "input" && !stmt.annotations?.mayFault;
+    case "builtin":
+      return stmt.name !== "is_helper";
+    case "opaque":
+      return stmt.opacity.purity === "reorderable" && stmt.opacity.isLanewise;
   }
 }
 
@@ -142,8 +163,8 @@ class Matching {
     const x = older.formulas[a];
     const y = newer.formulas[b];
     if (x || y) {
-      if (x?.kind === "sample" && y?.kind === "sample" && x.dsts.indexOf(a) !== y.dsts.indexOf(b)) return false;
-      return this.statements(x, y);
+      if (x && y && "dsts" in x && "dsts" in y && x.dsts.indexOf(a) !== y.dsts.indexOf(b)) return false;
+      return older.writers[a] === newer.writers[b] && this.statements(x, y);
     }
     if (older.writers[a] !== newer.writers[b] || before.constants.get(a) !== after.constants.get(b)) return false;
     const ours = older.copies.get(a);
@@ -195,6 +216,8 @@ class Matching {
         return b.kind === "builtin" && a.name === b.name;
       case "sample":
         return b.kind === "sample" && this.samples(a, b);
+      case "opaque":
+        return b.kind === "opaque" && a.space.name === b.space.name && this.each(a.args, b.args);
       case "shuffle":
         return b.kind === "shuffle" && this.one(a.value, b.value) && this.one(a.lane, b.lane);
       case "ballot":
@@ -215,7 +238,7 @@ class Matching {
       case "jump":
         return b.kind === "jump" && a.type === b.type;
       case "barrier":
-        return b.kind === "barrier" && a.waits === b.waits && a.memory === b.memory;
+        return b.kind === "barrier" && keyOfBarrier(a) === keyOfBarrier(b);
       case "copy":
       case "demote":
       case "loop":

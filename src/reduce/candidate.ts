@@ -1,14 +1,14 @@
-import { validate } from "../nir/validate/index.js";
-import { plainWorld } from "../explain/given.js";
-import { Unsupported } from "../core/program.js";
-import type { Tracer } from "../explain/trace.js";
-import type { Pins, World } from "../execute/world.js";
-import { recordingOf } from "../explain/recording.js";
 import { Inquiry } from "../check/inquiry.js";
 import type { CheckOptions } from "../check/outcome.js";
+import { Unsupported } from "../core/program.js";
+import type { Pins, World } from "../execute/world.js";
+import { plainWorld } from "../explain/given.js";
+import { recordingOf } from "../explain/recording.js";
+import type { Tracer } from "../explain/trace.js";
+import { LearnedBinding } from "../link/learned.js";
 import type { Difference } from "../search/compare.js";
-import { Correspondence } from "../link/learned.js";
 import { Tester } from "../search/tester.js";
+import { validate } from "../targets/index.js";
 import type { Shaders } from "./moves.js";
 
 /** What stays the same while a pair is reduced. */
@@ -33,8 +33,8 @@ export class Candidate {
     this.inquiry = new Inquiry(shaders, setup.options);
     const { pair, changes } = this.inquiry;
     const open = new Set([...changes.doubts.keys()].filter((family) => family !== "driver"));
-    const correspondence = setup.isMatched ? new Correspondence(pair, open) : undefined;
-    this.tester = new Tester([pair], changes, [new Set(), new Set()], 0, correspondence);
+    const learned = setup.isMatched ? new LearnedBinding(pair, open) : undefined;
+    this.tester = new Tester([pair], changes, [new Set(), new Set()], 0, learned);
   }
 
   static of(shaders: Shaders, setup: Setup): Candidate | undefined {

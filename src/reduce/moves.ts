@@ -1,10 +1,10 @@
-import { intrinsicOp } from "../nir/spec/intrinsics/index.js";
-import { implsOf } from "../nir/edit/rewrite.js";
-import { blocksOf, defOf, forEachNode, usesOf } from "../nir/tree/traverse.js";
-import type { Instr, Loop, Node, Shader, ValueId } from "../nir/tree/types.js";
 import { isUndefined } from "../core/primitives/doubt.js";
 import type { Event, Tracer } from "../explain/trace.js";
 import { align, isInstr, outlineOf, type Item } from "../nir/diff/align.js";
+import { implsOf } from "../nir/edit/rewrite.js";
+import { blocksOf, defOf, forEachNode, usesOf } from "../nir/tree/traverse.js";
+import type { Instr, Loop, Node, Shader, ValueId } from "../nir/tree/types.js";
+import { intrinsicOp } from "../targets/index.js";
 import { itemsOf, tagOf, type Edit, type Tag } from "./edits.js";
 import { hasEffect } from "./tidy.js";
 
@@ -190,7 +190,7 @@ export class Moves {
 
   private outputOf(instr: Extract<Instr, { kind: "intrinsic" }>): string | undefined {
     const { io, component = 0, wrmask } = instr.indices;
-    if (intrinsicOp(instr.name)?.action === "store_output") return `${io} ${component} ${wrmask}`;
+    if (intrinsicOp(instr.name)?.meaning.action === "store output") return `${io} ${component} ${wrmask}`;
     const root = this.rootOf(instr);
     return root?.mode === "shader_out" ? root.name : undefined;
   }

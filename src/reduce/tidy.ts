@@ -1,16 +1,16 @@
+import { outlineOf } from "../nir/diff/align.js";
 import type { Impl } from "../nir/edit/builder.js";
-import { intrinsicOp } from "../nir/spec/intrinsics/index.js";
 import { implsOf, replaceUses } from "../nir/edit/rewrite.js";
 import { blocksOf, defOf, entryPoint, forEachNode, instrsOf, usesOf } from "../nir/tree/traverse.js";
 import type { Instr, Node, Shader, ValueId } from "../nir/tree/types.js";
-import { outlineOf } from "../nir/diff/align.js";
+import { intrinsicOp } from "../targets/index.js";
 import { edited, tagOf, type Edit, type Tag } from "./edits.js";
 
 /** Whether an instruction does more than give a value. */
 export function hasEffect(instr: Instr): boolean {
   if (!defOf(instr)) return true;
   if (instr.kind !== "intrinsic") return false;
-  return /atomic/.test(instr.name) || (intrinsicOp(instr.name)?.action ?? "opaque_effect") === "opaque_effect";
+  return (intrinsicOp(instr.name)?.opacity.purity ?? "effect") === "effect";
 }
 
 /** What no effect depends on: instructions, and `if`s that hold none and feed no phi that is needed. */

@@ -1,14 +1,15 @@
-import type { Value } from "../execute/lane.js";
-import { Machine, type Execution, type Instrument, type RunOptions } from "../execute/machine.js";
-import type { Contents, Supply } from "../execute/memory.js";
-import { commonDispatch } from "../execute/launch.js";
-import type { Pair } from "../lower/index.js";
 import { UNDEFINED } from "../core/primitives/doubt.js";
-import type { Space } from "../core/program.js";
-import type { Location, World } from "../execute/world.js";
+import type { Pair } from "../core/program.js";
+import { keyOfResource, newSpace, slotOfSpace, type Space, type Location } from "../core/resources.js";
+import type { Value, Contents } from "../execute/lane.js";
+import { commonDispatch } from "../execute/launch.js";
+import { Machine, type Execution, type Instrument, type RunOptions } from "../execute/machine.js";
+import type { Supply } from "../execute/memory.js";
+import type { World } from "../execute/world.js";
+import type { SlotRole } from "../nir/decode/slots.js";
 
 /** Inputs that the rasteriser or the primitive supplies when no stage writes them. */
-const NOT_FROM_A_STAGE = /PRIMITIVE_ID|LAYER|VIEWPORT/;
+const NOT_FROM_A_STAGE = new Set<SlotRole | undefined>(["primitive id", "layer", "viewport"]);
 
 const MAX_VERTICES = 6;
 
@@ -76,21 +77,19 @@ export class Chain {
     const { space } = location;
     if (space.kind !== "input") return location;
     const owner = space.perLane && vertex > 0 ? `vertex ${vertex}'s` : `${stage} shader's`;
-    const name = `${owner} ${space.name}`;
-    if (!this.renamed.has(name)) {
-      this.renamed.set(name, {
-        ...space,
-        name,
-        describe: (keys, address) => `${owner} ${space.describe(keys, address)}`,
-      });
-    }
-    return { ...location, space: this.renamed.get(name) ?? space };
+    const id = { kind: "owned", owner, of: space.id } as const;
+    const name = keyOfResource(id);
+    const describe: Space["describe"] = (keys, address) => `${owner} ${space.describe(keys, address)}`;
+    if (!this.renamed.has(name)) this.renamed.set(name, newSpace(id, { ...space, describe }));
+    return { ...location, space: this.renamed.get(name)! };
   }
 }
 
 function fed(outputs: Contents | undefined, { space, address }: Location): Value | undefined {
-  const written = outputs?.get(space.name.replace("input", "output").replace("[]", ""))?.get(address);
+  const { id } = space;
+  if (id.kind === "slope") return { bits: 0, doubt: 0 };
+  const source = id.kind === "slots" && keyOfResource({ ...id, direction: "output", isArrayed: false });
+  const written = source ? outputs?.get(source)?.get(address) : undefined;
   if (written?.written) return written;
-  if (space.name.includes("slope")) return { bits: 0, doubt: 0 };
-  return NOT_FROM_A_STAGE.test(space.name) ? undefined : { bits: 0x2badf00d, doubt: UNDEFINED };
+  return NOT_FROM_A_STAGE.has(slotOfSpace(space)?.role) ? undefined : { bits: 0x2badf00d, doubt: UNDEFINED };
 }

@@ -1,10 +1,10 @@
-import { recently } from "../nir/tree/recent.js";
-import { defOf, forEachNode, usesOf } from "../nir/tree/traverse.js";
-import type { Block, Instr, Shader, ValueId } from "../nir/tree/types.js";
-import { baseName } from "../lower/survey.js";
 import type { Program, Stmt } from "../core/program.js";
 import { hashText } from "../core/random.js";
 import { childLists } from "../core/statements.js";
+import { baseName } from "../nir/decode/variable.js";
+import { perSealedShader } from "../nir/tree/sealed.js";
+import { defOf, forEachNode, usesOf } from "../nir/tree/traverse.js";
+import type { Block, Instr, Shader, ValueId } from "../nir/tree/types.js";
 
 /** What an instruction does, apart from which values it does it to. */
 function outline(instr: Instr): string {
@@ -76,7 +76,7 @@ function fingerprints(shader: Shader): Map<Block, string> {
   return prints;
 }
 
-const printsOf = recently(fingerprints);
+const printsOf = perSealedShader(fingerprints);
 
 /** The blocks that still do something once dead code is gone. */
 function busyBlocks(body: Stmt[], busy = new Set<number>()): Set<number> {

@@ -1,12 +1,14 @@
-import type { Emitted, Lane, Value } from "../execute/lane.js";
-import type { Execution } from "../execute/machine.js";
-import type { Contents, Stored } from "../execute/memory.js";
-import { emissions, finalCoverage, ownerName } from "../execute/observables.js";
 import { FIRM, isUndefined, LOOSE, TINY, UNDEFINED } from "../core/primitives/doubt.js";
-import { SAMPLE_MASK, type Dispatch, type Family, type Space } from "../core/program.js";
+import type { Dispatch } from "../core/program.js";
+import type { Family, Space, Location } from "../core/resources.js";
+import type { Emitted, Lane, Value, Contents, Stored } from "../execute/lane.js";
+import type { Execution } from "../execute/machine.js";
+import { emissions, finalCoverage, ownerName, SAMPLE_MASK } from "../execute/observables.js";
 import { hex, showValue } from "../execute/show.js";
-import { keyOf, type Location, type World } from "../execute/world.js";
+import { keyOf } from "../execute/sites.js";
+import type { World } from "../execute/world.js";
 import { isLinkable } from "../link/doubts.js";
+import { LostGuarantees } from "./guarantees.js";
 import { judgeGap } from "./latitude.js";
 
 export interface Difference {
@@ -50,7 +52,7 @@ const find = (contents: Contents, { space, keys }: Location, address: number): S
   contents.get(space.name)?.get(keys.length ? keyOf(keys, address) : address);
 
 function shapeOf(emitted: Emitted[]): string {
-  const words = emitted.map(({ stream, outputs }) => (outputs ? "vertex" : "cut") + (stream ? `:${stream}` : ""));
+  const words = emitted.map(({ stream, what }) => (what === "miscount" ? "a wrong count" : what) + (stream ? `:${stream}` : ""));
   return words.join(", ") || "nothing";
 }
 
@@ -68,6 +70,7 @@ export class Comparison {
   weakened?: string;
   readonly differences: Sighting[] = [];
   private readonly fragile: boolean;
+  private readonly lost: LostGuarantees;
   private owners?: Difference["lanes"];
 
   constructor(
@@ -77,6 +80,7 @@ export class Comparison {
     after: Execution,
   ) {
     this.fragile = before.findings.fragile;
+    this.lost = new LostGuarantees(before.findings.precision, after.findings.precision, world);
     const lanes = before.lanes.filter((lane) => lane.coverage !== 0);
     const others: Lane[][] = [];
     for (const lane of after.lanes) (others[lane.element] ??= []).push(lane);
@@ -87,11 +91,19 @@ export class Comparison {
     }
     this.owners = undefined;
     this.memories(before.shared, after.shared, () => "");
+    if (this.compared > 0 && !this.fragile && !before.findings.racy) this.weakened ??= this.lost.ofOperation();
   }
 
-  private differ(difference: () => Difference, doubt = FIRM, space?: Space): void {
+  private differ(
+    difference: () => Difference,
+    doubt = FIRM,
+    space?: Space,
+    words?: { before: Value; after: Value },
+  ): void {
     const lanes = this.owners;
+    const contested = this.lost.contested(words);
     if (doubt === LOOSE || this.fragile) this.excused = "gross";
+    else if (contested) this.weakened ??= contested;
     else this.differences.push({ space, describe: () => ({ ...difference(), lanes }) });
   }
 
@@ -120,7 +132,7 @@ export class Comparison {
     const was = emissions(before, this.setting.dispatch.emitsPoints);
     const is = emissions(after, this.setting.dispatch.emitsPoints);
     const isAlike = (each: Emitted, i: number): boolean =>
-      each.stream === is[i].stream && !each.outputs === !is[i].outputs;
+      each.stream === is[i].stream && each.what === is[i].what;
     if (was.length !== is.length || !was.every(isAlike))
       return this.differ(() => ({ observable: `what is emitted${owner()}`, before: shapeOf(was), after: shapeOf(is) }));
     let vertex = 0;
@@ -149,7 +161,7 @@ export class Comparison {
 
   /** The usual outcome of `words`, without its lookups. */
   private isPlainlyKept(was: Stored, is: Stored | undefined): boolean {
-    const isKept = is?.written && is.defined && was.defined && was.bits === is.bits && !isUndefined(was.doubt);
+    const isKept = is?.written && is.defined && was.defined && was.bits === is.bits && was.doubt === is.doubt;
     if (isKept) this.compared++;
     return Boolean(isKept);
   }
@@ -174,7 +186,11 @@ export class Comparison {
     const isAbsent = is.defined === 0 && isUndefined(is.doubt);
     if (isAbsent && this.setting.isDropped(location)) return void (this.dropped ??= space.describe(keys, address));
     this.compared++;
-    if (!isAbsent && (((was.bits as number) ^ (is.bits as number)) & BYTE_MASKS[was.defined]) === 0) return;
+    if (!isAbsent && (((was.bits as number) ^ (is.bits as number)) & BYTE_MASKS[was.defined]) === 0) {
+      const loss = this.fragile || this.weakened ? undefined : this.lost.ofResult(was, is, space.kind === "memory");
+      if (loss) this.weakened = `after ${loss} on the way to ${space.describe(keys, address)}`;
+      return;
+    }
 
     const halves = (contents: Contents): Value[] =>
       [address & ~4, address | 4].map((half) => this.valueAt(contents, location, half));
@@ -199,6 +215,7 @@ export class Comparison {
       }),
       FIRM,
       space,
+      { before: was, after: is },
     );
   }
 }

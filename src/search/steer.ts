@@ -1,8 +1,9 @@
-import type { Suggestion } from "../execute/lane.js";
 import { floatBits, FORMATS } from "../core/primitives/float-format.js";
 import type { Random } from "../core/random.js";
+import type { Suggestion } from "../execute/lane.js";
+import type { Cell } from "../execute/sites.js";
 import { drawValue, STATE_LIMITS, STYLES, type Pool } from "../execute/values.js";
-import type { Cell, World } from "../execute/world.js";
+import type { World } from "../execute/world.js";
 
 export type Changes = [id: string, bits: number][];
 

@@ -1,18 +1,20 @@
-import type { Suggestion } from "../execute/lane.js";
 
-import type { Execution } from "../execute/machine.js";
-import { commonDispatch } from "../execute/launch.js";
-import type { Pair } from "../lower/index.js";
-import type { Family, Program } from "../core/program.js";
-import { forEachStmt } from "../core/statements.js";
+import type { Pair, Program } from "../core/program.js";
 import { mix, Random } from "../core/random.js";
+import type { Family } from "../core/resources.js";
+import { forEachStmt } from "../core/statements.js";
+import type { Suggestion } from "../execute/lane.js";
+import { commonDispatch } from "../execute/launch.js";
+import type { Execution } from "../execute/machine.js";
 import { Sites } from "../execute/sites.js";
 import { poolOf, STYLES, type Pool } from "../execute/values.js";
 import { World, type Pins } from "../execute/world.js";
 import { isLinkable, type InterfaceChanges } from "../link/doubts.js";
+import type { LearnedBinding } from "../link/learned.js";
+import { compareCalls } from "./calls.js";
 import { Chain } from "./chain.js";
 import { Comparison, type Difference, type Setting, type Sighting } from "./compare.js";
-import type { Correspondence } from "../link/learned.js";
+import { Conduct } from "./conduct.js";
 import { perturb, satisfy } from "./steer.js";
 
 export interface Witness {
@@ -45,6 +47,12 @@ const AFTER_FUEL_FACTOR = 30;
 /** A traced program has a probe for every instruction, even for those that lower to nothing. */
 const PROBE_FUEL_FACTOR = 50;
 
+/**
+ * A pass may know an opaque result to be small, nonzero, aligned or a float from 0 to 1. A difference that shows when
+ * all such results are the integer 1, and again when they are the float 1, rests on none of that.
+ */
+const OPAQUE_FILLS = [1, 0x3f800000];
+
 function preservesSpecials({ body }: Program): boolean {
   let found = false;
   forEachStmt(
@@ -73,6 +81,8 @@ export class Tester {
   dropped?: string;
   /** Something that only *after* does, which makes its behaviour undefined without any value being seen to differ. */
   hazard?: string;
+  /** A change to operations without a model, or a difference that depends on what they give. */
+  unmodelled?: string;
   /** A difference that stands whatever the interface did. */
   witness?: Witness;
   /** A difference that a change of interface may explain. */
@@ -85,6 +95,8 @@ export class Tester {
   private fuel: number;
   private machines: [Chain, Chain];
   private readonly setting: Setting;
+  private readonly conduct: Conduct;
+  private isTraced = false;
   private readonly pool: Pool;
   private readonly random: Random;
   private readonly seen: Uint8Array[];
@@ -98,7 +110,7 @@ export class Tester {
     private readonly changes: InterfaceChanges,
     changed: [Set<number>, Set<number>],
     private readonly seed: number,
-    private readonly correspondence?: Correspondence,
+    private readonly learned?: LearnedBinding,
   ) {
     const { before, after } = stages[stages.length - 1];
     const dispatch = commonDispatch([before, after]);
@@ -109,6 +121,7 @@ export class Tester {
       isDropped: changes.isDropped,
       preservesSpecials: preservesSpecials(before),
     };
+    this.conduct = new Conduct({ before, after });
     this.pool = poolOf(stages.flatMap((pair) => [pair.before, pair.after]));
     this.random = new Random(seed);
     this.unreached = [new Set(changed[0]), new Set(changed[1])];
@@ -157,9 +170,10 @@ export class Tester {
     const { witness, doubtful, machines, fuel, cost } = this;
     this.witness = this.doubtful = undefined;
     if (traced) [this.machines, this.fuel] = [traced, fuel * PROBE_FUEL_FACTOR];
+    this.isTraced = traced !== undefined;
     this.attempt(world);
     const found = { witness: this.witness, doubtful: this.doubtful, cost: this.cost - cost };
-    Object.assign(this, { witness, doubtful, machines, fuel });
+    Object.assign(this, { witness, doubtful, machines, fuel, isTraced: false });
     return found;
   }
 
@@ -170,9 +184,9 @@ export class Tester {
   }
 
   private isDone(): boolean {
-    if (this.witness || (this.doubtful && this.runs >= MIN_RUNS)) return true;
+    if (this.witness || ((this.doubtful || this.unmodelled) && this.runs >= MIN_RUNS)) return true;
     // With an output gone the verdict can be no better than unknown, and only a plain fault is still worth finding.
-    if (this.dropped && (this.correspondence || this.informative >= 3 * MIN_RUNS)) return true;
+    if (this.dropped && (this.learned || this.informative >= 3 * MIN_RUNS)) return true;
     if (this.runs < MIN_RUNS && this.cost < 6 * STUBBORN_COST) return false;
     if (this.informative < MIN_RUNS) return this.runs >= STUBBORN_RUNS || this.cost >= STUBBORN_COST;
     if (this.unreached[0].size + this.unreached[1].size === 0) return this.runs >= RUNS || this.cost >= COST;
@@ -185,7 +199,8 @@ export class Tester {
       const execution = this.machines[0].run(world, {
         fuel,
         role: "before",
-        relocate: this.correspondence?.recorder(),
+        keepsJournal: this.conduct.needsJournal,
+        relocate: this.learned?.recorder(),
       });
       this.cost += execution.cost;
       return execution;
@@ -211,28 +226,34 @@ export class Tester {
       if (++this.beforeUnfinished === this.runs && this.runs % 3 === 0) this.fuel = Math.min(MAX_FUEL, this.fuel * 8);
       return trial;
     }
-    if (before.findings.undefinedBehaviour || (this.correspondence && before.findings.strayed)) return trial;
+    if (before.findings.undefinedBehaviour || (this.learned && before.findings.strayed)) return trial;
 
     const fuel = AFTER_FUEL_FACTOR * (before.cost + this.machines[1].size * before.lanes.length) + 20_000;
-    const after = this.machines[1].run(world, { fuel, role: "after", relocate: this.correspondence?.translator() });
+    const { needsJournal: keepsJournal } = this.conduct;
+    const after = this.machines[1].run(world, { fuel, role: "after", keepsJournal, relocate: this.learned?.translator() });
     this.cost += after.cost;
     trial.suggestions[1] = after.findings.suggestions;
     if (!after.finished) {
       if (!before.findings.fragile && !before.findings.racy) this.afterUnfinished++;
       return trial;
     }
-    this.correspondence?.lookForOverlap();
+    this.learned?.lookForOverlap();
     for (const hazard of before.findings.fragile ? [] : after.findings.hazards) {
       if (!before.findings.hazards.includes(hazard))
         this.hazard ??= `after ${hazard}, on an input on which before does not`;
     }
 
     const comparison = new Comparison(this.setting, world, before, after);
+    const isOrderly = !before.findings.fragile && !before.findings.racy;
+    const calls = compareCalls(before.journal, after.journal, comparison.differences.length > 0);
+    if (isOrderly) this.unmodelled ??= calls.change;
+    if (calls.mayExplainResults) return trial;
+    if (isOrderly && !this.learned) this.hazard ??= this.conduct.hazardIn(before.journal, after.journal);
     this.dropped ??= comparison.dropped;
     this.hazard ??= comparison.weakened;
     if (comparison.differences.length) {
       if (before.findings.racy) this.racyDisagreements++;
-      else this.noteDifferences(world, comparison.differences);
+      else this.noteDifferences(world, comparison.differences, calls.consulted, fuel);
       return trial;
     }
     if (comparison.compared === 0 && comparison.skipped > 0) return trial;
@@ -240,13 +261,13 @@ export class Tester {
     if (!before.findings.racy) this.orderly++;
     if (isPlain) this.plain++;
     if (isPlain && comparison.excused === "gross") this.plainGross++;
-    this.inexact ||= comparison.excused !== undefined;
+    this.inexact ||= comparison.excused !== undefined || calls.isInexact;
     const isNovel = this.isNovel(before, 0);
     if (this.isNovel(after, 1) || isNovel) this.promising.push(trial);
     return trial;
   }
 
-  private noteDifferences(world: World, differences: Sighting[]): void {
+  private noteDifferences(world: World, differences: Sighting[], opaque: string | undefined, fuel: number): void {
     const { doubts } = this.changes;
     const isTouched = (family: Family): boolean => world.cells.some(({ space }) => space.family === family);
     const readsInDoubt = [...doubts.keys()].some(
@@ -260,8 +281,24 @@ export class Tester {
             !doubts.has(space.family) ||
             (space.family === "outputs" && this.changes.keepsFixedOutputs && !isLinkable(space)),
         );
-    if (firm) this.witness ??= { world, difference: firm.describe(), stages: this.stages, tester: this };
-    else this.doubtful ??= { world, difference: differences[0].describe(), stages: this.stages, tester: this };
+    const found = { world, difference: (firm ?? differences[0]).describe(), stages: this.stages, tester: this };
+    const { observable } = found.difference;
+    const unusual = world.cells.find(({ space, address, bits }) => bits > (space.usualLimits?.[address >> 2] ?? Infinity));
+    if (opaque && !this.isTraced && !OPAQUE_FILLS.every((fill) => this.differsWith(fill, world, fuel)))
+      this.unmodelled ??= `${opaque}, and ${observable} differs for some of its results`;
+    else if (unusual)
+      this.hazard ??= `${observable} differs when ${unusual.space.describe([], unusual.address)} is ${unusual.bits}, which most drivers rule out`;
+    else if (firm) this.witness ??= found;
+    else this.doubtful ??= found;
+  }
+
+  private differsWith(opaqueFill: number, world: World, fuel: number): boolean {
+    const { learned, machines } = this;
+    const before = machines[0].run(world, { fuel, role: "before", opaqueFill, relocate: learned?.recorder() });
+    const after = machines[1].run(world, { fuel, role: "after", opaqueFill, relocate: learned?.translator() });
+    this.cost += before.cost + after.cost;
+    const isDefined = before.finished && after.finished && !before.findings.undefinedBehaviour && !before.findings.racy;
+    return isDefined && new Comparison(this.setting, world, before, after).differences.length > 0;
   }
 
   /** Whether a run entered a new block, or satisfied a number of equalities that none had before. */

@@ -2,6 +2,7 @@ import type { CheckOptions, Outcome } from "../check/outcome.js";
 import type { IntrinsicFlags } from "../nir/spec/intrinsics/flags.js";
 import { InputError } from "../nir/tree/input-error.js";
 import { recently } from "../nir/tree/recent.js";
+import { seal } from "../nir/tree/sealed.js";
 import type { Shader } from "../nir/tree/types.js";
 import type { Assumptions } from "../core/assumptions.js";
 import { gap, type Finding } from "./result.js";
@@ -39,7 +40,7 @@ export interface JudgeOptions extends Pick<CheckOptions, "seed" | "solver" | "in
 
 const shaders = new WeakMap<Side, Shader>();
 /** Text can be parsed again, so it need not be kept for long. */
-const parsed = recently((side: Side) => side.shader());
+const parsed = recently((side: Side) => seal({ ...side.shader() }));
 
 /** A dump is the newer side of one step and the older side of the next, and is parsed once for both. */
 export function shaderOf(side: Side): Shader {
@@ -62,17 +63,18 @@ export function messageOf(error: unknown): string {
 export function judgeFor({ judge, check, seed, solver, intrinsics: usual }: JudgeOptions): Judge {
   if (judge) return judge;
   let last: Promise<unknown> = Promise.resolve();
+  // A stand-in may edit what it is given, so it gets nothing sealed.
+  const given = (side: Side): Shader => (check ? structuredClone(shaderOf(side)) : shaderOf(side));
   const checkPair = async ({ before, after, assume, linked, intrinsics = usual, program }: Pair): Promise<Finding> => {
     try {
-      const sides = [shaderOf(before), shaderOf(after)] as const;
-      check ??= (await import("../check/check.js")).check;
-      return await check(...sides, {
+      const decide = check ?? (await import("../check/check.js")).check;
+      return await decide(given(before), given(after), {
         seed,
         solver,
         assume,
         linked,
         intrinsics,
-        program: program && (() => program.map(([a, b]) => [shaderOf(a), shaderOf(b)])),
+        program: program && (() => program.map(([a, b]) => [given(a), given(b)])),
       });
     } catch (error) {
       return findingFor(error);

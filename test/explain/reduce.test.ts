@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
 import { check } from "../../src/check/check.js";
-import { reduce } from "../../src/reduce/index.js";
-import { instrsOf } from "../../src/nir/tree/traverse.js";
-import { validate } from "../../src/nir/validate/index.js";
 import { run } from "../../src/explain/run.js";
 import { parseShader } from "../../src/nir/syntax/parse.js";
 import { printShader } from "../../src/nir/syntax/print.js";
+import { instrsOf } from "../../src/nir/tree/traverse.js";
+import { reduce } from "../../src/reduce/index.js";
+import { validate } from "../../src/targets/index.js";
 import { halving, integers, load, text, uniform } from "./shaders.js";
 
 const SLOW = 60_000;

@@ -1,11 +1,11 @@
-import { interfaceChanges } from "../../src/link/doubts.js";
-import { analyse, isPlainlyRefined, solve } from "../../src/prove/index.js";
-import { Tester } from "../../src/search/tester.js";
-import type { Shader } from "../../src/nir/tree/types.js";
-import { lowerPair, type Pair } from "../../src/lower/index.js";
-import { Unsupported } from "../../src/core/program.js";
+import { Unsupported, type Pair } from "../../src/core/program.js";
 import { poolOf } from "../../src/execute/values.js";
 import { World } from "../../src/execute/world.js";
+import { interfaceChanges } from "../../src/link/doubts.js";
+import { lowerPair } from "../../src/link/pair.js";
+import type { Shader } from "../../src/nir/tree/types.js";
+import { analyse, isPlainlyRefined, solve } from "../../src/prove/index.js";
+import { Tester } from "../../src/search/tester.js";
 
 const WORLDS = 24;
 /** In operations of the executor. */

@@ -1,7 +1,7 @@
+import type { Random } from "../../src/core/random.js";
 import { blocksOf, defOf, entryPoint, forEachNode, mapUses, usesOf } from "../../src/nir/tree/traverse.js";
 import type { Shader } from "../../src/nir/tree/types.js";
-import { validate } from "../../src/nir/validate/index.js";
-import type { Random } from "../../src/core/random.js";
+import { validate } from "../../src/targets/index.js";
 
 /** Operations that a slip of the hand turns into each other. */
 const KIN = [

@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { isPlainlyRefined } from "../../src/prove/index.js";
-import { lowerForProof, lowerPair } from "../../src/lower/index.js";
+import { lowerPair } from "../../src/link/pair.js";
+import { } from "../../src/lower/index.js";
 import { parseShader } from "../../src/nir/syntax/parse.js";
+import { isPlainlyRefined } from "../../src/prove/index.js";
 
 const shader = (body: string) =>
   parseShader(`shader: MESA_SHADER_FRAGMENT

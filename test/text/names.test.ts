@@ -6,7 +6,7 @@ import { printShader } from "../../src/nir/syntax/print.js";
 import { formatType, parseType } from "../../src/nir/tree/glsl-type.js";
 import { instrsOf } from "../../src/nir/tree/traverse.js";
 import type { Shader } from "../../src/nir/tree/types.js";
-import { validate } from "../../src/nir/validate/index.js";
+import { validate } from "../../src/targets/index.js";
 import { dump, withoutLines } from "./nir.js";
 
 const func = (name: string, params = "", body = "", attributes = ""): string =>

@@ -5,9 +5,9 @@ import { afterAll, describe, expect, it } from "vitest";
 import { splitLog } from "../../src/nir/logs/log.js";
 import { parseShader } from "../../src/nir/syntax/parse.js";
 import { instrsOf } from "../../src/nir/tree/traverse.js";
-import { validate } from "../../src/nir/validate/index.js";
 import { checkPairs } from "../../src/series/pairs.js";
 import { pairInputs } from "../../src/sources/files.js";
+import { validate } from "../../src/targets/index.js";
 
 const impl = (...lines: string[]): string =>
   ["impl main {", "    block b0:", "    32 %0 = load_const (0x00000000)", ...lines, "    block b1:", "}"].join("\n");

@@ -6,8 +6,7 @@ import { below, masked, plus, range, times } from "../../nir/spec/alu/idioms.js"
 import type { MemoryKind } from "../../nir/spec/intrinsics/op.js";
 import type { Call } from "../call.js";
 import { claimed, expectUniform, keysOf, noteForm, placeAt, spaceFor, state, type Context } from "../context.js";
-import { accessAnnotations, alignmentPromises, atomic, byteSpace, loadScalar, storeScalar } from "./access.js";
-import { unlessSkipped, WIDEST_ALIGNMENT, type AccessDetails } from "./access.js";
+import { accessAnnotations, alignmentPromises, atomic, byteSpace, loadScalar, storeScalar, unlessSkipped, WIDEST_ALIGNMENT, type AccessDetails } from "./access.js";
 import { uniformPlace } from "./uniforms.js";
 
 /** One scalar of an access. */

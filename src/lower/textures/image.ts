@@ -7,8 +7,7 @@ import type { Call } from "../call.js";
 import { hintFor, LETTERS, placeAt, resize, spaceFor, type Context } from "../context.js";
 import { accessAnnotations, atomic, unlessSkipped } from "../memory/access.js";
 import { countOf, fragmentOf, log2SamplesOf, pixelAt, sampleOf, type SampleLayout } from "./multisample.js";
-import { fitted, handleOfDescriptor, handleOfUnit, handleOfVariable, isInside } from "./surfaces.js";
-import { sizeAtLevel, sizeOfSurface, type Surface } from "./surfaces.js";
+import { fitted, handleOfDescriptor, handleOfUnit, handleOfVariable, isInside, sizeAtLevel, sizeOfSurface, type Surface } from "./surfaces.js";
 
 export interface Image extends Surface {
   format: ImageFormat | undefined;

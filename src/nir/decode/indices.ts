@@ -17,6 +17,9 @@ const REDUCTIONS = [
 ] as const; // prettier-ignore
 export type Reduction = (typeof REDUCTIONS)[number];
 
+/** The atomics and reductions whose operands are floats. */
+export const FLOAT_UPDATES: ReadonlySet<AtomicOp | Reduction> = new Set(["fadd", "fmul", "fmin", "fmax", "fcmpxchg"]);
+
 const INTERPOLATIONS = ["none", "smooth", "flat", "noperspective", "explicit", "color"] as const;
 export type Interpolation = (typeof INTERPOLATIONS)[number];
 

@@ -59,7 +59,7 @@ function decodeAlu(source: Alu, { rulesFor }: Decoding): Op {
   const stranger = flags.find((flag) => !FLOAT_FLAGS.has(flag) && !(wrapping && (flag === "nsw" || flag === "nuw")));
   if (stranger) return opaque(source, `${name} with ${stranger}`, PURE);
   const [signed, unsigned] = [flags.includes("nsw"), flags.includes("nuw")];
-  const rules = rulesFor(op.neverExact ? flags.filter((flag) => flag !== "exact") : flags);
+  const rules = rulesFor(op.neverExact ? [...flags, "approximate"] : flags);
   const noWrap = wrapping && (signed || unsigned) ? { op: wrapping, signed, unsigned } : undefined;
   return { kind: "alu", source, op, isMove, rules, noWrap };
 }
@@ -72,7 +72,9 @@ function decodeIntrinsic(source: Intrinsic, { vocabulary, rulesFor }: Decoding):
     return opaque(source, `${name} with ${srcs.length} sources`);
   const indices = decodeIndices(source.indices, op.indices, vocabulary);
   if (typeof indices === "string") return opaque(source, `${name} with ${indices}`, op.opacity);
-  return { kind: "intrinsic", source, op, indices, rules: rulesFor(indices.floatFlags ?? NO_FLAGS) };
+  const stranger = indices.floatFlags?.find((flag) => !FLOAT_FLAGS.has(flag));
+  if (stranger) return opaque(source, `${name} with ${stranger}`, op.opacity);
+  return { kind: "intrinsic", source, op, indices, rules: rulesFor(indices.floatFlags ? [...indices.floatFlags, "approximate"] : NO_FLAGS) };
 }
 
 const TEXTURE_FLAGS = new Set(["texture non-uniform", "sampler non-uniform", "skip_helpers", "implicit lod"]);

@@ -1,28 +1,16 @@
 import { formatType } from "../tree/glsl-type.js";
-import { recently } from "../tree/recent.js";
+import { lookUp } from "../spec/fates.js";
+import { HEADER_FIELDS } from "../spec/header.js";
+import { perSealedShader } from "../tree/sealed.js";
 import { numbering } from "../tree/renumber.js";
 import { blocksOf, defOf } from "../tree/traverse.js";
 import type { DerefStep, Func, Instr, Node, Shader, Variable } from "../tree/types.js";
 
-/** Header fields that identify a shader or summarise its instructions. Every other field counts, known or not. */
-const IDENTITY_OR_STATISTIC = new RegExp(
-  `^(?:${[
-    "name|label|internal|source_sha1|source_blake3|prev_stage|next_stage",
-    "num_(?:textures|abos|ssbos|images|ubos|inlinable_uniforms)|inlinable_uniform_dw_offsets|inputs|outputs|uniforms",
-    "(?:patch_)?(?:inputs|outputs)_(?:read|written|accessed)(?:_indirectly)?(?:_16bit)?",
-    "tcs_(?:same|cross)_invocation_(?:in|out)puts_read|system_values_read",
-    "textures_used(?:_by_txf)?|samplers_used|images_used|bit_sizes_(?:float|int)|flrp_lowered|io_lowered",
-    "uses_(?:texture_gather|resource_info_query|wide_subgroup_intrinsics)",
-  ].join("|")})$`,
-);
 const TEMPORARY_SUFFIX = /[#@]\d+$/;
 
-const counts = new Map<string, boolean>();
-
 function fieldCounts(key: string): boolean {
-  let result = counts.get(key);
-  if (result === undefined) counts.set(key, (result = !IDENTITY_OR_STATISTIC.test(key)));
-  return result;
+  const fate = lookUp(HEADER_FIELDS, key);
+  return typeof fate !== "object" || !("incidental" in fate);
 }
 
 /**
@@ -38,7 +26,7 @@ export function canonicalText(shader: Shader): string {
   return text;
 }
 
-const textOf = recently(canonicalText);
+const textOf = perSealedShader(canonicalText);
 
 /** Whether the canonical texts are equal. Most pairs differ at a glance, and their texts are never made. */
 export function isCanonicallyEqual(a: Shader, b: Shader): boolean {
@@ -46,7 +34,7 @@ export function isCanonicallyEqual(a: Shader, b: Shader): boolean {
 }
 
 /** A hash of a few things that the canonical text shows too. */
-const glanceAt = recently(({ variables, functions }: Shader): number => {
+const glanceAt = perSealedShader(({ variables, functions }: Shader): number => {
   let hash = variables.length;
   for (const { impl } of functions) {
     if (!impl) continue;

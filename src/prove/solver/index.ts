@@ -1,4 +1,4 @@
-import type { Pair } from "../../lower/index.js";
+import type { Pair } from "../../core/program.js";
 import type { Pins } from "../../execute/world.js";
 import type { Analysis } from "../analyse.js";
 import { encode, type Encoding } from "../encode.js";

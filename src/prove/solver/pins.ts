@@ -1,6 +1,7 @@
-import { CHOICES } from "../../execute/launch.js";
 import type { Bits } from "../../core/program.js";
-import { cellId, type Pins } from "../../execute/world.js";
+import { cellId } from "../../core/resources.js";
+import { CHOICES } from "../../execute/launch.js";
+import type { Pins } from "../../execute/world.js";
 import type { Traces } from "../symbolic/index.js";
 import type { Term } from "../terms/graph.js";
 

@@ -4,7 +4,7 @@ import { all, and, andNot, mapAtoms } from "../terms/logic.js";
 import { partial, type Value } from "./value.js";
 
 /** Which lanes take part. */
-export interface Company {
+export interface ActiveLanes {
   /** The condition under which a lane is here. */
   active: Term;
   /** Hardware differs on whether helpers vote, so a vote must not move across a demotion. */
@@ -24,7 +24,7 @@ export function acrossLanes(
   g: Graph,
   stmt: CrossLane,
   [value, lane]: Value[],
-  { active, helper, loop }: Company,
+  { active, helper, loop }: ActiveLanes,
 ): Value {
   const { width } = value.bits;
   if (stmt.kind === "shuffle") {

@@ -1,10 +1,10 @@
-import type { Pair } from "../../lower/index.js";
-import type { Code } from "../../core/program.js";
+import type { Pair, Code } from "../../core/program.js";
 import { GiveUp, type Graph } from "../terms/graph.js";
 import { Arithmetic, FloatChoices, type Side } from "./arithmetic.js";
 import { splitClasses, type Equality } from "./induction.js";
+import { Subject } from "./subject.js";
 import type { Trace } from "./trace.js";
-import { Subject, Walk, type LoopTreatment } from "./walk.js";
+import { Walk, type LoopTreatment } from "./walk.js";
 
 export type Traces = Record<Side, Trace>;
 

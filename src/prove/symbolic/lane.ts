@@ -1,5 +1,7 @@
-import type { Builtin, Control, Family, Operation, Place, Reg, Sample, Space } from "../../core/program.js";
-import { readsOf } from "../../core/statements.js";
+import type { Barrier, Builtin, Noted, OpaqueCall, Operation, Place, Reg, Sample } from "../../core/program.js";
+import type { Family, Space } from "../../core/resources.js";
+import { keyOfBarrier, readsOf } from "../../core/statements.js";
+import { select } from "../terms/cases.js";
 import { GiveUp, isConstant, type Graph, type Term } from "../terms/graph.js";
 import { offset } from "../terms/integer.js";
 import { all, and, implies, not } from "../terms/logic.js";
@@ -7,9 +9,9 @@ import { apply } from "../terms/simplify.js";
 import type { Arithmetic } from "./arithmetic.js";
 import { acrossLanes } from "./cross-lane.js";
 import { withSlot } from "./slots.js";
-import type { Effect, State, Trace } from "./trace.js";
+import type { Subject } from "./subject.js";
+import type { Effect, Reach, State, Trace } from "./trace.js";
 import { definite, nothing, partial, type Value } from "./value.js";
-import type { Subject } from "./walk.js";
 
 /** Registers of the prover's own. */
 const HELPER = -1;
@@ -26,6 +28,7 @@ const UNIFORM_FAMILIES = new Set<Family>(["constants", "textures", "images"]);
  */
 export class Lane {
   readonly effects: Effect[] = [];
+  readonly reaches: Reach[] = [];
   readonly requirements: Term[] = [];
   readonly blocks: Trace["blocks"] = [];
   readonly loads: Trace["loads"] = new Map();
@@ -51,7 +54,7 @@ export class Lane {
 
   /** Returns a function that forgets all that has happened since. */
   mark(): () => void {
-    const lists = [this.effects, this.requirements, this.blocks];
+    const lists = [this.effects, this.reaches, this.requirements, this.blocks];
     const lengths = lists.map((list) => list.length);
     return () => lists.forEach((list, i) => (list.length = lengths[i]));
   }
@@ -81,7 +84,7 @@ export class Lane {
     return defined === this.g.false ? this.g.unknown("an undefined condition", 1) : bits;
   }
 
-  step(stmt: Operation | Extract<Control, { kind: "barrier" }>, state: State): void {
+  step(stmt: (Operation | Barrier) & Noted, state: State): void {
     const { g } = this;
     const { widths, dispatch } = this.subject.program;
     const read = (reg: Reg): Value => this.read(state, reg);
@@ -99,28 +102,33 @@ export class Lane {
       case "copy":
         return stmt.srcs.map(read).forEach((value, i) => this.write(state, stmt.dsts[i], value));
       case "load":
+        this.reach(state, stmt.place, stmt.annotations?.mayFault);
         return this.write(state, stmt.dst, this.load(state, stmt.place, widths[stmt.dst]));
       case "store":
+        this.reach(state, stmt.place);
         return this.store(state, stmt.place, read(stmt.value));
       case "atomic":
+        this.reach(state, stmt.place);
         return this.write(state, stmt.dst, this.atomic(state, stmt));
       case "builtin":
         return this.write(state, stmt.dst, definite(g, this.builtin(stmt.name, state)));
       case "sample":
         return this.sample(state, stmt);
+      case "opaque":
+        return this.opaque(state, stmt);
       case "shuffle":
       case "ballot":
       case "scan": {
-        const company = { active: state.path, helper: this.isHelper(state), loop: this.loop };
-        return this.write(state, stmt.dst, acrossLanes(g, stmt, readsOf(stmt).map(read), company));
+        const lanes = { active: state.path, helper: this.isHelper(state), loop: this.loop };
+        return this.write(state, stmt.dst, acrossLanes(g, stmt, readsOf(stmt).map(read), lanes));
       }
       case "require":
         return this.require(state, and(g, read(stmt.condition).defined, read(stmt.condition).bits));
       case "emit":
         if (stmt.what === "vertex") return this.emitVertex(state, stmt.stream);
-        return dispatch.emitsPoints ? undefined : this.effect(state, { what: `cut ${stmt.stream}` });
+        return stmt.what === "cut" && dispatch.emitsPoints ? undefined : this.effect(state, { what: `${stmt.what} ${stmt.stream}` });
       case "barrier":
-        return this.effect(state, { what: `barrier ${stmt.waits} ${stmt.memory}` });
+        return this.effect(state, { what: keyOfBarrier(stmt) });
       case "demote":
         return this.demote(state);
       case "mark":
@@ -188,6 +196,37 @@ export class Lane {
     const parts = [...keys, address].map((reg) => this.read(state, reg));
     const defined = parts.map((part) => part.defined);
     return { parts, bits: parts.map((part) => part.bits), defined: all(this.g, defined) };
+  }
+
+  private reach(state: State, place: Place, mayFault = false): void {
+    const { space } = place;
+    if (space.family !== "buffers" && space.family !== "constants") return;
+    this.reaches.push({ space, at: this.locate(state, place).bits, path: state.path, mayFault });
+  }
+
+  /**
+   * Its results are unknown functions of all that it may depend on. It may ignore an undefined operand, so the results
+   * are defined, and depend on whether each operand is.
+   */
+  private opaque(state: State, { dsts, args, space, opacity }: OpaqueCall): void {
+    const { g } = this;
+    const { purity, isLanewise, isFence } = opacity;
+    const operands = args.map((arg) => this.read(state, arg));
+    const terms = operands.flatMap(({ bits, defined }) => [select(g, defined, bits, g.constant(0, bits.width)), defined]);
+    const clock = purity === "reorderable" ? [] : [this.clock(state), this.isHelper(state)];
+    // Other lanes contribute by the terms that they compute, not by this lane's values of them.
+    const named = [
+      ...(isLanewise || purity === "effect" ? [] : [state.path, this.isHelper(state), ...terms]),
+      ...(isFence && purity === "eliminable" ? this.subject.storage.outputTerms(state.contents) : []),
+    ];
+    const name = `${space.name}${named.length ? ` in loop ${this.loop} with ${named.map(({ id }) => id)}` : ""}`;
+    // An effect's operands are compared as those of an effect.
+    const inputs = purity === "effect" ? clock : [...clock, ...terms];
+    const { widths } = this.subject.program;
+    dsts.forEach((dst, i) => this.write(state, dst, definite(g, g.unknown(`${name} ${i}`, widths[dst], inputs))));
+    if (purity !== "effect") return;
+    const helper = definite(g, this.isHelper(state));
+    this.effect(state, { what: space.name, operands: [helper, ...operands], showsOutputs: isFence });
   }
 
   private load(state: State, place: Place, width: number): Value {

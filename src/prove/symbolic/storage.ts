@@ -1,4 +1,5 @@
-import type { Reg, Space } from "../../core/program.js";
+import type { Reg } from "../../core/program.js";
+import type { Space } from "../../core/resources.js";
 import { GiveUp, isConstant, type Graph, type Term } from "../terms/graph.js";
 import { equal, offset } from "../terms/integer.js";
 import { lowZeros } from "../terms/linear.js";
@@ -112,6 +113,16 @@ export class Storage {
     this.g.spend(area.cells.size);
     for (const slot of area.cells.values()) if (getSlot(result, slot)) result = withSlot(result, slot, undefined);
     return result;
+  }
+
+  /** Equal in two programs only if their outputs hold the same so far. */
+  outputTerms(contents: Contents): Term[] {
+    const { g } = this;
+    return [...this.areas.values()].flatMap((area) => {
+      if (area.space.kind !== "output") return [];
+      const { bits, defined } = this.loadCell(contents, area, g.unknown(`an address in ${area.space.name}`, 32));
+      return defined === g.false ? [] : [bits, defined];
+    });
   }
 
   hasComputedStores(contents: Contents, area: Area): boolean {

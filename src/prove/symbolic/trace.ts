@@ -1,4 +1,4 @@
-import type { Space } from "../../core/program.js";
+import type { Space } from "../../core/resources.js";
 import type { Term } from "../terms/graph.js";
 import type { Contents, Storage } from "./storage.js";
 import type { Value } from "./value.js";
@@ -21,6 +21,16 @@ export interface Effect {
   performed: Term;
   operands: Value[];
   showsOutputs: boolean;
+}
+
+/** An access to memory that may have nothing behind it. */
+export interface Reach {
+  space: Space;
+  /** The keys and then the address. */
+  at: Term[];
+  path: Term;
+  /** Whether it is a load that may not be speculated. */
+  mayFault: boolean;
 }
 
 /** A point at which both programs must be in step. */
@@ -52,6 +62,7 @@ export interface Trace {
   /** Whether the lane ends as a helper, and so without outputs. */
   dropped: Term;
   effects: Effect[];
+  reaches: Reach[];
   loops: Iteration[];
   /** The run's behaviour is defined if all of these hold. */
   requirements: Set<Term>;

@@ -1,14 +1,12 @@
-import type { Control, Code, Reg, Stmt } from "../../core/program.js";
-import { childLists, readsOf, writesOf } from "../../core/statements.js";
+import type { Control, Stmt } from "../../core/program.js";
 import { GiveUp, isConstant, type Graph, type Term } from "../terms/graph.js";
 import { and, andNot, or, restrict } from "../terms/logic.js";
 import type { Arithmetic } from "./arithmetic.js";
 import { Hypothesis, type Equality, type Guess } from "./induction.js";
 import { Lane } from "./lane.js";
-import { Storage } from "./storage.js";
+import type { Loop, Subject } from "./subject.js";
 import type { Checkpoint, Iteration, State, Trace } from "./trace.js";
 
-type Loop = Extract<Control, { kind: "loop" }>;
 type Exits = Record<"break" | "continue" | "return" | "end", State[]>;
 
 const noExits = (): Exits => ({ break: [], continue: [], return: [], end: [] });
@@ -19,40 +17,6 @@ const FEW_TRIPS = 4;
 const MAX_UNROLLING = { outside: 60_000, inside: 6_000 };
 /** The clocks of one stretch between loop heads stay below this. */
 const STRETCH = 2 ** 20;
-
-/** What the evaluations of one program have in common. */
-export class Subject {
-  readonly storage: Storage;
-  /** The registers whose value depends on the way by which the lane came. The others are written once. */
-  readonly variables = new Set<Reg>();
-  /** For each time that a loop is met. */
-  readonly guesses = new Map<Loop, Guess[]>();
-  /** The loops that were too long to unroll. */
-  readonly endless = new Set<Loop>();
-
-  constructor(
-    g: Graph,
-    readonly program: Code,
-  ) {
-    this.storage = new Storage(g);
-    // For each register that is written in a loop, that loop.
-    const homes = new Map<Reg, { open: boolean }>();
-    const visit = (body: Stmt[], loop?: { open: boolean }): void => {
-      for (const stmt of body) {
-        const { kind } = stmt;
-        if (homes.size > 0)
-          for (const reg of readsOf(stmt)) if (homes.get(reg)?.open === false) this.variables.add(reg);
-        if (kind === "copy") for (const reg of stmt.dsts) this.variables.add(reg);
-        else if (loop) for (const reg of writesOf(stmt)) homes.set(reg, loop);
-        if (kind !== "if" && kind !== "loop" && kind !== "scope") continue;
-        const inner = kind === "loop" ? { open: true } : loop;
-        for (const list of childLists(stmt)) visit(list, inner);
-        if (inner && inner !== loop) inner.open = false;
-      }
-    };
-    visit(program.body);
-  }
-}
 
 /**
  * - `unroll`: a loop is unrolled if that comes to an end, and otherwise summed up by one arbitrary iteration.
@@ -91,7 +55,7 @@ export class Walk {
     const start = lane.start();
     const last = this.run(subject.program.body, start, exits);
     const end = this.join([...exits.end, ...exits.return, last]) ?? { ...start, path: g.false };
-    const { effects, requirements, blocks, loads } = lane;
+    const { effects, requirements, blocks, loads, reaches } = lane;
     return {
       storage: subject.storage,
       end: { path: end.path, contents: end.contents, clock: lane.clock(end) },
@@ -101,6 +65,7 @@ export class Walk {
       requirements: new Set(requirements),
       blocks,
       loads,
+      reaches,
       settled: this.settled,
     };
   }

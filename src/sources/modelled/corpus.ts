@@ -1,9 +1,9 @@
 import { join, resolve } from "node:path";
 import { glob } from "tinyglobby";
+import { parseShader } from "../../nir/syntax/parse.js";
 import { InputError } from "../../nir/tree/input-error.js";
 import type { Shader } from "../../nir/tree/types.js";
-import { validate } from "../../nir/validate/index.js";
-import { parseShader } from "../../nir/syntax/parse.js";
+import { validate } from "../../targets/index.js";
 import { readDumps } from "../dumps.js";
 import type { SeriesFile } from "./series-file.js";
 

@@ -1,18 +1,16 @@
 import { ALU_OPS } from "../../nir/spec/alu/index.js";
-import { INTRINSIC_OPS } from "../../nir/spec/intrinsics/index.js";
+import { VOCABULARY } from "../../targets/index.js";
 import { blocksOf, defOf, instrsOf } from "../../nir/tree/traverse.js";
 import { implsOf } from "../../nir/edit/rewrite.js";
 import type { Instr, Shader } from "../../nir/tree/types.js";
 
-const TEXTURE_NAMES = `tex txb txl txd txf txf_ms txs lod tg4 query_levels texture_samples
-  txf_ms_mcs txf_ms_mcs_intel fragment_fetch_amd fragment_mask_fetch_amd
-  coord projector comparator offset bias min_lod ms_index ms_mcs ms_mcs_intel ddx ddy`.split(/\s+/);
-
 /** The opcodes, intrinsics and texture sources that the checker gives a meaning. */
 export const KNOWN_OPERATIONS: ReadonlySet<string> = new Set([
   ...ALU_OPS.keys(),
-  ...INTRINSIC_OPS.keys(),
-  ...TEXTURE_NAMES,
+  ...VOCABULARY.intrinsics.keys(),
+  ...VOCABULARY.textureOps.keys(),
+  ...VOCABULARY.textureSources.keys(),
+  ...[...VOCABULARY.textureOps.values()].flatMap(({ sources }) => sources),
 ]);
 
 /** The names in a shader that a rename or a list of illegal operations can mean. */

@@ -1,6 +1,5 @@
 import { wordsOf } from "../../nir/spec/fates.js";
-import { opaqueRows, PURE, READS_LANES, READS_MEMORY, READS_STATE, SIGNALS } from "../../nir/spec/intrinsics/op.js";
-import type { IntrinsicTable } from "../../nir/spec/intrinsics/op.js";
+import { opaqueRows, PURE, READS_LANES, READS_MEMORY, READS_STATE, SIGNALS, type IntrinsicTable } from "../../nir/spec/intrinsics/op.js";
 
 const loadsOf = (values: string): string => wordsOf(values).map((value) => `load_${value}_amd`).join(" ");
 

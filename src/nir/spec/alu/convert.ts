@@ -1,4 +1,4 @@
-import { fclamp, floatLike, isNonZero, narrowBool, not, plus, widenBool } from "./idioms.js";
+import { below, fclamp, floatLike, isNonZero, narrowBool, not, plus, widenBool } from "./idioms.js";
 import { each, type AluOp, type AluTable, type Primitive } from "./op.js";
 
 function conversion(signature: string, name: Primitive, bits: number): AluOp {
@@ -12,7 +12,13 @@ function directedToHalf(direction: "down" | "up"): AluOp {
     const back = s.convert("f2f", truncated, s.bitsOf(a));
     const wrongWay = direction === "down" ? s.op("flt", a, back) : s.op("flt", back, a);
     // The product flushes a denormal where the shader asks for that.
-    return s.op("select", wrongWay, s.op("fmul", plus(s, truncated, 1), s.float(1, 16)), truncated);
+    const stepped = s.op("select", wrongWay, s.op("fmul", plus(s, truncated, 1), s.float(1, 16)), truncated);
+    // Between the largest denormal and the least normal number, the truncated value may already have been flushed.
+    const sign = direction === "down" ? -1 : 1;
+    const outward = direction === "down" ? s.op("fneg", a) : a;
+    const isAboveDenormals = s.op("flt", floatLike(s, a, 2 ** -14 - 2 ** -24), outward);
+    const isInGap = s.op("iand", isAboveDenormals, s.op("flt", outward, floatLike(s, a, 2 ** -14)));
+    return s.op("select", isInGap, s.float(sign * 2 ** -14, 16), stepped);
   });
 }
 
@@ -70,8 +76,7 @@ export const CONVERT_OPS: AluTable = {
   f2imp: conversion("f32 -> i16", "f2i", 16),
   f2ump: conversion("f32 -> u16", "f2u", 16),
   i2imp: each("i32 -> i16", (s, a) => {
-    const narrow = s.convert("u2u", a, 16);
-    const [signed, unsigned] = [s.convert("i2i", narrow, 32), s.convert("u2u", narrow, 32)];
-    return s.op("assuming", s.op("iand", s.op("ieq", signed, a), s.op("ieq", unsigned, a)), narrow);
+    const fitsEitherWay = below(s, plus(s, a, 0x8000), 0x18000);
+    return s.op("assuming", fitsEitherWay, s.convert("i2imp", a, 16));
   }),
 };

@@ -1,6 +1,5 @@
 import { inert, modelled } from "../fates.js";
-import { PURE, READS_MEMORY, row, rows, WORST_CASE } from "./op.js";
-import type { CounterOp, IntrinsicOp, IntrinsicTable, MemoryKind } from "./op.js";
+import { PURE, READS_MEMORY, row, rows, WORST_CASE, type CounterOp, type IntrinsicOp, type IntrinsicTable, type MemoryKind } from "./op.js";
 
 /** The indices of a plain load or store. */
 export const ALIGNED = "access align_mul align_offset";
@@ -74,7 +73,7 @@ const VARIABLE_INTRINSICS: IntrinsicTable = {
 const [LOAD_REGISTER, STORE_REGISTER] = ["base legacy_fabs legacy_fneg", "base wrmask legacy_fsat"];
 
 const REGISTER_INTRINSICS: IntrinsicTable = {
-  decl_reg: row("->", { action: "declare register" }, WORST_CASE, {
+  decl_reg: row("->", { action: "declare register" }, READS_MEMORY, {
     ...modelled("num_components num_array_elems bit_size"),
     divergent: inert("Mesa's divergence analysis sets it anew before a back end reads it"),
   }),

@@ -1,0 +1,30 @@
+import type { Annotations } from "../core/annotations.js";
+import type { Barrier, Bits, OpaqueCall } from "../core/program.js";
+import type { Location } from "../core/resources.js";
+import type { Lane, Value } from "./lane.js";
+
+/** What the lanes of one run did that can be seen before they end, in the order in which they did it. */
+export type Journal = Entry[];
+
+export type Entry = AccessEntry | BarrierEntry | CallEntry;
+
+export interface AccessEntry extends Location {
+  kind: "load" | "store" | "atomic";
+  lane: Lane;
+  annotations: Annotations | undefined;
+  /** What a store wrote, unless that is undefined. */
+  bits?: Bits;
+}
+
+export interface BarrierEntry {
+  kind: "barrier";
+  lane: Lane;
+  barrier: Barrier;
+}
+
+export interface CallEntry {
+  kind: "call";
+  lane: Lane;
+  call: OpaqueCall;
+  operands: (Value & { width: number })[];
+}

@@ -1,0 +1,55 @@
+import type { Code, Pair, Stmt } from "../core/program.js";
+import { cellId } from "../core/resources.js";
+import { childLists, forEachStmt } from "../core/statements.js";
+import type { AccessEntry, Journal } from "../execute/journal.js";
+import { lostOrdering } from "./ordering.js";
+
+/** The names of the spaces that are accessed under a branch, in a loop, or after a jump. */
+function guardedSpaces(body: Stmt[], isGuarded = false, found = new Set<string>()): Set<string> {
+  for (const stmt of body) {
+    if (isGuarded && "place" in stmt) found.add(stmt.place.space.name);
+    for (const list of childLists(stmt)) guardedSpaces(list, isGuarded || stmt.kind !== "scope", found);
+    if (stmt.kind === "if" || stmt.kind === "loop") forEachStmt([stmt], ({ kind }) => (isGuarded ||= kind === "jump"));
+  }
+  return found;
+}
+
+/** Loads are widened to a vec4 at no risk. */
+const chunkOf = ({ space, keys, address }: AccessEntry): string => cellId(space.name, keys, address >>> 4);
+
+/** Judges how a run went, where the values that it leaves behind cannot show it. */
+export class Conduct {
+  /** Whether there is anything to judge. */
+  readonly needsJournal: boolean;
+  private readonly guarded: Set<string>;
+  private isOrdered = false;
+  private maySpeculate = false;
+
+  constructor({ before, after }: Pair<Code>) {
+    this.guarded = guardedSpaces(before.body);
+    let hasCalls = false;
+    forEachStmt(before.body, (stmt) => {
+      hasCalls ||= stmt.kind === "opaque";
+      this.isOrdered ||= stmt.kind === "barrier" || (stmt.kind === "opaque" && stmt.opacity.isFence);
+    });
+    forEachStmt(after.body, (stmt) => {
+      hasCalls ||= stmt.kind === "opaque";
+      this.maySpeculate ||= stmt.kind === "load" && !!stmt.annotations?.mayFault && this.guarded.has(stmt.place.space.name);
+    });
+    this.needsJournal = hasCalls || this.isOrdered || this.maySpeculate;
+  }
+
+  hazardIn(before: Journal, after: Journal): string | undefined {
+    return (this.isOrdered ? lostOrdering(before, after) : undefined) ?? (this.maySpeculate ? this.speculation(before, after) : undefined);
+  }
+
+  private speculation(before: Journal, after: Journal): string | undefined {
+    const touched = new Set(before.flatMap((entry) => ("space" in entry ? [chunkOf(entry)] : [])));
+    for (const entry of after) {
+      if (entry.kind !== "load" || !entry.annotations?.mayFault || !this.guarded.has(entry.space.name)) continue;
+      if (!touched.has(chunkOf(entry)))
+        return `after loads ${entry.space.describe(entry.keys, entry.address)} where before does not, and the load is not speculatable`;
+    }
+    return undefined;
+  }
+}
