@@ -6,10 +6,12 @@ import { SIGNATURES } from "../core/primitives/signatures.js";
 import type { Reg } from "../core/program.js";
 import { extremeMagnitude, isShort, unitError } from "./float-error.js";
 import { originOf, type Registers, type Surroundings } from "./lane.js";
-import { EXACTNESS, GUARANTEE, guaranteesOf, ROUNDING } from "./precision-log.js";
+import { EXACTNESS, GUARANTEE, guaranteesOf, ROUNDING, type PrecisionLog } from "./precision-log.js";
 import type { Arithmetic, Step } from "./step.js";
 
 const { abs } = Math;
+/** In one run. Beyond this, an operation in a loop or a large group records only an event with a new need. */
+const EVENTS_PER_OPERATION = 8;
 const OPS = Object.keys(FLOAT_RULES) as FloatArithmetic[];
 
 /** Conversions share a number, so that one which lost its rounding mode is still recognised. */
@@ -51,6 +53,10 @@ class FloatOperation extends FloatEvaluation {
   private readonly minute: number;
   /** The guarantees that the last evaluation depended on. */
   private needs = 0;
+  /** The log of the run in which it last recorded an event, how many it has recorded there, and what those needed. */
+  private log: PrecisionLog | undefined;
+  private recorded = 0;
+  private recordedNeeds = 0;
 
   constructor(
     op: FloatArithmetic,
@@ -105,12 +111,14 @@ class FloatOperation extends FloatEvaluation {
   private record(): void {
     const { a, b, needs, line } = this;
     const { precision } = this.around.findings;
+    if (this.log !== precision) [this.log, this.recorded, this.recordedNeeds] = [precision, 0, 0];
+    if (++this.recorded > EVENTS_PER_OPERATION && (needs & ~this.recordedNeeds) === 0) return;
+    this.recordedNeeds |= needs;
     const holds = isDenormal(this.result, this.format) ? this.holdsOut : this.holdsIn;
     const magnitude = abs(this.result);
-    if (this.op !== "ffma")
-      return precision.record({ key: eventKey(this.number, a, b), magnitude, needs, holds, line });
-    precision.record({ key: eventKey(PRODUCT, a, b), magnitude, needs, holds, line });
-    precision.record({ key: eventKey(SUM, this.format.round(a * b), this.c), magnitude, needs, holds, line });
+    if (this.op !== "ffma") return precision.record(eventKey(this.number, a, b), magnitude, needs, holds, line);
+    precision.record(eventKey(PRODUCT, a, b), magnitude, needs, holds, line);
+    precision.record(eventKey(SUM, this.format.round(a * b), this.c), magnitude, needs, holds, line);
   }
 
   private doubtOf(slack: number, lane: Registers): Doubt {

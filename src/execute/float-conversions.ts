@@ -41,7 +41,9 @@ export function integerToFloatStep(op: "i2f" | "u2f", stmt: Arithmetic, widths: 
     // Only the loose comparison tells whether a bigint and a number are the same number.
     if (result == whole && result !== 0) return;
     const needs = result === 0 ? GUARANTEE.signedZero : magnitude === Infinity ? GUARANTEE.inf : EXACTNESS | ROUNDING;
-    precision.record({ key: Number(whole), magnitude, needs, holds, line });
+    precision.record(Number(whole), magnitude, needs, holds, line);
+    // For real numbers, converting to an integer and back is truncation, which keeps the sign.
+    if (result === 0 && rules.preserveSignedZero && !rules.noTransform) precision.contested |= GUARANTEE.signedZero;
     if (result === 0) doubts[dst] = rules.preserveSignedZero ? FIRM : TINY;
     else if (magnitude === Infinity) doubts[dst] = isPinned && rules.preserveInf ? FIRM : LOOSE;
     else if (!isPinned) doubts[dst] = magnitude * unitError(format);

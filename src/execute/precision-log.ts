@@ -14,6 +14,8 @@ export const GUARANTEE = {
   rtz: 256,
 } as const;
 
+const MASKS = 512;
+
 export const EXACTNESS = GUARANTEE.noContract | GUARANTEE.noReassoc | GUARANTEE.noTransform;
 export const ROUNDING = GUARANTEE.rte | GUARANTEE.rtz;
 
@@ -38,12 +40,12 @@ export interface FloatEvent {
   /** The guarantees that decide its result on these operands. */
   needs: number;
   holds: number;
-  line: number | undefined;
+  /** 0 if it is not known. */
+  line: number;
 }
 
 /** What one run's arithmetic relied on. It is keyed by value, so it follows results through variables and lanes. */
 export class PrecisionLog {
-  readonly events: FloatEvent[] = [];
   /** The guarantees that some event both needed and held. */
   relied = 0;
   /** Those that some event needed and lacked. */
@@ -64,10 +66,23 @@ export class PrecisionLog {
   /** The operands of `i2imp` that are negative or above 32767, so that only one kind of extension restores them. */
   narrowed?: Set<number>;
 
-  record(event: FloatEvent): void {
-    this.events.push(event);
-    this.relied |= event.needs & event.holds;
-    this.lacked |= event.needs & ~event.holds;
+  /** The fields of each event in turn. Few runs' events are ever read, so recording one must not make an object. */
+  private readonly fields: number[] = [];
+  private decoded?: FloatEvent[];
+
+  record(key: number, magnitude: number, needs: number, holds: number, line = 0): void {
+    this.fields.push(key, magnitude, (line * MASKS + needs) * MASKS + holds);
+    this.relied |= needs & holds;
+    this.lacked |= needs & ~holds;
+  }
+
+  /** To be read once the run is over. */
+  get events(): FloatEvent[] {
+    return (this.decoded ??= Array.from({ length: this.fields.length / 3 }, (_, i) => {
+      const [key, magnitude, packed] = [this.fields[3 * i], this.fields[3 * i + 1], this.fields[3 * i + 2]];
+      const [needs, line] = [Math.floor(packed / MASKS) % MASKS, Math.floor(packed / MASKS ** 2)];
+      return { key, magnitude, needs, holds: packed % MASKS, line };
+    }));
   }
 
   /** Whether extending these 16 bits gives another number than removing the `i2imp` that made them would. */

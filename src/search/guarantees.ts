@@ -31,6 +31,13 @@ function byKey({ events }: PrecisionLog, select: (event: FloatEvent) => number):
   return sets;
 }
 
+/** Whether two words differ only in the sign of a zero of any width, or of a 32-bit infinity. */
+function differInSpecialSigns(a: number, b: number): boolean {
+  const [changed, upper] = [a ^ b, a & 0x7fff0000];
+  if (changed & 0x7fff7fff || (changed & 0x8000 && a & 0x7fff)) return false;
+  return changed >= 0 || upper === 0 || upper === 0x7f800000;
+}
+
 /** Finds the float guarantees that one run of *before* relied on and one run of *after* lacks. */
 export class LostGuarantees {
   private newlyLacked?: number;
@@ -76,8 +83,8 @@ export class LostGuarantees {
   /** A difference that *before*'s flags both forbid and, as an identity of the real numbers, allow. */
   contested(words?: { before: Value; after: Value }): string | undefined {
     const { contested } = this.before;
-    const magnitudes = words ? [words.before, words.after].map(({ bits }) => (bits as number) & 0x7fffffff) : [1];
-    const isOnlyASign = magnitudes.every((bits) => bits === magnitudes[0] && (bits === 0 || bits === 0x7f800000));
+    const isOnlyASign =
+      words !== undefined && differInSpecialSigns(words.before.bits as number, words.after.bits as number);
     const set = contested & (isOnlyASign ? nan | inf | signedZero : nan | inf);
     if (set === 0) return undefined;
     return `a result under ${nameOf(set)} changed, which an identity of the real numbers may do unless it is exact`;

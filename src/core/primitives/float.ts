@@ -138,8 +138,9 @@ export const FLOAT_RULES: Record<FloatArithmetic, FloatRule> = {
   fdiv: {
     value: ({ a, b }) => a / b,
     spread: ({ b, da, db }, r) => (abs(b) <= db ? LOOSE : (da + abs(r) * db) / (abs(b) - db)),
+    // Mesa multiplies by the reciprocal, which may itself underflow or overflow.
     magnitude: ({ a, b, format }, r) =>
-      abs(b) * format.smallestNormal > 1 ? LOOSE : 2 * abs(r) + underflow(a / b, format),
+      abs(b) * format.smallestNormal > 1 || abs(b) * format.largest < 1 ? LOOSE : 2 * abs(r) + underflow(a / b, format),
     exactOnShort: ({ b }) => b !== 0 && abs(b) === 2 ** exponentOf(b),
   },
   fneg: { value: ({ a }) => -a, spread: ({ da }) => da },
