@@ -29,7 +29,9 @@ export async function check(older: Shader, newer: Shader, options: CheckOptions 
   if (broken) return { verdict: "invalid", reason: describe(broken) };
   if (old) return unknown("invalid-before", `before is not valid NIR: ${describe(old)}`);
 
-  const outcome = await unlessUnsupported(async () => inProgram(await compareMeanings(before, after, options), before, options));
+  const outcome = await unlessUnsupported(async () =>
+    inProgram(await compareMeanings(before, after, options), before, options),
+  );
   const others: Outcome[] = [];
   for (const { name, shaders } of furtherEntryPoints(before, after)) {
     const found = shaders
@@ -53,7 +55,13 @@ async function compareMeanings(before: Shader, after: Shader, options: CheckOpti
   const inquiry = new Inquiry([before, after], options, undefined, "proof");
   if (inquiry.isProved) return { verdict: "proved", reason: "both reduce to the same normal form" };
   const tester = inquiry.test();
-  if (options.solver !== false && tester.agrees && !tester.dropped && !tester.unmodelled && (await consultSolver(inquiry, tester))) {
+  if (
+    options.solver !== false &&
+    tester.agrees &&
+    !tester.dropped &&
+    !tester.unmodelled &&
+    (await consultSolver(inquiry, tester))
+  ) {
     return { verdict: "proved", reason: "the solver shows that no input tells them apart" };
   }
   const mayBeRenumbered = tester.dropped !== undefined && inquiry.changes.doubts.has("outputs");

@@ -12,7 +12,9 @@ export interface EntryPoint {
 function isPreamble({ name, impl }: Func, { functions }: Shader): boolean {
   return (
     functions.some(({ attributes }) => attributes.includes(`preamble ${name}`)) ||
-    blocksOf(impl!.body).some(({ instrs }) => instrs.some((it) => it.kind === "intrinsic" && it.name === "store_preamble"))
+    blocksOf(impl!.body).some(({ instrs }) =>
+      instrs.some((it) => it.kind === "intrinsic" && it.name === "store_preamble"),
+    )
   );
 }
 
@@ -35,7 +37,8 @@ function startingAt(shader: Shader, root: Func): Shader {
 /** A function that is merely exported may come and go, as it does when libraries are linked. Both must be sealed. */
 export function furtherEntryPoints(before: Shader, after: Shader): EntryPoint[] {
   const unpaired = rootsOf(after);
-  const mustStay = (func: Func, shader: Shader): boolean => func.attributes.includes("entrypoint") || isPreamble(func, shader);
+  const mustStay = (func: Func, shader: Shader): boolean =>
+    func.attributes.includes("entrypoint") || isPreamble(func, shader);
   const paired = rootsOf(before).flatMap((root): EntryPoint[] => {
     const { name } = root;
     const at = unpaired.findIndex((each) => each.name === name);
@@ -46,7 +49,8 @@ export function furtherEntryPoints(before: Shader, after: Shader): EntryPoint[] 
 }
 
 /** An alarm outranks `unknown`, which outranks the passing verdicts from the weakest down. */
-const severityOf = ({ verdict }: Outcome): number => (verdict === "differs" ? VERDICTS.length : VERDICTS.indexOf(verdict));
+const severityOf = ({ verdict }: Outcome): number =>
+  verdict === "differs" ? VERDICTS.length : VERDICTS.indexOf(verdict);
 
 export function worstOf(first: Outcome, others: Outcome[]): Outcome {
   return others.reduce((worst, each) => (severityOf(each) > severityOf(worst) ? each : worst), first);

@@ -81,13 +81,7 @@ export class Inquiry {
   }
 
   test(learned?: LearnedBinding): Tester {
-    return new Tester(
-      [this.pair],
-      this.changes,
-      this.changedBlocks(),
-      this.options.seed ?? 0,
-      learned,
-    ).explore();
+    return new Tester([this.pair], this.changes, this.changedBlocks(), this.options.seed ?? 0, learned).explore();
   }
 
   conclude(tester: Tester, note?: string): Outcome {

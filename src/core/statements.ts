@@ -95,4 +95,5 @@ export function keyOfBarrier({ executionScope, memoryScope, semantics, modes }: 
   return `barrier ${executionScope} ${memoryScope} ${semantics} ${modes.toSorted()}`;
 }
 
-export const signatureOfCall = ({ space: { id, name } }: OpaqueCall): string => (id.kind === "opaque" ? id.signature : name);
+export const signatureOfCall = ({ space: { id, name } }: OpaqueCall): string =>
+  id.kind === "opaque" ? id.signature : name;

@@ -75,8 +75,18 @@ export function storeStep({ place, value, annotations }: Of<"store">, width: num
     const address = lane.bits[place.address] as number;
     const keys = keysOf(place, lane);
     const stored = valueOf(lane, value);
-    if (annotations?.ignoresZeroSign && stored.doubt === FIRM && width === 32 && FORMATS[32].decode(stored.bits) === 0) stored.doubt = TINY;
-    if (isShown) run.journal?.push({ kind: "store", lane, space, keys, address, annotations, bits: isUndefined(stored.doubt) ? undefined : stored.bits });
+    if (annotations?.ignoresZeroSign && stored.doubt === FIRM && width === 32 && FORMATS[32].decode(stored.bits) === 0)
+      stored.doubt = TINY;
+    if (isShown)
+      run.journal?.push({
+        kind: "store",
+        lane,
+        space,
+        keys,
+        address,
+        annotations,
+        bits: isUndefined(stored.doubt) ? undefined : stored.bits,
+      });
     run.memory.store(lane, space, keys, address, width, stored, "write");
   };
 }

@@ -108,7 +108,15 @@ export class Machine {
     }
     while (waiting.length > 0) waiting = this.runToBarrier(waiting);
     const { findings, reached, memory, journal = [] } = running;
-    return { finished: running.fuel >= 0, cost: fuel - running.fuel, lanes, shared: memory.shared, findings, reached, journal };
+    return {
+      finished: running.fuel >= 0,
+      cost: fuel - running.fuel,
+      lanes,
+      shared: memory.shared,
+      findings,
+      reached,
+      journal,
+    };
   }
 
   /** Returns the groups that wait there. */
@@ -174,7 +182,9 @@ export class Machine {
           this.add(JUMPS[stmt.type]);
           break;
         case "barrier":
-          this.add("straight").steps.push((lane) => this.running.journal?.push({ kind: "barrier", lane, barrier: stmt }));
+          this.add("straight").steps.push((lane) =>
+            this.running.journal?.push({ kind: "barrier", lane, barrier: stmt }),
+          );
           this.add(stmt.waits ? "wait" : "barrier");
           break;
         case "shuffle":

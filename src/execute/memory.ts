@@ -1,9 +1,17 @@
 import { doubtOfBits, FIRM, isUndefined, UNDEFINED } from "../core/primitives/doubt.js";
 import { joinWords } from "../core/primitives/integer.js";
 import type { Hint } from "../core/program.js";
-import type { Space, Location } from "../core/resources.js";
-import { NO_CONTENTS, originOf, type Access, type Contents, type Stored, type Lane, type Environment, type Value } from "./lane.js";
-import type { Relocate } from "../core/resources.js";
+import type { Space, Location, Relocate } from "../core/resources.js";
+import {
+  NO_CONTENTS,
+  originOf,
+  type Access,
+  type Contents,
+  type Stored,
+  type Lane,
+  type Environment,
+  type Value,
+} from "./lane.js";
 import { keyOf } from "./sites.js";
 import type { World } from "./world.js";
 

@@ -3,7 +3,13 @@ import { keyOfResource } from "../core/resources.js";
 import { SAMPLE_MASK_SLOT } from "../nir/decode/slots.js";
 import type { Emitted, Lane, Contents, Stored } from "./lane.js";
 
-export const SAMPLE_MASK = keyOfResource({ kind: "slots", direction: "output", slot: SAMPLE_MASK_SLOT, part: "", isArrayed: false });
+export const SAMPLE_MASK = keyOfResource({
+  kind: "slots",
+  direction: "output",
+  slot: SAMPLE_MASK_SLOT,
+  part: "",
+  isArrayed: false,
+});
 
 /** The words that a run wrote and that can be seen afterwards. */
 export function observedWords(contents: Contents): Stored[] {

@@ -13,7 +13,9 @@ export const idOf = ({ space, keys, address, element }: Cell): string => cellId(
 const NO_KEYS: number[] = [];
 const NO_PINS: Pins = new Map();
 
-const choiceSpace = memoized((name) => newSpace({ kind: "state", name }, { kind: "input", family: "fixed", perLane: false }));
+const choiceSpace = memoized((name) =>
+  newSpace({ kind: "state", name }, { kind: "input", family: "fixed", perLane: false }),
+);
 
 /**
  * Everything outside the shader: a function of the seed and the cell, under an overlay of pinned values. A cell's type

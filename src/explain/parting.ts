@@ -1,7 +1,19 @@
 import { outlineOf, type Alignment, type Item } from "../nir/diff/align.js";
 import type { Instr } from "../nir/tree/types.js";
 import { intrinsicOp } from "../targets/index.js";
-import { agree, chosenBy, contentOf, differingOperands, firstUnmatched, handedOnFrom, haveLikeSources, operation, sliceOf, sourceOf, type Meeting } from "./data-flow.js";
+import {
+  agree,
+  chosenBy,
+  contentOf,
+  differingOperands,
+  firstUnmatched,
+  handedOnFrom,
+  haveLikeSources,
+  operation,
+  sliceOf,
+  sourceOf,
+  type Meeting,
+} from "./data-flow.js";
 import type { Event, LaneTrace, Ref } from "./trace.js";
 
 const MAX_BRANCHES = 8;

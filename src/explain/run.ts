@@ -132,7 +132,10 @@ function savedAnswer(saved: Saved, shader: Shader, side?: "before" | "after"): A
     const [name, owner] = side ? [] : nameOf(cell, world, shader);
     const named = name === undefined ? undefined : (byName.get(name + owner) ?? byName.get(name));
     const id = idOf(cell);
-    const bits = named?.[named.length > 1 && cell.address & 4 ? 1 : 0] ?? pins.get(aliases.get(id) ?? id) ?? pins.get(cell.site.laneless);
+    const bits =
+      named?.[named.length > 1 && cell.address & 4 ? 1 : 0] ??
+      pins.get(aliases.get(id) ?? id) ??
+      pins.get(cell.site.laneless);
     return bits ?? (world.isChoice(cell) ? undefined : plainest(cell));
   };
 }

@@ -63,7 +63,8 @@ class Accesses {
     const isImage = (each: Space): boolean => each.id.kind === "texels";
     const isRestricted = annotations.promises.includes("restrict") && space.id.kind === "variable";
     const mayAlias = (each: Space): boolean =>
-      each === space || (!isRestricted && each.kind === "memory" && space.kind === "memory" && isImage(each) === isImage(space));
+      each === space ||
+      (!isRestricted && each.kind === "memory" && space.kind === "memory" && isImage(each) === isImage(space));
     switch (promise) {
       case "readonly":
       case "reorderable":
@@ -121,9 +122,12 @@ class Comparison {
     const lost = was.guarantees.find((guarantee) => !is.guarantees.includes(guarantee));
     if (lost) return { kind: "guarantee", reason: `${what()} is no longer ${lost}` };
     const added = is.promises.find(
-      (promise) => !was.promises.includes(promise) && !was.implied.includes(promise) && !this.newer.grounds(promise, after),
+      (promise) =>
+        !was.promises.includes(promise) && !was.implied.includes(promise) && !this.newer.grounds(promise, after),
     );
-    return added ? { kind: "promise", reason: `${what()} now promises ${added}, for which the shader gives no ground` } : undefined;
+    return added
+      ? { kind: "promise", reason: `${what()} now promises ${added}, for which the shader gives no ground` }
+      : undefined;
   }
 
   /** Any of `before` may stand for any of `after`. */
@@ -174,7 +178,9 @@ class Comparison {
       const conflict = groups[1].has(key) ? matched(older, groups[1].get(key)!) : undefined;
       if (conflict) return conflict;
     }
-    const [lost, gained] = ([0, 1] as const).map((side) => sides[side].filter((it) => !groups[1 - side].has(keyOf(side, it))));
+    const [lost, gained] = ([0, 1] as const).map((side) =>
+      sides[side].filter((it) => !groups[1 - side].has(keyOf(side, it))),
+    );
     if (lost.length === gained.length) return this.inOrder(lost, gained);
 
     const isFixed = (side: 0 | 1, access: Access): boolean => numbersOf(side, access).every((number) => number < 0);
@@ -190,14 +196,25 @@ class Comparison {
       this.anyAmong(computed, inSpacesOf(computed, after)) ??
       this.anyAmong(inSpacesOf(newlyComputed, before), newlyComputed) ??
       this.anyAmong(inSpacesOf(gained, stillComputed), gained) ??
-      this.anyAmong(lost.filter((it) => isRenamed(0, it)), gained) ??
-      this.anyAmong(lost, gained.filter((it) => isRenamed(1, it)))
+      this.anyAmong(
+        lost.filter((it) => isRenamed(0, it)),
+        gained,
+      ) ??
+      this.anyAmong(
+        lost,
+        gained.filter((it) => isRenamed(1, it)),
+      )
     );
   }
 
   private inGroup(before: Access[], after: Access[]): Conflict | undefined {
     return this.byOperands(before, after, resourceKeys, (older, newer) =>
-      this.byOperands(older, newer, ({ address }) => [address], (a, b) => this.inOrder(a, b)),
+      this.byOperands(
+        older,
+        newer,
+        ({ address }) => [address],
+        (a, b) => this.inOrder(a, b),
+      ),
     );
   }
 }

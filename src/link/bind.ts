@@ -44,7 +44,9 @@ function bindState(a: Survey, b: Survey, assume: Assumptions): Pick<Binding, Com
   const [x, y] = [a.shader.header, b.shader.header];
   const bothRead = (value: string): boolean => a.systemValues.has(value) && b.systemValues.has(value);
   const readsLaneIds = (side: Survey): boolean => side.reads("subgroup_id") || side.reads("subgroup_invocation");
-  const layout = TARGETS.find(({ sampleLayout }) => sampleLayout?.suits(a.operations) || sampleLayout?.suits(b.operations));
+  const layout = TARGETS.find(
+    ({ sampleLayout }) => sampleLayout?.suits(a.operations) || sampleLayout?.suits(b.operations),
+  );
   return {
     // Whether a dispatch has a base is a compiler option. Without a word on it, it has one if both shaders add it.
     hasBaseWorkgroupId: assume.hasBaseWorkgroupId ?? bothRead("base_workgroup_id"),
@@ -81,15 +83,20 @@ function bindSide(sides: Sides, assume: Assumptions): Omit<Binding, Common | "sl
     runsPerSample: own.shader.stage === "fragment" && runsPerSample(sides),
     keepsCoverage: !own.writesSampleMask && other.writesSampleMask,
     broadcastTargets: own.broadcastsColour && other.colourTargets.size >= MAX_COLOUR_TARGETS ? MAX_COLOUR_TARGETS : 1,
-    awaitsCaptures: isOlder && !own.hasCaptures && other.hasCaptures && (theirs.hasFeedbackStrides || theirs.lacksFlags),
+    awaitsCaptures:
+      isOlder && !own.hasCaptures && other.hasCaptures && (theirs.hasFeedbackStrides || theirs.lacksFlags),
   };
 }
 
 /** Whether it has something that makes Mesa shade each sample. */
 function forcesSampleShading(side: Survey): boolean {
-  const isPerSample = ({ name, samplePoint }: DecodedVariable): boolean => samplePoint === "sample" && side.used.has(name);
+  const isPerSample = ({ name, samplePoint }: DecodedVariable): boolean =>
+    samplePoint === "sample" && side.used.has(name);
   return (
-    side.interpolatesAtSample || side.reads("sample_id") || side.reads("sample_pos") || side.shader.variables.some(isPerSample)
+    side.interpolatesAtSample ||
+    side.reads("sample_id") ||
+    side.reads("sample_pos") ||
+    side.shader.variables.some(isPerSample)
   );
 }
 
@@ -123,7 +130,10 @@ function bindMovedUniforms({ own, older }: Sides): Map<string, number> | undefin
   if (own === older || !own.numbered.has("uniform") || !older.numbered.has("uniform")) return undefined;
   const [ours, theirs] = [looseUniforms(own), looseUniforms(older)];
   const layoutOf = (uniforms: DecodedVariable[]): string =>
-    uniforms.map(({ baseName, driverLocation }) => `${baseName}=${driverLocation}`).sort().join();
+    uniforms
+      .map(({ baseName, driverLocation }) => `${baseName}=${driverLocation}`)
+      .sort()
+      .join();
   const isSame = (each: DecodedVariable, i: number): boolean =>
     each.name === theirs[i].name && each.driverLocation === theirs[i].driverLocation;
   if ((ours.length === theirs.length && ours.every(isSame)) || layoutOf(ours) === layoutOf(theirs)) return undefined;

@@ -147,4 +147,3 @@ export function interfaceChanges(
         : has(after.spaces.get(space.name), `@${address}`)),
   };
 }
-

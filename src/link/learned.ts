@@ -1,5 +1,14 @@
 import type { Pair } from "../core/program.js";
-import { cellId, isByName, newSpace, slotOfSpace, type Family, type Location, type Relocate, type Space } from "../core/resources.js";
+import {
+  cellId,
+  isByName,
+  newSpace,
+  slotOfSpace,
+  type Family,
+  type Location,
+  type Relocate,
+  type Space,
+} from "../core/resources.js";
 
 /**
  * Learns which word of *after* stands for which word of *before*, where the text does not say: a lowering keeps the
@@ -80,7 +89,8 @@ export class LearnedBinding {
     after.forEach((shared, i) => {
       const [first, second] = [this.aligned.get(this.idOf(shared)) ?? before[i], before[i]];
       const [a, b] = [first.space.id, second.space.id];
-      const ofOneVariable = a.kind === "variable" && b.kind === "variable" && a.declaredAs !== undefined && a.declaredAs === b.declaredAs;
+      const ofOneVariable =
+        a.kind === "variable" && b.kind === "variable" && a.declaredAs !== undefined && a.declaredAs === b.declaredAs;
       if (ofOneVariable && this.idOf(first) !== this.idOf(second)) this.overlap ??= [first, second];
       this.aligned.set(this.idOf(shared), first);
     });

@@ -45,7 +45,11 @@ export class BoundPair {
     const job = this.job(side);
     const latest = latestOf(job.own);
     const earlier = latest.job;
-    if (!earlier || !isDeepStrictEqual(earlier.reading, job.reading) || !isDeepStrictEqual(earlier.binding, job.binding))
+    if (
+      !earlier ||
+      !isDeepStrictEqual(earlier.reading, job.reading) ||
+      !isDeepStrictEqual(earlier.binding, job.binding)
+    )
       Object.assign(latest, { job, code: lowerCode(job) });
     return latest.code!;
   }

@@ -26,7 +26,11 @@ function firstOf<Item>(items: Iterable<Item>, find: (item: Item) => string | und
 
 function headerChange(was: Header, is: Header): string | undefined {
   const field = (table: "opaque" | "late") => (name: string) =>
-    changed(name === "workgroup_size" ? "the workgroup size" : `the header's ${name}`, was[table].get(name), is[table].get(name));
+    changed(
+      name === "workgroup_size" ? "the workgroup size" : `the header's ${name}`,
+      was[table].get(name),
+      is[table].get(name),
+    );
   // Between a release that prints flags and one that does not, only the fields that both print can be compared.
   const printed = (names: Iterable<string>, table: "opaque" | "late"): string[] =>
     [...names].filter((name) => was.lacksFlags === is.lacksFlags || (was[table].has(name) && is[table].has(name)));
@@ -61,7 +65,9 @@ function declarationChange(was: DecodedVariable, is: DecodedVariable, isByName: 
   return (
     (comparesBinding ? of("the binding", ({ binding }) => binding) : undefined) ??
     (isValueKept ? of("the initializer", ({ initializer }) => JSON.stringify(initializer)) : undefined) ??
-    (is.isMediump && !isInterface ? of("the precision", ({ isMediump }) => (isMediump ? "mediump" : "highp")) : undefined) ??
+    (is.isMediump && !isInterface
+      ? of("the precision", ({ isMediump }) => (isMediump ? "mediump" : "highp"))
+      : undefined) ??
     of("bindless", ({ isBindless }) => isBindless) ??
     (was.isListed && is.isListed ? of("patch", ({ isPatch }) => isPatch) : undefined)
   );
@@ -69,7 +75,8 @@ function declarationChange(was: DecodedVariable, is: DecodedVariable, isByName: 
 
 function declarationsChange(before: Survey, after: Survey): string | undefined {
   const isByName = [before, after].every(({ numbered }) => !numbered.has("texture") && !numbered.has("image"));
-  const localsOf = ({ shader }: Survey): DecodedVariable[] => shader.functions.flatMap(({ impl }) => impl?.locals ?? []);
+  const localsOf = ({ shader }: Survey): DecodedVariable[] =>
+    shader.functions.flatMap(({ impl }) => impl?.locals ?? []);
   const narrowed = localsOf(after).filter(({ isMediump }) => isMediump);
   return (
     firstOf(before.shader.variables, (was) => {
@@ -107,7 +114,10 @@ function outputChange({ before, after }: BoundPair, code: Pair<Code>): string | 
     written.some((slot) => slot.role === role) ||
     variables.some(
       (each) =>
-        each.mode === "shader_out" && each.slot?.role === role && before.isCurrent(each) && claimedWords(stage, each).length > 0,
+        each.mode === "shader_out" &&
+        each.slot?.role === role &&
+        before.isCurrent(each) &&
+        claimedWords(stage, each).length > 0,
     );
   const added = [...writtenSlots(code.after)].find((slot) => OPTIONAL_ROLES.has(slot.role) && !isKnown(slot));
   if (added) return `only after writes ${added.run}`;
@@ -127,7 +137,8 @@ function outputChange({ before, after }: BoundPair, code: Pair<Code>): string | 
 export function stateChange(pair: BoundPair, code: Pair<Code>): string | undefined {
   const { before, after, binding } = pair;
   const [was, is] = [before.shader.header, after.shader.header];
-  const dropsSampleId = !binding.after.runsPerSample && before.systemValues.has("sample_id") && !after.systemValues.has("sample_id");
+  const dropsSampleId =
+    !binding.after.runsPerSample && before.systemValues.has("sample_id") && !after.systemValues.has("sample_id");
   return (
     outputChange(pair, code) ??
     binding.visibleMove ??
@@ -135,7 +146,9 @@ export function stateChange(pair: BoundPair, code: Pair<Code>): string | undefin
     subgroupChange(was, is, code) ??
     changed("the entry point's attributes", before.shader.entry?.opaque.join(), after.shader.entry?.opaque.join()) ??
     declarationsChange(before, after) ??
-    (dropsSampleId ? "the use of the sample id, which forces sample shading, changed from used to unused" : undefined) ??
+    (dropsSampleId
+      ? "the use of the sample id, which forces sample shading, changed from used to unused"
+      : undefined) ??
     (after.baseClash && before.hasDistinctBases ? after.baseClash : undefined)
   );
 }

@@ -142,7 +142,8 @@ class Divergence {
     switch (stmt.kind) {
       case "load": {
         const { space, address } = stmt.place;
-        if (space.kind === "input") return space.perLane ? plus(`${space.name} at ${this.code.constants.get(address)}`) : operands;
+        if (space.kind === "input")
+          return space.perLane ? plus(`${space.name} at ${this.code.constants.get(address)}`) : operands;
         return space.perLane ? this.read([space, ...readsOf(stmt)]) : varying(operands.causes);
       }
       case "builtin":

@@ -30,7 +30,10 @@ function staysInRange({ e }: Context, op: NoWrap["op"], isSigned: boolean, a: Re
   const differsInSign = (x: Reg, y: Reg): Reg => isNegative(e, e.op("ixor", x, y));
   switch (op) {
     case "iadd":
-      return not(e, isSigned ? e.op("iand", differsInSign(a, result), differsInSign(b, result)) : e.op("ult", result, a));
+      return not(
+        e,
+        isSigned ? e.op("iand", differsInSign(a, result), differsInSign(b, result)) : e.op("ult", result, a),
+      );
     case "isub":
       return not(e, isSigned ? e.op("iand", differsInSign(a, b), differsInSign(a, result)) : e.op("ult", a, b));
     case "imul":

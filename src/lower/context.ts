@@ -3,7 +3,14 @@ import type { Emitter } from "../core/emitter.js";
 import type { Footprint } from "../core/footprint.js";
 import type { Dispatch, Hint, Place, Reg } from "../core/program.js";
 import type { Claim, Reading } from "../core/reading.js";
-import { keyOfResource, newSpace, type Family, type ResourceId, type Space, type SpaceTraits } from "../core/resources.js";
+import {
+  keyOfResource,
+  newSpace,
+  type Family,
+  type ResourceId,
+  type Space,
+  type SpaceTraits,
+} from "../core/resources.js";
 import type { Interpolation } from "../nir/decode/indices.js";
 import type { BaseType, Stage } from "../nir/tree/types.js";
 import type { Binding } from "./binding.js";

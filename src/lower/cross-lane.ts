@@ -1,14 +1,4 @@
-import {
-  below,
-  concatenate,
-  fold,
-  fsub,
-  isNonZero,
-  masked,
-  not,
-  plus,
-  widenBool,
-} from "../nir/spec/alu/idioms.js";
+import { below, concatenate, fold, fsub, isNonZero, masked, not, plus, widenBool } from "../nir/spec/alu/idioms.js";
 import { Unsupported, type Reg } from "../core/program.js";
 import type { Reduction } from "../nir/decode/indices.js";
 import type { LaneMove, LaneQuery } from "../nir/spec/intrinsics/op.js";
@@ -107,7 +97,8 @@ function query(context: Context, call: Call, op: LaneQuery): Reg {
   const mask = (): Reg => maskOf(context, call.vector("value"));
   const countIn = (relation: LaneRelation): Reg => e.op("bit_count", e.op("iand", mask(), laneMask(context, relation)));
   const bitAt = (bits: Reg, lane: Reg): Reg => isNonZero(e, masked(e, e.op("ushr", bits, lane), 1));
-  const vote = (how: Reduction, cluster: number): Reg => scan(context, isNonZero(e, call.scalar("value")), how, "reduce", cluster);
+  const vote = (how: Reduction, cluster: number): Reg =>
+    scan(context, isNonZero(e, call.scalar("value")), how, "reduce", cluster);
   switch (op) {
     case "elect":
       return e.op("ieq", own(), firstLane(context));
@@ -127,15 +118,17 @@ function query(context: Context, call: Call, op: LaneQuery): Reg {
     case "vote_feq": {
       const equal = call
         .vector("value")
-        .map((value) =>
-          e.op(op === "vote_ieq" ? "ieq" : "feq", value, shuffle(context, value, firstLane(context))),
-        );
+        .map((value) => e.op(op === "vote_ieq" ? "ieq" : "feq", value, shuffle(context, value, firstLane(context))));
       return scan(context, fold(e, "iand", equal), "iand", "reduce");
     }
     case "inverse_ballot":
       return bitAt(expectUniform(context, mask(), "the mask of inverse_ballot"), own());
     case "ballot_bitfield_extract":
-      return e.op("assuming", e.op("ult", call.scalar("lane"), e.builtin("subgroup_size")), bitAt(mask(), call.scalar("lane")));
+      return e.op(
+        "assuming",
+        e.op("ult", call.scalar("lane"), e.builtin("subgroup_size")),
+        bitAt(mask(), call.scalar("lane")),
+      );
     case "ballot_bit_count_reduce":
       return e.op("bit_count", mask());
     case "ballot_bit_count_inclusive":

@@ -56,7 +56,13 @@ function noteDeclaration(context: Context, footprint: Footprint, variable: Decod
   if (mode === "uniform" && variable.initializer !== undefined) footprint.initialized.add(baseName);
   const words = slot && own.isCurrent(variable) ? claimedWords(stage, variable) : [];
   if (!slot || words.length === 0) return;
-  const space = interfaceSpace(context, mode === "shader_out" ? "output" : "input", slot, "", isArrayed(stage, variable));
+  const space = interfaceSpace(
+    context,
+    mode === "shader_out" ? "output" : "input",
+    slot,
+    "",
+    isArrayed(stage, variable),
+  );
   for (const word of words) useOf(footprint, space).present.add(`@${word}`);
 }
 
@@ -83,7 +89,9 @@ function noteArrangements({ own, stage, namers }: Context, footprint: Footprint)
 
   // Attributes move only when one of them is removed, or takes two slots.
   if (stage !== "vertex" || footprint.layouts.has("inputs")) return;
-  const attributes = variables.filter(({ mode, name, slot }) => mode === "shader_in" && !(slot && name.startsWith(slot.run)));
+  const attributes = variables.filter(
+    ({ mode, name, slot }) => mode === "shader_in" && !(slot && name.startsWith(slot.run)),
+  );
   const isWide = ({ type }: DecodedVariable): boolean => {
     const element = withoutArrays(type);
     return element.kind === "numeric" && element.bits === 64;

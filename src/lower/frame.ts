@@ -132,15 +132,24 @@ export class Frame implements Values {
     const opaque = (signature: string, args: Reg[]): Reg[] =>
       emitOpaque(context, { signature, cause, opacity: PURE, result: def }, args);
     // Nothing is written through the deref of a texture or an image, so its variable need not be exposed.
-    if (!(pointer instanceof Unsupported) && pointer.type.kind === "opaque" && pointer.variable?.handle?.kind !== "counter")
-      return opaque(`deref of ${pointer.variable ? declarationOf(pointer.variable, "") : pointer.type.name}`, [handleOfVariable(context, pointer, true)]);
+    if (
+      !(pointer instanceof Unsupported) &&
+      pointer.type.kind === "opaque" &&
+      pointer.variable?.handle?.kind !== "counter"
+    )
+      return opaque(`deref of ${pointer.variable ? declarationOf(pointer.variable, "") : pointer.type.name}`, [
+        handleOfVariable(context, pointer, true),
+      ]);
     if (step.kind !== "var") {
       const index = "index" in step ? [this.indexOf(step.index)] : [];
       return opaque(signatureOf(deref), [...this.vector(step.parent), ...index]);
     }
     const { variable, instance } = this.variableNamed(step.name);
     context.exposure.variables.add(variable.name);
-    return opaque(`address of ${declarationOf(variable, variable.name)}${instance > 1 ? ` in call ${instance}` : ""}`, []);
+    return opaque(
+      `address of ${declarationOf(variable, variable.name)}${instance > 1 ? ` in call ${instance}` : ""}`,
+      [],
+    );
   }
 }
 

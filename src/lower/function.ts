@@ -1,6 +1,15 @@
 import { Unsupported, type Reg } from "../core/program.js";
 import { canLeave } from "../core/statements.js";
-import type { AluInstr, DecodedBlock, DecodedFunction, DecodedNode, IntrinsicInstr, Op, PlainOp, TexInstr } from "../nir/decode/form.js";
+import type {
+  AluInstr,
+  DecodedBlock,
+  DecodedFunction,
+  DecodedNode,
+  IntrinsicInstr,
+  Op,
+  PlainOp,
+  TexInstr,
+} from "../nir/decode/form.js";
 import { decodedBlocks } from "../nir/decode/index.js";
 import { signatureOf, TEXTURE_OPACITY, transfersControl } from "../nir/decode/instruction.js";
 import { isNonZero, range } from "../nir/spec/alu/idioms.js";
@@ -58,7 +67,8 @@ export class Inlining {
     this.instance = ++this.unit.instances;
     refuseCallsPast(this.instance);
     for (const variable of locals)
-      if (context.own.used.has(variable.name)) this.locals.set(variable.name, declare(context, variable, this.instance));
+      if (context.own.used.has(variable.name))
+        this.locals.set(variable.name, declare(context, variable, this.instance));
     for (const { source: block } of decodedBlocks(body)) {
       for (const phi of block.instrs) {
         if (phi.kind !== "phi") break;
@@ -189,7 +199,11 @@ export class Inlining {
           ? this.unit.operations.texture(op, this.frame)
           : this.lowerIntrinsic(op);
     const { def } = op.source;
-    if (def && Array.isArray(value) && (value.length !== def.components || value.some((it) => e.bitsOf(it) !== def.bits)))
+    if (
+      def &&
+      Array.isArray(value) &&
+      (value.length !== def.components || value.some((it) => e.bitsOf(it) !== def.bits))
+    )
       throw new Unsupported(`a ${def.bits}x${def.components} result from the instruction that defines %${def.id}`);
     return value;
   }

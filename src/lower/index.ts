@@ -111,7 +111,8 @@ function lowerOnce(job: Job, exposure: Exposure): Lowering {
     new Inlining(unit).lower(impl);
   });
   const { fixed, least } = shader.header.subgroupSizes;
-  if (dispatch.crossLane === "subgroup" && (fixed || least) > 64) throw new Unsupported("subgroups of more than 64 lanes");
+  if (dispatch.crossLane === "subgroup" && (fixed || least) > 64)
+    throw new Unsupported("subgroups of more than 64 lanes");
   const code: Code = {
     stage: shader.stage,
     body: prune(whole, e.widths.length, exposure.memory),

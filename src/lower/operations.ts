@@ -102,7 +102,13 @@ export class Operations {
     for (const target of this.targets) target.unpackSources?.(lookup, layout);
     const lower = (tex.op as { lower?: LowerTexture }).lower ?? textureResults;
     const { components, bits } = tex.source.def;
-    const results = fitted(context, lower(context, lookup, layout), components, bits, tex.type === "float" ? "f2f" : "u2u");
+    const results = fitted(
+      context,
+      lower(context, lookup, layout),
+      components,
+      bits,
+      tex.type === "float" ? "f2f" : "u2u",
+    );
     return results.map((value) => unlessSkipped(context, tex.skipsHelpers, value));
   }
 }

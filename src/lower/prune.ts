@@ -17,7 +17,11 @@ class Liveness {
   /** Statements that matter, and have yet to be marked. */
   private readonly wanted: number[] = [];
 
-  constructor(body: Stmt[], registers: number, private readonly isSharedExposed: boolean) {
+  constructor(
+    body: Stmt[],
+    registers: number,
+    private readonly isSharedExposed: boolean,
+  ) {
     this.isRead = new Array<boolean>(registers).fill(false);
     this.writers = new Array<number>(registers).fill(NONE);
     this.number(body, NONE);

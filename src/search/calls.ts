@@ -55,7 +55,12 @@ class Comparer implements CallComparison {
   lane(before: Made[], after: Made[]): void {
     this.consulted ??= [...before, ...after].find(({ call }) => call.dsts.length > 0)?.call.cause;
     this.effects(before.filter(isEffect), after.filter(isEffect));
-    const [older, newer] = [before, after].map((calls) => groupBy(calls.filter((each) => !isEffect(each)), ({ call }) => call.space.name));
+    const [older, newer] = [before, after].map((calls) =>
+      groupBy(
+        calls.filter((each) => !isEffect(each)),
+        ({ call }) => call.space.name,
+      ),
+    );
     for (const [name, calls] of newer) for (const call of calls) this.value(call, older.get(name) ?? [], "after");
     for (const [name, calls] of older) for (const call of calls) this.value(call, newer.get(name) ?? [], "before");
   }
@@ -71,10 +76,13 @@ class Comparer implements CallComparison {
     if (before.operands.length !== after.operands.length) return "%s has other operands";
     for (const [i, was] of before.operands.entries()) {
       const is = after.operands[i];
-      if (was.width === is.width && (isUndefined(was.doubt) || (was.bits === is.bits && !isUndefined(is.doubt)))) continue;
-      const hasLatitude = before.call.dsts.length === 0 && was.width === 32 && is.width === 32 && !isUndefined(is.doubt);
+      if (was.width === is.width && (isUndefined(was.doubt) || (was.bits === is.bits && !isUndefined(is.doubt))))
+        continue;
+      const hasLatitude =
+        before.call.dsts.length === 0 && was.width === 32 && is.width === 32 && !isUndefined(is.doubt);
       if (hasLatitude && judgeGap(was, is) !== "wrong") this.isInexact = true;
-      else return `scalar ${i} of the operands of %s was ${showValue(was, was.width)} and is now ${showValue(is, is.width)}`;
+      else
+        return `scalar ${i} of the operands of %s was ${showValue(was, was.width)} and is now ${showValue(is, is.width)}`;
     }
     return undefined;
   }
@@ -114,7 +122,8 @@ export function compareCalls(before: Journal, after: Journal, resultsDiffer: boo
   const comparer = new Comparer();
   if (![before, after].some((journal) => journal.some(({ kind }) => kind === "call"))) return comparer;
   const [older, newer] = [callsByLane(before), callsByLane(after)];
-  for (const lane of new Set([...older.keys(), ...newer.keys()])) comparer.lane(older.get(lane) ?? [], newer.get(lane) ?? []);
+  for (const lane of new Set([...older.keys(), ...newer.keys()]))
+    comparer.lane(older.get(lane) ?? [], newer.get(lane) ?? []);
   if (resultsDiffer) comparer.blameMoved();
   return comparer;
 }

@@ -52,7 +52,9 @@ const find = (contents: Contents, { space, keys }: Location, address: number): S
   contents.get(space.name)?.get(keys.length ? keyOf(keys, address) : address);
 
 function shapeOf(emitted: Emitted[]): string {
-  const words = emitted.map(({ stream, what }) => (what === "miscount" ? "a wrong count" : what) + (stream ? `:${stream}` : ""));
+  const words = emitted.map(
+    ({ stream, what }) => (what === "miscount" ? "a wrong count" : what) + (stream ? `:${stream}` : ""),
+  );
   return words.join(", ") || "nothing";
 }
 
@@ -131,8 +133,7 @@ export class Comparison {
   private vertices(before: Lane, after: Lane, owner: () => string): void {
     const was = emissions(before, this.setting.dispatch.emitsPoints);
     const is = emissions(after, this.setting.dispatch.emitsPoints);
-    const isAlike = (each: Emitted, i: number): boolean =>
-      each.stream === is[i].stream && each.what === is[i].what;
+    const isAlike = (each: Emitted, i: number): boolean => each.stream === is[i].stream && each.what === is[i].what;
     if (was.length !== is.length || !was.every(isAlike))
       return this.differ(() => ({ observable: `what is emitted${owner()}`, before: shapeOf(was), after: shapeOf(is) }));
     let vertex = 0;

@@ -34,13 +34,17 @@ export class Conduct {
     });
     forEachStmt(after.body, (stmt) => {
       hasCalls ||= stmt.kind === "opaque";
-      this.maySpeculate ||= stmt.kind === "load" && !!stmt.annotations?.mayFault && this.guarded.has(stmt.place.space.name);
+      this.maySpeculate ||=
+        stmt.kind === "load" && !!stmt.annotations?.mayFault && this.guarded.has(stmt.place.space.name);
     });
     this.needsJournal = hasCalls || this.isOrdered || this.maySpeculate;
   }
 
   hazardIn(before: Journal, after: Journal): string | undefined {
-    return (this.isOrdered ? lostOrdering(before, after) : undefined) ?? (this.maySpeculate ? this.speculation(before, after) : undefined);
+    return (
+      (this.isOrdered ? lostOrdering(before, after) : undefined) ??
+      (this.maySpeculate ? this.speculation(before, after) : undefined)
+    );
   }
 
   private speculation(before: Journal, after: Journal): string | undefined {

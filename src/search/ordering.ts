@@ -109,24 +109,36 @@ class Orders {
 }
 
 function ordersByLane(journal: Journal, isDemand: boolean): Map<string, Orders> {
-  const early = journal.slice(0, Math.max(0, journal.findIndex(({ kind }) => kind === "barrier")));
+  const early = journal.slice(
+    0,
+    Math.max(
+      0,
+      journal.findIndex(({ kind }) => kind === "barrier"),
+    ),
+  );
   const written = new Set(early.flatMap((entry) => (entry.kind === "store" ? [memoryOf(entry.space)] : [])));
   const lanes = groupBy(journal, ({ lane }) => `${lane.element} ${lane.sampleId}`);
-  return new Map([...lanes].map(([lane, entries]) => [lane, new Orders(entries, isDemand, (memory) => written.has(memory))]));
+  return new Map(
+    [...lanes].map(([lane, entries]) => [lane, new Orders(entries, isDemand, (memory) => written.has(memory))]),
+  );
 }
 
 const nameOf = ({ space, keys, address }: AccessEntry): string => space.describe(keys, address);
 
 function weakening(was: Orders, is: Orders): string | undefined {
   const isNarrower = (older: number[], newer: number[]): boolean =>
-    older.length === newer.length ? older.some((scope, i) => newer[i] < scope) : newer.length > 0 && Math.max(...newer) < Math.max(...older);
+    older.length === newer.length
+      ? older.some((scope, i) => newer[i] < scope)
+      : newer.length > 0 && Math.max(...newer) < Math.max(...older);
   if (isNarrower(was.waits, is.waits)) return "after has a barrier with a narrower execution scope";
 
-  const isLate = (older: Fence, newer: Fence): boolean => newer.scope >= older.scope && newer.synchronisations >= older.synchronisations;
+  const isLate = (older: Fence, newer: Fence): boolean =>
+    newer.scope >= older.scope && newer.synchronisations >= older.synchronisations;
   for (const [word, { entry, fences }] of was.reads) {
     const kept = is.reads.get(word)?.fences;
     if (!kept) continue;
-    const pairs = kept.length === fences.length ? fences.map((fence, i) => [fence, kept[i]]) : [[fences.at(-1)!, kept.at(-1)!]];
+    const pairs =
+      kept.length === fences.length ? fences.map((fence, i) => [fence, kept[i]]) : [[fences.at(-1)!, kept.at(-1)!]];
     if (!pairs.every(([older, newer]) => isLate(older, newer)))
       return `after reads ${nameOf(entry)} without the barrier or effect that came before that read`;
   }

@@ -1,4 +1,3 @@
-
 import type { Pair, Program } from "../core/program.js";
 import { mix, Random } from "../core/random.js";
 import type { Family } from "../core/resources.js";
@@ -230,7 +229,12 @@ export class Tester {
 
     const fuel = AFTER_FUEL_FACTOR * (before.cost + this.machines[1].size * before.lanes.length) + 20_000;
     const { needsJournal: keepsJournal } = this.conduct;
-    const after = this.machines[1].run(world, { fuel, role: "after", keepsJournal, relocate: this.learned?.translator() });
+    const after = this.machines[1].run(world, {
+      fuel,
+      role: "after",
+      keepsJournal,
+      relocate: this.learned?.translator(),
+    });
     this.cost += after.cost;
     trial.suggestions[1] = after.findings.suggestions;
     if (!after.finished) {
@@ -283,7 +287,9 @@ export class Tester {
         );
     const found = { world, difference: (firm ?? differences[0]).describe(), stages: this.stages, tester: this };
     const { observable } = found.difference;
-    const unusual = world.cells.find(({ space, address, bits }) => bits > (space.usualLimits?.[address >> 2] ?? Infinity));
+    const unusual = world.cells.find(
+      ({ space, address, bits }) => bits > (space.usualLimits?.[address >> 2] ?? Infinity),
+    );
     if (opaque && !this.isTraced && !OPAQUE_FILLS.every((fill) => this.differsWith(fill, world, fuel)))
       this.unmodelled ??= `${opaque}, and ${observable} differs for some of its results`;
     else if (unusual)

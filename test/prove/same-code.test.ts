@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { lowerPair } from "../../src/link/pair.js";
-import { } from "../../src/lower/index.js";
+import { BoundPair, lowerPair } from "../../src/link/pair.js";
+import { seal } from "../../src/nir/tree/sealed.js";
 import { parseShader } from "../../src/nir/syntax/parse.js";
 import { isPlainlyRefined } from "../../src/prove/index.js";
 
@@ -90,6 +90,7 @@ describe("one sweep", () => {
 });
 
 describe("a lowering", () => {
+  const lowerForProof = (before, after, reading?) => new BoundPair(seal(before), seal(after), reading).codes();
   const discards = shader("1 %10 = ieq %1, %2; @discard_if (%10)");
   const demotes = shader("1 %10 = ieq %1, %2; @demote_if (%10)");
   const terminates = shader("1 %10 = ieq %1, %2; @terminate_if (%10)");

@@ -52,7 +52,8 @@ export function readInput(context: Context, place: Place, read: InputRead): Reg 
   // A colour without a qualifier follows the API's shade model.
   const interpolation = read.interpolation === "none" && role !== "colour" ? "smooth" : read.interpolation;
   const stated = annotations({ state: stage === "fragment" && interpolation ? { interpolation } : {}, promises });
-  if (bits === 64 || bits === 1) return e.annotated(stated, () => loadScalar(context, place, bits, hintFor(type, bits)));
+  if (bits === 64 || bits === 1)
+    return e.annotated(stated, () => loadScalar(context, place, bits, hintFor(type, bits)));
   // Linking labels every varying a float, so the type says little about what is worth putting there.
   const hint = type === "bool" ? "bool" : offset.some((each) => e.known(each) !== 0) ? "float" : undefined;
   let value = e.annotated(stated, () => e.load(place, 32, hint));

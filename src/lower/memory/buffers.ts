@@ -6,7 +6,17 @@ import { below, masked, plus, range, times } from "../../nir/spec/alu/idioms.js"
 import type { MemoryKind } from "../../nir/spec/intrinsics/op.js";
 import type { Call } from "../call.js";
 import { claimed, expectUniform, keysOf, noteForm, placeAt, spaceFor, state, type Context } from "../context.js";
-import { accessAnnotations, alignmentPromises, atomic, byteSpace, loadScalar, storeScalar, unlessSkipped, WIDEST_ALIGNMENT, type AccessDetails } from "./access.js";
+import {
+  accessAnnotations,
+  alignmentPromises,
+  atomic,
+  byteSpace,
+  loadScalar,
+  storeScalar,
+  unlessSkipped,
+  WIDEST_ALIGNMENT,
+  type AccessDetails,
+} from "./access.js";
 import { uniformPlace } from "./uniforms.js";
 
 /** One scalar of an access. */
@@ -150,7 +160,10 @@ export function locator(context: Context, call: Call, memory: MemoryKind): Locat
       return inGlobalMemory(context, call);
     case "ssbo": {
       const start = times(e, startOf(context, call, "offset"), 2 ** call.number("offset_shift"));
-      const [space, keys] = [byteSpace(context, "ssbo", "memory", "buffers"), bufferKeys(context, call, call.vector("index"))];
+      const [space, keys] = [
+        byteSpace(context, "ssbo", "memory", "buffers"),
+        bufferKeys(context, call, call.vector("index")),
+      ];
       return claiming(context, ["buffer alignment", isAligned(context, call, start)], ["range", 0, 0], start, (at) => ({
         place: placeAt(space, keys, at),
         details: { isFaulting: true },
@@ -163,9 +176,15 @@ export function locator(context: Context, call: Call, memory: MemoryKind): Locat
       // Drivers add shared memory of their own in the other stages.
       const size = memory === "scratch" ? scratchBytes : stage === "compute" ? sharedBytes : 0;
       const space = memory === "shared" ? sharedSpace(context) : scratchSpace(context);
-      return claiming(context, ["alignment", isAligned(context, call, start)], ["memory size", 0, size], start, (at) => ({
-        place: placeAt(space, [], at),
-      }));
+      return claiming(
+        context,
+        ["alignment", isAligned(context, call, start)],
+        ["memory size", 0, size],
+        start,
+        (at) => ({
+          place: placeAt(space, [], at),
+        }),
+      );
     }
     case "push constant":
     case "kernel input":
@@ -191,7 +210,11 @@ export function loadElements(context: Context, call: Call, locate: Locator): Reg
   return range(components).map((i) => {
     const { place, exists = e.int(1, 1), keepsClaims = e.int(1, 1), details } = locate(i * bytesIn(bits));
     const value = e.annotated(accessAnnotations(place.space, access, details), () => loadScalar(context, place, bits));
-    return unlessSkipped(context, access.skipsHelpers, e.op("assuming", exists, e.op("defined_if", keepsClaims, value)));
+    return unlessSkipped(
+      context,
+      access.skipsHelpers,
+      e.op("assuming", exists, e.op("defined_if", keepsClaims, value)),
+    );
   });
 }
 

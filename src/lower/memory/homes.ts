@@ -10,7 +10,14 @@ import { uniformLayout, uniformSpace } from "./uniforms.js";
 
 /** Throws `Unsupported` for a variable that has no model. `instance` tells the inlined calls of a function apart. */
 export function pointerTo(context: Context, variable: DecodedVariable, instance: number): Pointer {
-  return { home: homeOf(context, variable, instance), variable, keys: [], steps: [], type: variable.type, promises: [] };
+  return {
+    home: homeOf(context, variable, instance),
+    variable,
+    keys: [],
+    steps: [],
+    type: variable.type,
+    promises: [],
+  };
 }
 
 function homeOf(context: Context, variable: DecodedVariable, instance: number): Home {

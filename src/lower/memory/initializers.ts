@@ -66,7 +66,9 @@ export function initialize(context: Context, pointer: Pointer, initializer: Init
       for (const column of range(columns)) {
         const values = range(rows).map((row) => {
           const text = initializer === "null" ? "null" : texts[column * rows + row];
-          return text === undefined ? unprintedConstant(context, pointer, row, bits) : scalarConstant(context, text, type);
+          return text === undefined
+            ? unprintedConstant(context, pointer, row, bits)
+            : scalarConstant(context, text, type);
         });
         store(context, columns > 1 ? elementOf(pointer, e.word(column)) : pointer, NO_ACCESS, values, range(rows));
       }

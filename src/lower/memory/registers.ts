@@ -42,6 +42,7 @@ export function storeRegister(context: Context, call: Call, register: Register):
   const { inBounds, place } = locate(context, call, register);
   const values = call.vector("value");
   e.require(inBounds);
-  for (const i of call.written()) e.store(place(i), call.number("legacy_fsat") ? fclamp(e, values[i], 0, 1) : values[i]);
+  for (const i of call.written())
+    e.store(place(i), call.number("legacy_fsat") ? fclamp(e, values[i], 0, 1) : values[i]);
   return [];
 }

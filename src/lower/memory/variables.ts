@@ -54,7 +54,11 @@ function loadSystemValue(context: Context, pointer: Pointer, name: string, count
 function inputRead(context: Context, variable: DecodedVariable, type: Numeric, offset?: Reg[]): InputRead {
   const { interpolation, isListed, isPerPrimitive, isMediump, samplePoint } = variable;
   const isInterpolated =
-    context.stage === "fragment" && type.base === "float" && type.bits < 64 && interpolation !== "flat" && !isPerPrimitive;
+    context.stage === "fragment" &&
+    type.base === "float" &&
+    type.bits < 64 &&
+    interpolation !== "flat" &&
+    !isPerPrimitive;
   return {
     type: type.base,
     bits: type.bits,

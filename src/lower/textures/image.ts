@@ -7,7 +7,16 @@ import type { Call } from "../call.js";
 import { hintFor, LETTERS, placeAt, resize, spaceFor, type Context } from "../context.js";
 import { accessAnnotations, atomic, unlessSkipped } from "../memory/access.js";
 import { countOf, fragmentOf, log2SamplesOf, pixelAt, sampleOf, type SampleLayout } from "./multisample.js";
-import { fitted, handleOfDescriptor, handleOfUnit, handleOfVariable, isInside, sizeAtLevel, sizeOfSurface, type Surface } from "./surfaces.js";
+import {
+  fitted,
+  handleOfDescriptor,
+  handleOfUnit,
+  handleOfVariable,
+  isInside,
+  sizeAtLevel,
+  sizeOfSurface,
+  type Surface,
+} from "./surfaces.js";
 
 export interface Image extends Surface {
   format: ImageFormat | undefined;
@@ -91,7 +100,9 @@ function loadTexel(context: Context, call: Call, layout: SampleLayout, image: Im
   const channels = image.format?.channels ?? 4;
   const one = hint === "float" ? e.float(1, 32) : e.word(1);
   return atTexel(context, call, layout, image, (channel, inside) =>
-    range(4).map((i) => e.op("assuming", inside, i < channels ? e.load(channel(i), 32, hint) : i === 3 ? one : e.word(0))),
+    range(4).map((i) =>
+      e.op("assuming", inside, i < channels ? e.load(channel(i), 32, hint) : i === 3 ? one : e.word(0)),
+    ),
   );
 }
 
@@ -126,7 +137,13 @@ export function lowerImageAccess(
         return [result];
       });
     case "size":
-      return fitted(context, sizeAtLevel(context, image, e.convert("u2u", call.scalar("lod"), 32)), components, bits, "u2u");
+      return fitted(
+        context,
+        sizeAtLevel(context, image, e.convert("u2u", call.scalar("lod"), 32)),
+        components,
+        bits,
+        "u2u",
+      );
     case "samples":
       return [e.convert("u2u", countOf(context, log2SamplesOf(context, layout, image.handle)), bits)];
   }

@@ -6,7 +6,12 @@ import type { Lookup } from "./lookup.js";
 import { countOf, log2SamplesOf, pixelAt, sampleOf, type SampleLayout } from "./multisample.js";
 import { axesOf, hasLevels, levelsOf, sizeAtLevel, sizeOfSurface } from "./surfaces.js";
 
-function emitSample({ e }: Context, { tex, surface, view }: Lookup, op: Sample["op"], operands: Sample["operands"]): Reg[] {
+function emitSample(
+  { e }: Context,
+  { tex, surface, view }: Lookup,
+  op: Sample["op"],
+  operands: Sample["operands"],
+): Reg[] {
   const dsts = range(4).map(() => e.fresh(32));
   // A rectangle that is seen as 2D takes coordinates from 0 to 1.
   const shape = surface.shape.dim === "Rect" ? { ...surface.shape, dim: view } : surface.shape;

@@ -43,7 +43,12 @@ function decodeNodes(nodes: Node[], decoding: Decoding): DecodedNode[] {
       case "block":
         return { kind: "block", source, ops: source.instrs.map((instr) => decodeInstr(instr, decoding)) };
       case "if":
-        return { kind: "if", source, then: decodeNodes(source.then, decoding), else: decodeNodes(source.else, decoding) };
+        return {
+          kind: "if",
+          source,
+          then: decodeNodes(source.then, decoding),
+          else: decodeNodes(source.else, decoding),
+        };
       case "loop": {
         const continuing = decodeNodes(source.continuing ?? [], decoding);
         return { kind: "loop", body: decodeNodes(source.body, decoding), continuing };

@@ -74,7 +74,13 @@ function decodeIntrinsic(source: Intrinsic, { vocabulary, rulesFor }: Decoding):
   if (typeof indices === "string") return opaque(source, `${name} with ${indices}`, op.opacity);
   const stranger = indices.floatFlags?.find((flag) => !FLOAT_FLAGS.has(flag));
   if (stranger) return opaque(source, `${name} with ${stranger}`, op.opacity);
-  return { kind: "intrinsic", source, op, indices, rules: rulesFor(indices.floatFlags ? [...indices.floatFlags, "approximate"] : NO_FLAGS) };
+  return {
+    kind: "intrinsic",
+    source,
+    op,
+    indices,
+    rules: rulesFor(indices.floatFlags ? [...indices.floatFlags, "approximate"] : NO_FLAGS),
+  };
 }
 
 const TEXTURE_FLAGS = new Set(["texture non-uniform", "sampler non-uniform", "skip_helpers", "implicit lod"]);
@@ -103,7 +109,8 @@ function decodeTex(source: Tex, { vocabulary: { textureOps, textureSources } }: 
   const dimension = source.dim === undefined ? undefined : dimensionOf(source.dim);
   const isGather = op.action === "gather";
   const stranger =
-    source.srcs.find(({ role }) => sources.has(role) && !op.sources.includes(role) && !textureSources.has(role))?.role ??
+    source.srcs.find(({ role }) => sources.has(role) && !op.sources.includes(role) && !textureSources.has(role))
+      ?.role ??
     source.flags.find((flag) => !TEXTURE_FLAGS.has(flag)) ??
     (dimension ? undefined : source.dim) ??
     (!isGather && (source.gatherComponent ?? source.gatherOffsets) !== undefined ? "a gather's fields" : undefined);

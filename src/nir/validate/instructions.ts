@@ -114,7 +114,11 @@ function checkIntrinsic(intrinsic: Intrinsic, { report, definitions, vocabulary 
   if (!signature?.roles) return;
   const [least, most] = [signature.leastSources, signature.roles.length];
   if (srcs.length < least || srcs.length > most) {
-    return report("operands", `@${name} takes ${least < most ? `${least} to ` : ""}${most} sources, not ${srcs.length}`, intrinsic);
+    return report(
+      "operands",
+      `@${name} takes ${least < most ? `${least} to ` : ""}${most} sources, not ${srcs.length}`,
+      intrinsic,
+    );
   }
   if (signature.hasDest !== (def !== undefined)) {
     return report("operands", `@${name} ${signature.hasDest ? "needs a" : "has no"} result`, intrinsic);

@@ -126,7 +126,9 @@ export class Lane {
         return this.require(state, and(g, read(stmt.condition).defined, read(stmt.condition).bits));
       case "emit":
         if (stmt.what === "vertex") return this.emitVertex(state, stmt.stream);
-        return stmt.what === "cut" && dispatch.emitsPoints ? undefined : this.effect(state, { what: `${stmt.what} ${stmt.stream}` });
+        return stmt.what === "cut" && dispatch.emitsPoints
+          ? undefined
+          : this.effect(state, { what: `${stmt.what} ${stmt.stream}` });
       case "barrier":
         return this.effect(state, { what: keyOfBarrier(stmt) });
       case "demote":
@@ -212,7 +214,10 @@ export class Lane {
     const { g } = this;
     const { purity, isLanewise, isFence } = opacity;
     const operands = args.map((arg) => this.read(state, arg));
-    const terms = operands.flatMap(({ bits, defined }) => [select(g, defined, bits, g.constant(0, bits.width)), defined]);
+    const terms = operands.flatMap(({ bits, defined }) => [
+      select(g, defined, bits, g.constant(0, bits.width)),
+      defined,
+    ]);
     const clock = purity === "reorderable" ? [] : [this.clock(state), this.isHelper(state)];
     // Other lanes contribute by the terms that they compute, not by this lane's values of them.
     const named = [

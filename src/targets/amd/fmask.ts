@@ -16,7 +16,10 @@ import { textureRow } from "../../nir/spec/textures.js";
 const IDENTITY = 0x76543210;
 
 function hasFmask(context: Context, handle: Reg): Reg {
-  return isNonZero(context.e, surfaceState(context, "whether there is an FMASK for surface", [handle], { hint: "bool" }));
+  return isNonZero(
+    context.e,
+    surfaceState(context, "whether there is an FMASK for surface", [handle], { hint: "bool" }),
+  );
 }
 
 /** What a read of the FMASK gives: `absent` when the surface has none. */

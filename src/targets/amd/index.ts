@@ -47,11 +47,17 @@ const lowerExport: LowerIntrinsic = (context, call) => {
   const sent = range(values.length).filter(isEnabled);
   for (const i of sent) storeScalar(context, placeAt(space, [], e.word(4 * i)), values[i]);
   const operation = { signature: signatureOf(call.instr.source), cause: "an export", opacity: SIGNALS };
-  return emitOpaque(context, operation, sent.map((i) => values[i]));
+  return emitOpaque(
+    context,
+    operation,
+    sent.map((i) => values[i]),
+  );
 };
 
 function descriptorOf(context: Context, name: string, handle: Reg, count: number): Reg[] {
-  return range(count).map((component) => surfaceState(context, name, [handle], { component, hint: "bits", family: "driver" }));
+  return range(count).map((component) =>
+    surfaceState(context, name, [handle], { component, hint: "bits", family: "driver" }),
+  );
 }
 
 const ARGUMENT = "base arg_upper_bound_u32_amd";
@@ -59,16 +65,22 @@ const ARGUMENT = "base arg_upper_bound_u32_amd";
 export const AMD: Target = {
   name: "amd",
   sampleLayout: FMASK,
-  accessFlags: { "cp-ge-coherent-amd": "guarantee", "smem-amd": "uniform address", "fmask-lowered-amd": "names fragment" },
+  accessFlags: {
+    "cp-ge-coherent-amd": "guarantee",
+    "smem-amd": "uniform address",
+    "fmask-lowered-amd": "names fragment",
+  },
   textureOps: {
     ...FMASK_TEXTURE_OPS,
     descriptor_amd: {
       ...textureRow("target", ""),
-      lower: (context, { surface, tex }) => descriptorOf(context, "descriptor", surface.handle, tex.source.def.components),
+      lower: (context, { surface, tex }) =>
+        descriptorOf(context, "descriptor", surface.handle, tex.source.def.components),
     },
     sampler_descriptor_amd: {
       ...textureRow("target", ""),
-      lower: (context, { sampler, tex }) => descriptorOf(context, "sampler descriptor", sampler(), tex.source.def.components),
+      lower: (context, { sampler, tex }) =>
+        descriptorOf(context, "sampler descriptor", sampler(), tex.source.def.components),
     },
   },
   intrinsics: {
@@ -97,7 +109,9 @@ export const AMD: Target = {
       const { e } = context;
       context.dispatch.crossLane = "subgroup";
       const packed = expectUniform(context, call.scalar("value"), "a count of lanes");
-      return [e.op("ult", e.builtin("subgroup_invocation"), masked(e, shift(e, "ushr", packed, call.number("base")), 0x7f))];
+      return [
+        e.op("ult", e.builtin("subgroup_invocation"), masked(e, shift(e, "ushr", packed, call.number("base")), 0x7f)),
+      ];
     }),
   },
 };

@@ -2,7 +2,15 @@ import { Unsupported } from "../../core/program.js";
 import type { Call } from "../../lower/call.js";
 import { placeAt, type Context } from "../../lower/context.js";
 import { byteSpace } from "../../lower/memory/access.js";
-import { bufferKeys, loadElements, sharedSpace, startOf, statedAlignment, storeElements, type Locator } from "../../lower/memory/buffers.js";
+import {
+  bufferKeys,
+  loadElements,
+  sharedSpace,
+  startOf,
+  statedAlignment,
+  storeElements,
+  type Locator,
+} from "../../lower/memory/buffers.js";
 import { lowered, type Target } from "../../lower/target.js";
 import { plus } from "../../nir/spec/alu/idioms.js";
 import { ALIGNED } from "../../nir/spec/intrinsics/memory.js";
@@ -17,8 +25,14 @@ function inBuffer(context: Context, call: Call): Locator {
   const { access, modes, type } = call.indices;
   const isSwizzled = access.particular.includes(SWIZZLED) || call.number("is_swizzled") !== 0;
   const isFormatted = access.particular.includes(FORMATTED);
-  if (isFormatted && (call.has("value") || call.def.bits !== 32)) throw new Unsupported("a conversion to or from a format");
-  const space = byteSpace(context, `${isSwizzled ? "swizzled " : ""}${isFormatted ? "formatted " : ""}buffer`, "memory", "buffers");
+  if (isFormatted && (call.has("value") || call.def.bits !== 32))
+    throw new Unsupported("a conversion to or from a format");
+  const space = byteSpace(
+    context,
+    `${isSwizzled ? "swizzled " : ""}${isFormatted ? "formatted " : ""}buffer`,
+    "memory",
+    "buffers",
+  );
   const keys = [...bufferKeys(context, call, call.vector("descriptor")), call.scalar("element")];
   const offset = startOf(context, call, "offset");
   const scalarOffset = call.scalar("scalarOffset");
@@ -49,14 +63,30 @@ const ATOMIC = "access base atomic_op";
 export const MEMORY_INTRINSICS: NonNullable<Target["intrinsics"]> = {
   load_smem_amd: row("address offset ->", { action: "load", memory: "global" }, READS_MEMORY, ALIGNED),
   load_global_amd: row("address offset ->", { action: "load", memory: "global" }, READS_MEMORY, `${ALIGNED} base`),
-  store_global_amd: row("value address offset", { action: "store", memory: "global" }, WORST_CASE, `${ALIGNED} base wrmask`),
-  global_atomic_amd: row("address data offset ->", { action: "atomic", memory: "global" }, WORST_CASE, ATOMIC),
-  global_atomic_swap_amd: row("address compare data offset ->", { action: "atomic", memory: "global" }, WORST_CASE, ATOMIC),
-  load_buffer_amd: lowered("descriptor offset scalarOffset element ->", READS_MEMORY, `${BUFFER} dest_type`, (context, call) =>
-    loadElements(context, call, inBuffer(context, call)),
+  store_global_amd: row(
+    "value address offset",
+    { action: "store", memory: "global" },
+    WORST_CASE,
+    `${ALIGNED} base wrmask`,
   ),
-  store_buffer_amd: lowered("value descriptor offset scalarOffset element", WORST_CASE, `${BUFFER} wrmask`, (context, call) =>
-    storeElements(context, call, inBuffer(context, call)),
+  global_atomic_amd: row("address data offset ->", { action: "atomic", memory: "global" }, WORST_CASE, ATOMIC),
+  global_atomic_swap_amd: row(
+    "address compare data offset ->",
+    { action: "atomic", memory: "global" },
+    WORST_CASE,
+    ATOMIC,
+  ),
+  load_buffer_amd: lowered(
+    "descriptor offset scalarOffset element ->",
+    READS_MEMORY,
+    `${BUFFER} dest_type`,
+    (context, call) => loadElements(context, call, inBuffer(context, call)),
+  ),
+  store_buffer_amd: lowered(
+    "value descriptor offset scalarOffset element",
+    WORST_CASE,
+    `${BUFFER} wrmask`,
+    (context, call) => storeElements(context, call, inBuffer(context, call)),
   ),
   load_shared2_amd: lowered("offset ->", READS_MEMORY, PAIR, (context, call) =>
     loadElements(context, call, inSharedPair(context, call, call.def.bits)),

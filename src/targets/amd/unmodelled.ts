@@ -1,7 +1,18 @@
 import { wordsOf } from "../../nir/spec/fates.js";
-import { opaqueRows, PURE, READS_LANES, READS_MEMORY, READS_STATE, SIGNALS, type IntrinsicTable } from "../../nir/spec/intrinsics/op.js";
+import {
+  opaqueRows,
+  PURE,
+  READS_LANES,
+  READS_MEMORY,
+  READS_STATE,
+  SIGNALS,
+  type IntrinsicTable,
+} from "../../nir/spec/intrinsics/op.js";
 
-const loadsOf = (values: string): string => wordsOf(values).map((value) => `load_${value}_amd`).join(" ");
+const loadsOf = (values: string): string =>
+  wordsOf(values)
+    .map((value) => `load_${value}_amd`)
+    .join(" ");
 
 /** What is known of the intrinsics that have no model. */
 export const UNMODELLED: IntrinsicTable = {

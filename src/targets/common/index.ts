@@ -32,6 +32,9 @@ export const COMMON: Target = {
       `load_global_bounded load_global_2x32 load_per_view_output ${ofImages("sparse_load samples_identical")}`,
     ),
     ...opaqueRows(READS_LANES, "ballot_relaxed"),
-    ...opaqueRows(SIGNALS, "shader_clock store_task_payload task_payload_atomic task_payload_atomic_swap store_preamble"),
+    ...opaqueRows(
+      SIGNALS,
+      "shader_clock store_task_payload task_payload_atomic task_payload_atomic_swap store_preamble",
+    ),
   },
 };

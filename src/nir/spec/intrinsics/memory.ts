@@ -1,5 +1,15 @@
 import { inert, modelled } from "../fates.js";
-import { PURE, READS_MEMORY, row, rows, WORST_CASE, type CounterOp, type IntrinsicOp, type IntrinsicTable, type MemoryKind } from "./op.js";
+import {
+  PURE,
+  READS_MEMORY,
+  row,
+  rows,
+  WORST_CASE,
+  type CounterOp,
+  type IntrinsicOp,
+  type IntrinsicTable,
+  type MemoryKind,
+} from "./op.js";
 
 /** The indices of a plain load or store. */
 export const ALIGNED = "access align_mul align_offset";

@@ -1,5 +1,15 @@
 import { inert, modelled, wordsOf, type Fates } from "../fates.js";
-import { PURE, READS_MEMORY, READS_STATE, row, rows, SIGNALS, WORST_CASE, type IntrinsicOp, type IntrinsicTable } from "./op.js";
+import {
+  PURE,
+  READS_MEMORY,
+  READS_STATE,
+  row,
+  rows,
+  SIGNALS,
+  WORST_CASE,
+  type IntrinsicOp,
+  type IntrinsicTable,
+} from "./op.js";
 
 /** `load_NAME` reads the same thing as a variable at `SYSTEM_VALUE_NAME`. */
 const SYSTEM_VALUES = wordsOf(`
