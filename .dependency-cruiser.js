@@ -7,15 +7,38 @@ const LAYERS = [
   ...["series", "sources", "report", "cli"],
 ];
 
+/** The trusted base: the files whose mistakes can give a false `proved` or `identical`. */
+const TRUSTED = [
+  "^src/nir/(tree|spec|dialects|syntax|validate|decode)/",
+  "^src/nir/diff/canonical\\.ts$",
+  "^src/(core|lower|targets)/",
+  "^src/link/(?!(doubts|learned)\\.ts$)",
+  "^src/prove/(?!solver/pins\\.ts$)",
+  "^src/check/(check|inquiry|entry-points)\\.ts$",
+];
+
+/** The policy is trusted, but it must call the heuristics, which decide every verdict short of a proof. */
+const POLICY = "^src/check/";
+
+/** The solver turns a model into inputs to try. They count only once the executor reproduces a difference. */
+const SOLVER = "^src/prove/solver/(index|attempt)\\.ts$";
+const CANDIDATES = "^src/prove/solver/pins\\.ts$";
+
 const upwardOnly = LAYERS.slice(0, -1).map((layer, i) => ({
   name: `${layer.replace("/", "-")}-imports-upward`,
-  severity: "error",
   from: { path: `^src/${layer}/` },
   to: { path: `^src/(${LAYERS.slice(i + 1).join("|")})/` },
 }));
 
+const trustedOnly = [
+  { from: { path: TRUSTED, pathNot: [POLICY, SOLVER] }, to: { pathNot: TRUSTED } },
+  { from: { path: SOLVER }, to: { pathNot: [...TRUSTED, CANDIDATES], dependencyTypesNot: ["type-only"] } },
+].map((rule) => ({ name: "trusted-imports-untrusted", ...rule }));
+
+const noCycles = { name: "no-cycles", from: {}, to: { circular: true } };
+
 export default {
-  forbidden: [...upwardOnly, { name: "no-cycles", severity: "error", from: {}, to: { circular: true } }],
+  forbidden: [...upwardOnly, ...trustedOnly, noCycles].map((rule) => ({ severity: "error", ...rule })),
   options: {
     includeOnly: "^src/",
     tsPreCompilationDeps: true,
