@@ -1,4 +1,5 @@
 import { FLOAT_UPDATES } from "../nir/decode/indices.js";
+import { takesFloats } from "../core/primitives/signatures.js";
 import type { Code, Hint, Reg } from "../core/program.js";
 import type { Space } from "../core/resources.js";
 import { forEachStmt } from "../core/statements.js";
@@ -41,8 +42,7 @@ export function inferHints({ body, widths, constants }: Code): void {
     if (op === "select" || op === "assuming" || op === "defined_if") args.slice(1).forEach((arg) => join(dst, arg));
     else if (op === "pack64" || op === "low32" || op === "high32") args.forEach((arg) => join(dst, arg));
     else if (op === "ldexp") uses.push([args[0], FLOAT_HINTS[widths[dst]]], [args[1], "int"]);
-    else if (op.startsWith("f") && op !== "find_lsb")
-      for (const arg of args) uses.push([arg, FLOAT_HINTS[widths[arg]]]);
+    else if (takesFloats(op)) for (const arg of args) uses.push([arg, FLOAT_HINTS[widths[arg]]]);
     else for (const arg of args) uses.push([arg, widths[arg] === 64 ? "long" : "int"]);
   });
 

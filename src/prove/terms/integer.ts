@@ -18,6 +18,7 @@ function complemented({ op, args, width }: Term): Term | undefined {
   return op === "ixor" && args.length === 2 && bigValue(args[1]) === allOnes(width) ? args[0] : undefined;
 }
 
+/** Flattens and sorts the operands, and merges the constants into one mask, which goes last. */
 function bitwise(g: Graph, op: "iand" | "ior" | "ixor", args: readonly Term[], width: number): Term {
   const ones = allOnes(width);
   const neutral = op === "iand" ? ones : 0n;
@@ -26,21 +27,27 @@ function bitwise(g: Graph, op: "iand" | "ior" | "ixor", args: readonly Term[], w
   for (const term of args.flatMap((arg) => (arg.op === op && arg.args.length <= MAX_FLATTENED ? arg.args : [arg]))) {
     const value = bigValue(term);
     if (isConstant(term)) mask = op === "iand" ? mask & value : op === "ior" ? mask | value : mask ^ value;
+    // x & x = x, x | x = x, and x ^ x = 0
     else if (op !== "ixor" || !operands.delete(term)) operands.add(term);
   }
   const terms = [...operands].sort(byId);
+  // x & 0 = x & ~x = 0, and x | ~0 = x | ~x = ~0
   if (op !== "ixor" && (mask === (ones ^ neutral) || terms.some((term) => operands.has(complemented(term) as Term))))
     return g.constant(ones ^ neutral, width);
   if (op === "iand" && terms.length === 1 && mask !== ones) {
     const [low, high] = [lowZeros(terms[0]), upperBound(terms[0]).toString(2).length];
     const possible = allOnes(high) & ~allOnes(low);
+    // x & m = 0, if m has no bit that x can have
     if ((mask & possible) === 0n) return g.constant(0, width);
+    // x & m = x, if m has every bit that x can have
     if ((mask & possible) === possible) return terms[0];
   }
+  // x & ~0 = x | 0 = x ^ 0 = x
   if (mask !== neutral || terms.length === 0) terms.push(g.constant(mask, width));
   return terms.length === 1 ? terms[0] : g.node({ op, width }, terms);
 }
 
+/** (c * x) * (d * y) = (c * d) * (x * y) */
 function product(g: Graph, args: readonly Term[], width: number): Term {
   let factor = 1n;
   const terms = args.flatMap((arg) => {
@@ -51,6 +58,7 @@ function product(g: Graph, args: readonly Term[], width: number): Term {
   return sum(g, [[terms.length === 1 ? terms[0] : g.node({ op: "imul", width }, terms.sort(byId)), factor]], width);
 }
 
+/** (a == b) = (a - b == 0), in linear form. */
 function equality(g: Graph, a: Term, b: Term): Term {
   const { width } = a;
   const parts: [Term, bigint][] = [
@@ -61,6 +69,7 @@ function equality(g: Graph, a: Term, b: Term): Term {
   if (factors.size === 0) return constant ? g.false : g.true;
   const terms = [...factors].sort(([x], [y]) => x.id - y.id);
   const zeros = Math.min(...terms.map(([term, factor]) => trailingZeros(factor, width) + lowZeros(term)));
+  // (x * 2^k == c) = false, unless 2^k divides c
   if (trailingZeros(constant, width) < Math.min(zeros, width)) return g.false;
 
   // Whichever way round it was written, the first term gets a positive factor, and the negative ones move right.
@@ -72,6 +81,7 @@ function equality(g: Graph, a: Term, b: Term): Term {
     else left.push([term, sign * factor]);
   }
   const [x, y] = [sum(g, left, width), sum(g, right, width)];
+  // (x == c) = false, if x is always below c
   if (isConstant(y) && bigValue(y) > upperBound(x)) return g.false;
   return g.node({ op: "ieq", width: 1 }, [x, y]);
 }
@@ -80,14 +90,20 @@ function less(g: Graph, op: "ilt" | "ult", a: Term, b: Term): Term {
   const { width } = a;
   const signBit = 1n << BigInt(width - 1);
   const [lowest, highest] = op === "ilt" ? [signBit, signBit - 1n] : [0n, allOnes(width)];
+  // (x < x) = false
   if (a === b) return g.false;
+  // (highest < x) = false, and otherwise (c < x) = !(x < c + 1)
   if (isConstant(a))
     return bigValue(a) === highest ? g.false : not(g, less(g, op, b, g.constant(bigValue(a) + 1n, width)));
   if (isConstant(b)) {
     const limit = bigValue(b);
+    // (x < lowest) = false
     if (limit === lowest) return g.false;
+    // (x <u 1) = (x == 0)
     if (op === "ult" && limit === 1n) return equality(g, a, g.constant(0, width));
+    // (x <u c) = true, if x is always below c
     if (op === "ult" && upperBound(a) < limit) return g.true;
+    // If x is never negative, (x <s c) = false for a negative c, and (x <u c) for any other.
     if (op === "ilt" && upperBound(a) < signBit) return limit >= signBit ? g.false : less(g, "ult", a, b);
   }
   return g.node({ op, width: 1 }, [a, b]);
@@ -95,35 +111,47 @@ function less(g: Graph, op: "ilt" | "ult", a: Term, b: Term): Term {
 
 function shift(g: Graph, op: "ishl" | "ishr" | "ushr", a: Term, count: Term): Term {
   const { width } = a;
+  // 0 << n = 0 >> n = 0
   if (a.value !== undefined && !a.value) return a;
   if (!isConstant(count)) {
+    // x << (n & m) = x << n, and so for >>, if m has every bit of n that a shift reads
     const [inner, mask] = count.args;
     const wraps = count.op === "iand" && count.args.length === 2 && (bigValue(mask) + 1n) % BigInt(width) === 0n;
     return g.node({ op, width }, [a, wraps && isConstant(mask) ? inner : count]);
   }
   const places = bigValue(count) % BigInt(width);
+  // x << c = x * 2^c, and x >> 0 = x
   if (op === "ishl" || places === 0n) return sum(g, [[a, 1n << places]], width);
+  // x >>> c = 0, if x is always below 2^c
   if (op === "ushr" && upperBound(a) >> places === 0n) return g.constant(0, width);
   return g.node({ op, width }, [a, g.constant(places, 32)]);
 }
 
 function resize(g: Graph, op: "u2u" | "i2i", a: Term, width: number): Term {
   if (a.width === width) return a;
+  // u2u(b) = b ? 1 : 0, and i2i(b) = b ? -1 : 0
   if (a.width === 1) return select(g, a, g.constant(op === "u2u" ? 1 : -1, width), g.constant(0, width));
   const [inner] = a.args;
   const isExtension = (a.op === "u2u" || a.op === "i2i") && inner.width < a.width;
+  // resize(extend(x)) = x resized as it was extended, unless zeros would follow copies of the sign
   if (isExtension && (width < a.width || a.op === op || a.op === "u2u")) return apply(g, { op: a.op, width }, [inner]);
+  // u2u32(x) = i2i32(x) = low32(x)
   if (a.width === 64 && width === 32) return apply(g, { op: "low32", width }, [a]);
+  // i2i(x) = u2u(x), if it narrows
   return g.node({ op: width < a.width ? "u2u" : op, width }, [a]);
 }
 
 function half(g: Graph, op: "low32" | "high32", a: Term): Term {
+  // low32(pack64(x, y)) = x, and high32(pack64(x, y)) = y
   if (a.op === "pack64") return a.args[op === "low32" ? 0 : 1];
   const isExtension = a.op === "u2u" || a.op === "i2i";
+  // low32(extend(x)) = x extended to 32 bits
   if (isExtension && op === "low32") return apply(g, { op: a.op, width: 32 }, a.args);
+  // high32(u2u64(x)) = 0
   return a.op === "u2u" ? g.constant(0, 32) : g.node({ op, width: 32 }, [a]);
 }
 
+/** Arithmetic on one bit is logic. As a signed number, true is -1. */
 function onBooleans(g: Graph, op: Op, args: readonly Term[]): Term | undefined {
   const [a, b] = args;
   switch (op) {
@@ -170,6 +198,7 @@ export function simplifyInteger(g: Graph, head: Head, args: readonly Term[]): Te
     case "ixor":
       return bitwise(g, op, args, width);
     case "inot":
+      // ~x = x ^ ~0
       return bitwise(g, "ixor", [a, g.constant(-1, width)], width);
     case "ishl":
     case "ishr":
@@ -189,14 +218,18 @@ export function simplifyInteger(g: Graph, head: Head, args: readonly Term[]): Te
     case "high32":
       return half(g, op, a);
     case "pack64":
+      // pack64(low32(x), high32(x)) = x
       return a.op === "low32" && b.op === "high32" && a.args[0] === b.args[0] ? a.args[0] : g.node(head, args);
     case "umul_high":
     case "imul_high":
+      // x op y = y op x
       return g.node(head, args.toSorted(byId));
     case "udiv":
+      // x / 2^k = x >>> k
       if (!isPowerOfTwo(bigValue(b))) return g.node(head, args);
       return same(g, "ushr", a, g.constant(trailingZeros(bigValue(b), width), 32));
     case "umod":
+      // x % 2^k = x & (2^k - 1)
       return isPowerOfTwo(bigValue(b)) ? same(g, "iand", a, g.constant(bigValue(b) - 1n, width)) : g.node(head, args);
     default:
       return g.node(head, args);
