@@ -1,5 +1,6 @@
 // A case is a .nir file beside this one: comment lines that state the expectation, then the two dumps.
-//   // expect: differs          one verdict, several joined by |, or `equivalent` for proved or tested
+//   // expect: differs          the verdict, without the solver
+//   // obstacle: new-hazard     for `unknown`, and for no other verdict
 //   // reason: coverage         optional; the reason must contain this
 //   // linked                   optional; linking may have happened between the dumps
 import { readdirSync, readFileSync } from "node:fs";
@@ -15,13 +16,14 @@ const cases = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter(
 describe.each(cases.sort())("%s", (name) => {
   const text = readFileSync(path.join(folder, name), "utf8");
   const directive = (key) => new RegExp(`^// ${key}: (.*)$`, "m").exec(text)?.[1];
-  const expected = directive("expect").replace("equivalent", "proved|tested").split("|");
+  const expected = { verdict: directive("expect"), obstacle: directive("obstacle") };
 
   test.each([0, 1])(`is ${directive("expect")} with seed %i`, async (seed) => {
     const [before, after, ...rest] = splitLog(text, name).map((dump) => parseShader(dump.text, dump));
     expect(rest).toEqual([]);
     const outcome = await check(before, after, { seed, solver: false, linked: /^\/\/ linked$/m.test(text) });
-    expect(expected, `${outcome.verdict}: ${outcome.reason}`).toContain(outcome.verdict);
+    expect({ verdict: outcome.verdict, obstacle: outcome.obstacle }, outcome.reason).toEqual(expected);
+    expect(expected.obstacle !== undefined).toBe(expected.verdict === "unknown");
     expect(outcome.reason).toContain(directive("reason") ?? "");
     expect(outcome.counterexample !== undefined).toBe(outcome.verdict === "differs");
   });
