@@ -28,3 +28,10 @@ export interface CallEntry {
   call: OpaqueCall;
   operands: (Value & { width: number })[];
 }
+
+/** The first opaque call that computes something from operands. The world made its results up. */
+export function guessedCall(journal: Journal): OpaqueCall | undefined {
+  const isGuessed = (entry: Entry): entry is CallEntry =>
+    entry.kind === "call" && entry.call.dsts.length > 0 && entry.call.args.length > 0;
+  return journal.find(isGuessed)?.call;
+}

@@ -2,6 +2,7 @@ import { isUndefined } from "../core/primitives/doubt.js";
 import { floatBits, FORMATS } from "../core/primitives/float-format.js";
 import { Unsupported } from "../core/program.js";
 import { USUAL_READING } from "../core/reading.js";
+import { guessedCall } from "../execute/journal.js";
 import type { Lane, Value } from "../execute/lane.js";
 import { commonDispatch } from "../execute/launch.js";
 import { Machine, type Execution } from "../execute/machine.js";
@@ -59,11 +60,12 @@ export function drawPair(before: Shader, after: Shader, saved: Saved): Pictures 
     if (error instanceof Unsupported) return undefined;
     throw error;
   }
-  const runBoth = (world: World, fuel: number): Execution[] =>
-    machines.map((machine, side) => machine.run(world, { fuel, role: side ? "after" : "before" }));
+  const runBoth = (world: World, fuel: number, keepsJournal = false): Execution[] =>
+    machines.map((machine, side) => machine.run(world, { fuel, keepsJournal, role: side ? "after" : "before" }));
 
   const centre = plainWorld(seed, savedPins(saved));
-  const runs = runBoth(centre, FUEL);
+  const runs = runBoth(centre, FUEL, true);
+  if (runs.some(({ journal }) => guessedCall(journal))) return undefined;
   const cost = runs[0].cost + runs[1].cost;
   const size = SIZES.find((side) => side * side * cost <= BUDGET);
   if (!size) return undefined;

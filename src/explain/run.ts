@@ -3,6 +3,7 @@ import { FIRM, UNDEFINED } from "../core/primitives/doubt.js";
 import { Unsupported, type Dispatch, type Program } from "../core/program.js";
 import { USUAL_READING } from "../core/reading.js";
 import { signatureOfCall } from "../core/statements.js";
+import { guessedCall } from "../execute/journal.js";
 import type { Contents } from "../execute/lane.js";
 import { commonDispatch } from "../execute/launch.js";
 import { Machine, type Execution } from "../execute/machine.js";
@@ -205,6 +206,9 @@ function execute(shader: Shader, { seed = 0, assume, input, set = {}, trace }: R
   };
   // What after does once it has branched on something undefined is still what the counterexample shows.
   const isUndefined = execution.findings.undefinedBehaviour && side !== "after";
+  // A counterexample comes with the results that it needs.
+  const guessed = input ? undefined : guessedCall(execution.journal);
+  if (guessed) return { status: "unknown", reason: `unsupported: ${guessed.cause}`, ...report, effects: [] };
   if (execution.finished && !isUndefined) {
     const alwaysCoverage = input?.observable?.startsWith("coverage");
     const effects = effectsOf(execution, { stage: shader.stage, dispatch, names, tracer, alwaysCoverage });
