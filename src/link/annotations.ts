@@ -60,11 +60,13 @@ class Accesses {
   /** Whether the shader itself shows that a promise holds of an access. */
   grounds(promise: string, { place, annotations, isConditional }: Access): boolean {
     const { space } = place;
-    const isImage = (each: Space): boolean => each.id.kind === "texels";
+    // Mesa takes buffers, images and atomic counters to lie apart.
+    const classOf = ({ id }: Space): string =>
+      id.kind === "texels" ? "image" : id.kind === "variable" && id.role === "counter" ? "counter" : "buffer";
     const isRestricted = annotations.promises.includes("restrict") && space.id.kind === "variable";
     const mayAlias = (each: Space): boolean =>
       each === space ||
-      (!isRestricted && each.kind === "memory" && space.kind === "memory" && isImage(each) === isImage(space));
+      (!isRestricted && each.kind === "memory" && space.kind === "memory" && classOf(each) === classOf(space));
     switch (promise) {
       case "readonly":
       case "reorderable":

@@ -43,7 +43,8 @@ export class LearnedBinding {
   private findsOpen(space: Space): boolean {
     const isCommon =
       isByName(space) && [this.pair.before, this.pair.after].every(({ footprint }) => footprint.spaces.has(space.name));
-    return this.families.has(space.family) && !isCommon && slotOfSpace(space)?.role !== "position";
+    const isPosition = space.family === "outputs" && slotOfSpace(space)?.role === "position";
+    return this.families.has(space.family) && !isCommon && !isPosition;
   }
 
   /** For a run of *before*. */

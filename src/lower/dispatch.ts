@@ -24,15 +24,18 @@ function groupSizeOf(setting: Setting): number {
   return invocations || TRIAL_PATCH_VERTICES;
 }
 
+/** Drivers drop the barriers of a workgroup that is a single subgroup, and rely on its running in lock step. */
+export function isOneSubgroup({ own: { shader } }: Setting, groupSize: number): boolean {
+  return hasWorkgroups(shader.stage) && !!shader.header.workgroupSize && shader.header.subgroupSizes.least >= groupSize;
+}
+
 /** As far as the header tells. Lowering adds what the instructions need. */
 export function dispatchOf(setting: Setting): Dispatch {
   const { own, binding } = setting;
-  const { stage, header } = own.shader;
+  const { stage } = own.shader;
   const groupSize = groupSizeOf(setting);
-  // Drivers drop the barriers of a workgroup that is a single subgroup, and rely on its running in lock step.
-  const isOneSubgroup = hasWorkgroups(stage) && groupSize > 1 && header.subgroupSizes.least >= groupSize;
   return {
-    crossLane: isOneSubgroup ? "subgroup" : "none",
+    crossLane: groupSize > 1 && isOneSubgroup(setting, groupSize) ? "subgroup" : "none",
     cooperates: stage === "tess_ctrl" || stage === "mesh" || binding.permutesLocalIds,
     groupSize,
     subgroupSizes: subgroupSizes(setting),

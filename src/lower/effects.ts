@@ -5,6 +5,7 @@ import { below, isNonZero, not, plus } from "../nir/spec/alu/idioms.js";
 import { SIGNALS } from "../nir/spec/intrinsics/op.js";
 import type { Call } from "./call.js";
 import { placeAt, privateSpace, type Context } from "./context.js";
+import { isOneSubgroup } from "./dispatch.js";
 import { emitOpaque } from "./opaque.js";
 import { coveragePlace } from "./system-values.js";
 
@@ -18,7 +19,10 @@ export function lowerKill(context: Context, call: Call, how: "demote" | "termina
 }
 
 export function lowerBarrier(context: Context, call: Call): void {
-  const { executionScope, memoryScope, semantics, modes } = call.indices;
+  const { semantics, modes } = call.indices;
+  const [executionScope, memoryScope] = [call.indices.executionScope, call.indices.memoryScope].map((scope) =>
+    scope === "WORKGROUP" && isOneSubgroup(context, context.dispatch.groupSize) ? "SUBGROUP" : scope,
+  );
   const waits = executionScope !== "NONE" && executionScope !== "INVOCATION";
   if (waits) context.dispatch.cooperates = true;
   context.e.emit({ kind: "barrier", waits, executionScope, memoryScope, semantics, modes });

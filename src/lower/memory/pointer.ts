@@ -165,8 +165,7 @@ function withIndices(path: string, lengths: number[], element: number): string {
   return path.replaceAll("[]", () => `[${indices.shift()}]`);
 }
 
-/** How the application lays out what a pointer points to, as far as the types show. Names alone do not tell. */
-export function shapeOfData({ steps, type }: Pointer): string {
-  const whole = steps.find((step): step is IndexStep => step.kind === "index" && step.of.kind === "numeric");
-  return formatType(whole?.of ?? type);
+/** The matrix or vector that a pointer points into. Its type tells how the application lays it out, which names do not. */
+export function enclosingType({ steps, type }: Pointer): Type {
+  return steps.find((step): step is IndexStep => step.kind === "index" && step.of.kind === "numeric")?.of ?? type;
 }

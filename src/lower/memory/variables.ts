@@ -1,6 +1,7 @@
 /** Loads, stores and copies through derefs. */
 import type { Annotations } from "../../core/annotations.js";
 import { Unsupported, type Place, type Reg } from "../../core/program.js";
+import type { VariableRole } from "../../core/resources.js";
 import { combinedAccess, NO_ACCESS, type Access } from "../../nir/decode/access.js";
 import type { DecodedVariable } from "../../nir/decode/variable.js";
 import { isNonZero, range, widenBool } from "../../nir/spec/alu/idioms.js";
@@ -14,7 +15,7 @@ import { fetchedVariable, fetchOutput, readOutput, writeOutput } from "../interf
 import { systemVariable } from "../system-values.js";
 import { accessAnnotations, atomic, loadScalar, storeScalar, unlessSkipped } from "./access.js";
 import { indexed, wordsIn } from "./layout.js";
-import { elementOf, memberOf, resolve, shapeOfData, type Pointer } from "./pointer.js";
+import { elementOf, enclosingType, memberOf, resolve, type Pointer } from "./pointer.js";
 
 /** Whole-variable copies and initializers are unrolled, up to this many elements an array. */
 const MAX_UNROLLED = 16384;
@@ -32,12 +33,19 @@ function atItsPrecision(context: Context, pointer: Pointer, value: Reg): Reg {
 
 const flagsOf = ({ variable }: Pointer, own: Access): Access => combinedAccess(own, variable?.access ?? NO_ACCESS);
 
+/** GL's linker gives a block's matrices their strides late, and packs built-in uniforms into vectors. */
+function layoutState(role: VariableRole, type: Type): Annotations["state"] {
+  if (type.kind !== "numeric") return {};
+  if (role === "uniform" && type.columns === 1) return { "scalar type": formatType({ ...type, rows: 1 }) };
+  return { type: formatType({ ...type, layout: undefined }), ...(type.layout && { layout: formatType(type) }) };
+}
+
 function annotationsOf({ e }: Context, pointer: Pointer, place: Place, access: Access): Annotations | undefined {
   const { space, keys, address } = place;
   const isFixed = [address, ...keys].every((reg) => e.constants.has(reg));
   const isBlock = space.id.kind === "variable" && (space.kind === "memory" || space.id.role === "ubo");
   return accessAnnotations(space, access, {
-    state: space.id.kind === "variable" ? { layout: shapeOfData(pointer) } : {},
+    state: space.id.kind === "variable" ? layoutState(space.id.role, enclosingType(pointer)) : {},
     promises: pointer.promises,
     isFaulting: isBlock && !isFixed,
   });

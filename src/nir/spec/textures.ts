@@ -27,6 +27,6 @@ export const TEXTURE_OPS: Readonly<Record<string, TextureOp>> = {
   txf: textureRow("fetch", "coord offset lod"),
   txf_ms: textureRow("fetch sample", "coord offset ms_index"),
   txs: textureRow("size", "lod"),
-  query_levels: textureRow("levels", ""),
+  query_levels: textureRow("levels", "lod"),
   texture_samples: textureRow("samples", ""),
 };
