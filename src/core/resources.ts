@@ -81,18 +81,20 @@ export interface Space {
   readonly scalars: boolean;
   /** By word, the largest value that most drivers allow. The text does not guarantee it, so no proof assumes it. */
   readonly usualLimits: readonly number[] | undefined;
+  /** The one value that tests give a word, where only the driver's own values make sense. No proof assumes it. */
+  readonly fixedInTests: ((keys: number[], address: number) => number) | undefined;
   /** The user's name for a place in it. */
   describe(keys: number[], address: number): string;
 }
 
 export type SpaceTraits = Pick<Space, "kind" | "family" | "perLane"> &
-  Partial<Pick<Space, "scalars" | "usualLimits" | "describe">>;
+  Partial<Pick<Space, "scalars" | "usualLimits" | "fixedInTests" | "describe">>;
 
 export function newSpace(id: ResourceId, traits: SpaceTraits): Space {
   const name = keyOfResource(id);
   // Spelled out, so that all spaces have one shape and reading a field stays fast.
-  const { kind, family, perLane, scalars = false, usualLimits, describe = () => name } = traits;
-  return { id, name, kind, family, perLane, scalars, usualLimits, describe };
+  const { kind, family, perLane, scalars = false, usualLimits, fixedInTests, describe = () => name } = traits;
+  return { id, name, kind, family, perLane, scalars, usualLimits, fixedInTests, describe };
 }
 
 /** Whether the text gives it no address, so that it is known by its name alone. */

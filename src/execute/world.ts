@@ -55,7 +55,7 @@ export class World {
     if (this.sites.world !== this) this.claimSites();
     if (site.world === this) return site.cell!;
     const cell = { space, keys, address, element: site.element, hint, bits: 0, site };
-    cell.bits = this.pinned(cell) ?? this.draw(cell);
+    cell.bits = space.fixedInTests?.(keys, address) ?? this.pinned(cell) ?? this.draw(cell);
     this.cells.push(cell);
     site.cell = cell;
     site.world = this;

@@ -1,14 +1,15 @@
-import { groupBy } from "../core/group-by.js";
 /**
  * Compares the annotations of each access in *after* with those of the accesses that it stands for in *before*. Where
  * it cannot tell which those are, it compares it with all that they may be.
  */
 import type { Annotations } from "../core/annotations.js";
-import type { Code, Pair, Place, Stmt } from "../core/program.js";
+import { groupBy } from "../core/group-by.js";
+import type { Code, Pair, Place, Reg, Stmt } from "../core/program.js";
 import type { Space } from "../core/resources.js";
 import { childLists } from "../core/statements.js";
 import { recently } from "../nir/tree/recent.js";
 import { Numbering } from "./numbering.js";
+import { showingZeroSign } from "./zero-sign.js";
 
 export interface Conflict {
   kind: "state" | "guarantee" | "promise";
@@ -22,6 +23,8 @@ interface Access {
   line: number | undefined;
   /** Whether it is under a branch, in a loop, or after a jump. */
   isConditional: boolean;
+  /** What a load gives. */
+  result: Reg | undefined;
 }
 
 /** The annotated accesses of one program. */
@@ -34,8 +37,10 @@ class Accesses {
   private hasFence = false;
   private hasJumped = false;
 
-  constructor({ body }: Code) {
-    this.add(body, false);
+  private showingZeroSign?: Set<Reg>;
+
+  constructor(private readonly code: Code) {
+    this.add(code.body, false);
   }
 
   private add(body: Stmt[], isNested: boolean): void {
@@ -53,12 +58,19 @@ class Accesses {
       if (annotations.guarantees.includes("volatile")) this.volatiles++;
       const key = `${kind} ${place.space.family}`;
       if (!this.groups.has(key)) this.groups.set(key, []);
-      this.groups.get(key)!.push({ kind, place, annotations, line, isConditional: isNested || this.hasJumped });
+      this.groups.get(key)!.push({
+        kind,
+        place,
+        annotations,
+        line,
+        isConditional: isNested || this.hasJumped,
+        result: kind === "load" ? stmt.dst : undefined,
+      });
     }
   }
 
   /** Whether the shader itself shows that a promise holds of an access. */
-  grounds(promise: string, { place, annotations, isConditional }: Access): boolean {
+  grounds(promise: string, { place, annotations, isConditional, result }: Access): boolean {
     const { space } = place;
     // Mesa takes buffers, images and atomic counters to lie apart.
     const classOf = ({ id }: Space): string =>
@@ -77,6 +89,8 @@ class Accesses {
         return !this.hasFence && ![...this.written].some((each) => each.kind === "memory");
       case "speculatable":
         return !isConditional;
+      case "no_signed_zero":
+        return result !== undefined && !(this.showingZeroSign ??= showingZeroSign(this.code)).has(result);
       default:
         return false;
     }

@@ -37,7 +37,7 @@ export function bind(before: Survey, after: Survey, assume: Assumptions): PairBi
 type Common =
   | "hasBaseWorkgroupId" | "hasBaseGlobalInvocationId" | "permutesLocalIds" | "maxVertices" | "emitsPoints"
   | "bothCountVertices" | "hasIntegerPixelCentre" | "printsInvariance" | "narrows" | "writesImages"
-  | "writesMultisampled" | "sampleLayout"; // prettier-ignore
+  | "writesMultisampled" | "sampleLayout" | "interpolatesByDeclaration" | "bothLoadInputs"; // prettier-ignore
 
 /** What is the same for both sides. */
 function bindState(a: Survey, b: Survey, assume: Assumptions): Pick<Binding, Common> {
@@ -61,6 +61,10 @@ function bindState(a: Survey, b: Survey, assume: Assumptions): Pick<Binding, Com
     narrows: a.has16BitValues || b.has16BitValues,
     writesImages: a.writesImages || b.writesImages,
     writesMultisampled: a.writesMultisampled || b.writesMultisampled,
+    interpolatesByDeclaration: [a, b].every(
+      ({ shader, hasBarycentrics }) => shader.stage === "fragment" && !shader.header.isIoLowered && !hasBarycentrics,
+    ),
+    bothLoadInputs: a.numbered.has("shader_in") && b.numbered.has("shader_in"),
     sampleLayout: layout!.name,
   };
 }

@@ -54,6 +54,12 @@ function usesNumbers({ spaces }: Footprint, family: Family): boolean {
 const liveSpaces = ({ spaces }: Footprint, family: Family): Space[] =>
   [...spaces.values()].flatMap(({ space, live }) => (space.family === family && live.size ? [space] : []));
 
+/** Whether one shader uses a word of a memory that the other does not. */
+function readsMoreOf(own: Footprint, other: Footprint, memory: string): boolean {
+  const theirs = other.spaces.get(memory)?.live;
+  return [...(own.spaces.get(memory)?.live ?? [])].some((cell) => cell.includes("*") || !theirs?.has(cell));
+}
+
 /** For buffers, uniforms, textures and images, whose variables get their addresses from outside the text. */
 function resourceDoubt(before: Footprint, after: Footprint, family: Family): string | undefined {
   const only = (own: Footprint, other: Footprint): Space[] =>
@@ -68,6 +74,8 @@ function resourceDoubt(before: Footprint, after: Footprint, family: Family): str
   if (unplaced) return `the text does not say where ${unplaced.name} is`;
   const [from, to] = [lost.find(isNumbered), gained.find(isNumbered)];
   if (to && (from || isMemory(to, "constant") || isMemory(to, "push constant"))) return `only after uses ${to.name}`;
+  if (from && isMemory(from, "push constant") && readsMoreOf(after, before, "ubo"))
+    return `only before uses ${from.name}`;
   if (from && family === "buffers" && !isMemory(from, "ssbo") && usesNumbers(after, family))
     return `only before uses ${from.name}`;
 
@@ -115,7 +123,9 @@ export function interfaceChanges(
 
   // Linking removes, folds, moves and packs varyings. It leaves vertex attributes and colour outputs alone.
   const [takesVaryings, givesVaryings] = [stage !== "vertex", stage !== "fragment"];
-  const attributesStay = before.attributes !== undefined && before.attributes === after.attributes;
+  // A back end may fetch a system value as one more attribute.
+  const losesSystemValue = liveSpaces(before, "fixed").some(({ name }) => !after.spaces.get(name)?.live.size);
+  const attributesStay = before.attributes !== undefined && before.attributes === after.attributes && !losesSystemValue;
   if (!attributesStay || [before, after].some((side) => liveSpaces(side, "inputs").some(isByName)))
     compare("inputs", takesVaryings);
   for (const { space, lone } of takesVaryings ? before.spaces.values() : []) {

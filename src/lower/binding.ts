@@ -42,6 +42,10 @@ export interface Binding {
   readonly emitsPoints: boolean;
   /** Whether both give the hardware their counts of vertices. */
   readonly bothCountVertices: boolean;
+  /** Whether a fragment shader's plain loads of inputs are interpolated as their declarations say. */
+  readonly interpolatesByDeclaration: boolean;
+  /** Whether both name their inputs by I/O semantics. */
+  readonly bothLoadInputs: boolean;
   readonly runsPerSample: boolean;
   readonly hasIntegerPixelCentre: boolean;
   /** Whether only the other shader writes a sample mask. */

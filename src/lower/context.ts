@@ -39,6 +39,8 @@ export interface Context {
   readonly caveats: Set<string>;
   readonly exposure: Exposure;
   readonly spaces: Map<string, Space>;
+  /** Each gives the user's name for the buffer that a word of a descriptor picks, if it knows one. */
+  readonly bufferNames: ((key: number) => string | undefined)[];
   /** The offset from the pixel's centre that a barycentric coordinate stands for. */
   readonly barycentrics: Map<Reg, { offset: Reg; mode: Interpolation }>;
 }
@@ -48,6 +50,11 @@ export function spaceFor(context: Context, id: ResourceId, traits: () => SpaceTr
   let space = context.spaces.get(key);
   if (!space) context.spaces.set(key, (space = newSpace(id, traits())));
   return space;
+}
+
+/** The name of the buffer that these keys pick, such as `set 0 binding 2`. */
+export function bufferNamed({ bufferNames }: Context, keys: number[]): string | undefined {
+  return bufferNames.flatMap((nameOf) => keys.map(nameOf)).find(Boolean);
 }
 
 export function noteForm({ notes }: Context, family: Family, form: string): void {

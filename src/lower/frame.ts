@@ -1,6 +1,7 @@
 import { Unsupported, type Reg } from "../core/program.js";
 import type { DerefInstr } from "../nir/decode/form.js";
 import { signatureOf } from "../nir/decode/instruction.js";
+import { isPartOfSampler } from "../nir/decode/surfaces.js";
 import { declarationOf, type DecodedVariable } from "../nir/decode/variable.js";
 import { PURE } from "../nir/spec/intrinsics/op.js";
 import { formatType } from "../nir/tree/glsl-type.js";
@@ -8,9 +9,9 @@ import type { Def, Deref, ValueId } from "../nir/tree/types.js";
 import type { Values } from "./call.js";
 import type { Context } from "./context.js";
 import { alignmentPromises } from "./memory/access.js";
-import { pointerTo } from "./memory/homes.js";
+import { placedMemberOf, pointerTo } from "./memory/homes.js";
 import { initialize } from "./memory/initializers.js";
-import { castPointer, elementOf, memberOf, promising, type Pointer } from "./memory/pointer.js";
+import { castPointer, elementOf, promising, type Pointer } from "./memory/pointer.js";
 import type { Register } from "./memory/registers.js";
 import { markUnwritten } from "./memory/variables.js";
 import { emitOpaque } from "./opaque.js";
@@ -101,7 +102,7 @@ export class Frame implements Values {
         return pointer;
       }
       case "struct":
-        return memberOf(this.pointer(step.parent), step.field, type);
+        return placedMemberOf(context, this.pointer(step.parent), step.field, type);
       case "array": {
         const element = elementOf(this.pointer(step.parent), this.indexOf(step.index));
         return step.inBounds ? promising(element, "in-bounds") : element;
@@ -111,7 +112,7 @@ export class Frame implements Values {
       case "cast": {
         const parent = this.value(step.parent);
         const pointer = Array.isArray(parent) ? castPointer(context, mode, type, parent) : this.pointer(step.parent);
-        if (formatType(pointer.type) !== formatType(type))
+        if (formatType(pointer.type) !== formatType(type) && !isPartOfSampler(pointer.type, type))
           throw new Unsupported(`a cast from ${formatType(pointer.type)} to ${formatType(type)}`);
         return alignmentPromises(step.alignMul, step.alignOffset).reduce(promising, pointer);
       }

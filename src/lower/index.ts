@@ -70,6 +70,7 @@ function contextFor({ own, binding, reading, namers }: Job, exposure: Exposure):
     caveats,
     exposure,
     spaces: new Map(),
+    bufferNames: [],
     barycentrics: new Map(),
   };
 }

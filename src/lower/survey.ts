@@ -34,6 +34,7 @@ export class Survey {
   usesScratch = false;
   usesSharedOffsets = false;
   readsLooseUniforms = false;
+  hasBarycentrics = false;
   interpolatesAtSample = false;
   writesSampleMask = false;
   /** Whether it writes `gl_FragColor`, which goes to every colour target. */
@@ -152,6 +153,7 @@ export class Survey {
       case "system value":
         return void this.systemValues.add(meaning.name);
       case "barycentric":
+        this.hasBarycentrics = true;
         this.interpolatesAtSample ||= meaning.at === "sample";
         return;
       case "kill":

@@ -4,8 +4,8 @@ import type { IoSemantics } from "../../nir/decode/io.js";
 import { below, range, times } from "../../nir/spec/alu/idioms.js";
 import type { Call } from "../call.js";
 import { offsetBy, placeAt, type Context } from "../context.js";
-import { scalarBytes, startOfSlot } from "../memory/layout.js";
-import { atMediumPrecision, interpolationBy, readInput, type InputRead } from "./inputs.js";
+import { claimedWords, scalarBytes, startOfSlot } from "../memory/layout.js";
+import { atMediumPrecision, interpolationBy, offsetOf, readInput, type InputRead } from "./inputs.js";
 import { fetchOutput, readOutput, writeOutput } from "./outputs.js";
 import { interfaceSpace } from "./slots.js";
 
@@ -38,6 +38,20 @@ function eachComponent(context: Context, call: Call, place: Place, read: (place:
   });
 }
 
+/** A back end without barycentric coordinates interpolates a plain load as the input's declaration says. */
+function asDeclared(context: Context, call: Call): Pick<InputRead, "interpolation" | "offset"> | undefined {
+  const { own, stage, binding, caveats } = context;
+  if (!binding.interpolatesByDeclaration || call.indices.type !== "float" || call.def.bits > 32) return undefined;
+  const { slot } = semanticsOf(call);
+  const word = startOfSlot(slot, call.number("component"));
+  const declared = own.shader.variables.find(
+    (each) => each.mode === "shader_in" && each.slot?.run === slot.run && claimedWords(stage, each).includes(word),
+  );
+  if (!declared || declared.interpolation === "flat" || declared.isPerPrimitive) return undefined;
+  if (!binding.bothLoadInputs) caveats.add("the text does not say that the back end interpolates by declaration");
+  return { interpolation: declared.interpolation, offset: offsetOf(context, declared.samplePoint) };
+}
+
 export function lowerInputLoad(context: Context, call: Call, isPerPrimitive = false): Reg[] {
   const { isMediump, ignoresZeroSign } = semanticsOf(call);
   const read: InputRead = {
@@ -46,7 +60,7 @@ export function lowerInputLoad(context: Context, call: Call, isPerPrimitive = fa
     interpolation: isPerPrimitive ? "per primitive" : "flat",
     offset: [],
     promises: [...(isMediump ? ["mediump"] : []), ...(ignoresZeroSign ? ["no_signed_zero"] : [])],
-    ...(call.has("barycentric") && interpolationBy(context, call.vector("barycentric"))),
+    ...(call.has("barycentric") ? interpolationBy(context, call.vector("barycentric")) : asDeclared(context, call)),
   };
   return eachComponent(context, call, slotPlace(context, call, "input"), (place) => readInput(context, place, read));
 }

@@ -6,14 +6,15 @@ import type { Access } from "../../nir/decode/access.js";
 import type { AtomicOp } from "../../nir/decode/indices.js";
 import { not } from "../../nir/spec/alu/idioms.js";
 import type { Call } from "../call.js";
-import { offsetBy, spaceFor, type Context } from "../context.js";
+import { bufferNamed, offsetBy, spaceFor, type Context } from "../context.js";
 
 export function byteSpace(context: Context, memory: string, kind: Space["kind"], family: Space["family"]): Space {
   return spaceFor(context, { kind: "memory", memory }, () => ({
     kind,
     family,
     perLane: false,
-    describe: (keys, address) => `${memory}${keys.length ? ` ${keys.join(":")}` : ""} at byte ${address}`,
+    describe: (keys, address) =>
+      `${memory}${keys.length ? ` ${bufferNamed(context, keys) ?? keys.join(":")}` : ""} at byte ${address}`,
   }));
 }
 

@@ -5,7 +5,7 @@ import type { DecodedVariable, Mode } from "../../nir/decode/variable.js";
 import { below } from "../../nir/spec/alu/idioms.js";
 import { formatType } from "../../nir/tree/glsl-type.js";
 import type { Type } from "../../nir/tree/types.js";
-import { expectUniform, keysOf, placeAt, spaceFor, type Context } from "../context.js";
+import { bufferNamed, expectUniform, keysOf, placeAt, spaceFor, type Context } from "../context.js";
 import { indexed, isArrayed, pathTo, scalarBytes, sizeOf, type Layout } from "./layout.js";
 
 /**
@@ -148,12 +148,20 @@ export function resolve(context: Context, pointer: Pointer, isNonUniform = false
       family: traits.family === "constants" && handle && handle !== "counter" ? `${handle}s` : traits.family,
       describe: (at, byte) =>
         keyOfResource(id) +
-        at.map((key) => `[${key}]`).join("") +
+        describeKeys(context, at, pointer.keys.length) +
         withIndices(path, lengths, Math.floor(byte / (rows * stride))) +
         pathTo(type.kind === "numeric" ? { ...type, rows } : type, "packed", byte % (rows * stride)),
     };
   });
   return { place: placeAt(space, keys, address), stride, inBounds };
+}
+
+/** The first `descriptorWords` keys are a descriptor, and the rest are indices. */
+function describeKeys(context: Context, keys: number[], descriptorWords: number): string {
+  const name = bufferNamed(context, keys.slice(0, descriptorWords));
+  return (
+    (name ? `(${name})` : "") + keys.slice(name ? descriptorWords : 0).reduce((text, key) => `${text}[${key}]`, "")
+  );
 }
 
 /** Fills the `[]`s of a path from the number of an element. */

@@ -14,6 +14,7 @@ import { atMediumPrecision, offsetOf, readInput, type InputRead } from "../inter
 import { fetchedVariable, fetchOutput, readOutput, writeOutput } from "../interface/outputs.js";
 import { systemVariable } from "../system-values.js";
 import { accessAnnotations, atomic, loadScalar, storeScalar, unlessSkipped } from "./access.js";
+import { placedMemberOf } from "./homes.js";
 import { indexed, wordsIn } from "./layout.js";
 import { elementOf, enclosingType, memberOf, resolve, type Pointer } from "./pointer.js";
 
@@ -187,7 +188,8 @@ function copy(context: Context, call: Call, to: Pointer, from: Pointer): void {
       context.caveats.add(`struct ${type.name} is copied whole, and the text does not list its members`);
     const members = membersOf(context, type.name);
     if (members.size === 0) members.set("(members)", UNSEEN_MEMBER);
-    for (const [name, member] of members) copy(context, call, memberOf(to, name, member), memberOf(from, name, member));
+    for (const [name, member] of members)
+      copy(context, call, placedMemberOf(context, to, name, member), placedMemberOf(context, from, name, member));
   } else {
     const inner = indexed(type);
     if (!inner) throw new Unsupported(`a copy of ${formatType(type)}`);

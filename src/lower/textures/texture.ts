@@ -14,7 +14,9 @@ function emitSample(
 ): Reg[] {
   const dsts = range(4).map(() => e.fresh(32));
   // A rectangle that is seen as 2D takes coordinates from 0 to 1.
-  const shape = surface.shape.dim === "Rect" ? { ...surface.shape, dim: view } : surface.shape;
+  const { dim, array } = surface.shape;
+  // A texture that is apart from its sampler does not say whether it is compared.
+  const shape = { dim: dim === "Rect" ? view : dim, array, shadow: operands.comparator !== undefined };
   const channel = tex.source.gatherComponent ?? 0;
   e.emit({ kind: "sample", dsts, op, shape, integer: tex.type !== "float", channel, operands });
   return dsts;

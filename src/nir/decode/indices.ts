@@ -1,4 +1,4 @@
-import { lookUp, MODELLED, wordsOf, type Fates } from "../spec/fates.js";
+import { lookUp, MODELLED, NAMED, wordsOf, type Fates } from "../spec/fates.js";
 import type { Vocabulary } from "../spec/vocabulary.js";
 import { memoized } from "../tree/memo.js";
 import type { BaseType } from "../tree/types.js";
@@ -35,6 +35,8 @@ const SEMANTICS = wordsOf("NONE ACQ REL AVAILABLE VISIBLE");
 export class Indices {
   /** By printed name, those that are plain numbers or booleans. */
   numbers: Record<string, number> = {};
+  /** By printed name, those whose fate is `NAMED`. */
+  words: Readonly<Record<string, string>> = NONE_NAMED;
   /** A bit for each component. */
   writeMask = -1;
   access: Access = NO_ACCESS;
@@ -58,6 +60,7 @@ export class Indices {
 }
 
 const NO_CAPTURES: Capture[] = [];
+const NONE_NAMED = {};
 const NO_WORDS: string[] = [];
 
 function oneOf<Word extends string>(words: readonly Word[], text: string): Word | undefined {
@@ -147,6 +150,7 @@ export function decodeIndices(
   const access = (text: string): Access | undefined => decodeAccess(accessWords(text), vocabulary, fates);
   for (const name in printed) {
     const fate = lookUp(fates, name);
+    if (fate === NAMED) indices.words = { ...indices.words, [name]: printed[name] };
     if (!fate || (fate === MODELLED && !read(indices, name, printed[name], access))) return `${name}=${printed[name]}`;
   }
   return indices;

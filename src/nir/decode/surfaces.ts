@@ -1,5 +1,5 @@
 import { lookUp } from "../spec/fates.js";
-import { withoutArrays } from "../tree/glsl-type.js";
+import { formatType, withoutArrays } from "../tree/glsl-type.js";
 import { memoized } from "../tree/memo.js";
 import type { Type } from "../tree/types.js";
 
@@ -41,6 +41,19 @@ export function handleOf(type: Type): Handle | undefined {
   const element = withoutArrays(type);
   return element.kind === "opaque" ? handleNamed(element.name) : undefined;
 }
+
+/** Whether `part` is the texture or the sampler alone of the combined sampler `whole`, such as `usampler2D`. */
+export function isPartOfSampler(whole: Type, part: Type): boolean {
+  const [combined, alone] = [withoutArrays(whole), withoutArrays(part)];
+  if (combined.kind !== "opaque" || alone.kind !== "opaque" || !/sampler[\dCBE]/.test(combined.name)) return false;
+  return (
+    /^sampler(Shadow)?$/.test(alone.name) ||
+    alone.name === combined.name.replace("sampler", "texture").replace("Shadow", "")
+  );
+}
+
+/** Of a sampler without a texture. */
+export const isBareSampler = (type: Type): boolean => /^sampler(Shadow)?(\[|$)/.test(formatType(type));
 
 export interface ImageFormat {
   readonly name: string;
