@@ -7,6 +7,7 @@ import { Unsupported } from "../core/program.js";
 import { isCanonicallyEqual } from "../nir/diff/canonical.js";
 import { unknown } from "./conclude.js";
 import { explainDisagreement } from "./disagreement.js";
+import { withBestPlan } from "./handover.js";
 import { Inquiry } from "./inquiry.js";
 import type { CheckOptions, Outcome } from "./outcome.js";
 import { inProgram } from "./program.js";
@@ -52,7 +53,7 @@ async function unlessUnsupported(decide: () => Promise<Outcome>): Promise<Outcom
 }
 
 async function compareMeanings(before: Shader, after: Shader, options: CheckOptions): Promise<Outcome> {
-  const inquiry = new Inquiry([before, after], options, undefined, "proof");
+  const inquiry = withBestPlan(new Inquiry([before, after], options, undefined, "proof"));
   if (inquiry.isProved) return { verdict: "proved", reason: "both reduce to the same normal form" };
   const tester = inquiry.test();
   if (

@@ -5,6 +5,7 @@ import { annotationConflict } from "../link/annotations.js";
 import { BoundPair } from "../link/pair.js";
 import { stateChange } from "../link/state.js";
 import { lostUniformity } from "../link/uniformity.js";
+import type { OutputPlan } from "../lower/interface/handover.js";
 import { conclude, unknown } from "./conclude.js";
 import { interfaceChanges, type InterfaceChanges } from "../link/doubts.js";
 import type { CheckOptions, Outcome } from "./outcome.js";
@@ -23,7 +24,10 @@ function unmetObligation(bound: BoundPair, code: Pair<Code>): Outcome | undefine
   if (conflict) return unknown(conflict.kind === "state" ? "interface-changed" : "new-hazard", conflict.reason);
   // 3. What must be uniform is as uniform as it was.
   const divergence = lostUniformity(code);
-  return divergence ? unknown("new-hazard", divergence) : undefined;
+  if (divergence) return unknown("new-hazard", divergence);
+  // 4. Where the hardware's outputs replace the API's, all of them are compared.
+  const unchecked = bound.binding.before.outputs?.handover?.unchecked;
+  return unchecked ? unknown("unsupported", `unsupported: ${unchecked}`) : undefined;
 }
 
 /** Two shaders under one reading of what their text leaves open. */
@@ -52,6 +56,10 @@ export class Inquiry {
 
   get pair(): Pair {
     return (this.programs ??= this.bound.programs());
+  }
+
+  get outputs(): OutputPlan | undefined {
+    return this.bound.binding.before.outputs;
   }
 
   get changes(): InterfaceChanges {
@@ -84,8 +92,10 @@ export class Inquiry {
     return new Tester([this.pair], this.changes, this.changedBlocks(), this.options.seed ?? 0, learned).explore();
   }
 
-  conclude(tester: Tester, note?: string): Outcome {
-    const outcome = conclude(tester, this.pair, note);
+  conclude(tester: Tester, note = ""): Outcome {
+    const assumptions = this.outputs?.handover?.assumptions ?? [];
+    const assumed = assumptions.length ? `, assuming that ${assumptions.join("; that ")}` : "";
+    const outcome = conclude(tester, this.pair, note + assumed);
     const { unmodelled } = this;
     return unmodelled && outcome.verdict !== "unknown" ? unmodelled : outcome;
   }

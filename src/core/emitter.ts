@@ -24,6 +24,7 @@ const MIXED_WIDTHS = new Set<Primitive>(["ishl", "ishr", "ushr", "ldexp", "assum
 export class Emitter implements Scalars {
   readonly widths: number[] = [];
   readonly constants = new Map<Reg, Bits>();
+  readonly parts = new Map<Reg, Reg[]>();
   /** Every load, store and atomic, in program order. */
   readonly accesses: Extract<Stmt, { place: Place }>[] = [];
   line: number | undefined;

@@ -12,6 +12,8 @@ export interface Reading {
   intrinsics?: IntrinsicFlags;
   /** Claims that the shaders may break, to find out whether that is all that is wrong. */
   overlooks?: Claim[];
+  /** The spaces in which the shaders disagreed under earlier plans for the hardware's outputs. */
+  rejectedOutputs?: readonly string[];
   /** Adds a probe for each instruction. */
   trace?: boolean;
 }

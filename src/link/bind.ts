@@ -1,6 +1,7 @@
 /** Decides how the resources of two shaders correspond, as far as their texts say. */
 import type { Assumptions } from "../core/assumptions.js";
 import type { Binding } from "../lower/binding.js";
+import type { BoundOutputs } from "../lower/interface/handover.js";
 import { hasWorkgroups } from "../lower/memory/buffers.js";
 import { holdsStruct } from "../lower/memory/layout.js";
 import { looseUniforms } from "../lower/memory/uniforms.js";
@@ -18,20 +19,39 @@ export interface PairBinding {
   visibleMove: string | undefined;
 }
 
-export function bind(before: Survey, after: Survey, assume: Assumptions): PairBinding {
+export function bind(
+  before: Survey,
+  after: Survey,
+  assume: Assumptions,
+  rejected: readonly string[] = [],
+): PairBinding {
   const sides = [
     { own: before, other: after, older: before },
     { own: after, other: before, older: before },
   ];
   const [older, newer] = sides.map(bindSlots);
   const common = bindState(before, after, assume);
+  const outputs = bindOutputs(before, after, rejected);
   const [first, second] = [older, newer].map(({ slots, caveats }, i) => ({
     ...common,
     ...bindSide(sides[i], assume),
     slots,
-    caveats,
+    caveats: [...caveats, ...(outputs?.handover?.assumptions ?? [])],
+    outputs: outputs && { ...outputs, isRouted: i === 0 && outputs.handover !== undefined },
   }));
   return { before: first, after: second, visibleMove: older.visibleMove };
+}
+
+function bindOutputs(
+  before: Survey,
+  after: Survey,
+  rejected: readonly string[],
+): Omit<BoundOutputs, "isRouted"> | undefined {
+  for (const { name, outputs } of TARGETS) {
+    const plan = outputs?.plan(before, after, rejected);
+    if (plan) return { ...plan, target: name };
+  }
+  return undefined;
 }
 
 type Common =
@@ -69,7 +89,7 @@ function bindState(a: Survey, b: Survey, assume: Assumptions): Pick<Binding, Com
   };
 }
 
-function bindSide(sides: Sides, assume: Assumptions): Omit<Binding, Common | "slots" | "caveats"> {
+function bindSide(sides: Sides, assume: Assumptions): Omit<Binding, Common | "slots" | "caveats" | "outputs"> {
   const { own, other, older } = sides;
   const [ours, theirs] = [own.shader.header, other.shader.header];
   const size = own.shader.stage === "geometry" ? "invocations" : "patchVertices";

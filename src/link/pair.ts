@@ -28,7 +28,7 @@ export class BoundPair {
   ) {
     this.before = survey(before);
     this.after = before === after ? this.before : survey(after);
-    this.binding = bind(this.before, this.after, reading.assume);
+    this.binding = bind(this.before, this.after, reading.assume, reading.rejectedOutputs);
   }
 
   private job(side: keyof Pair): Job {

@@ -1,6 +1,7 @@
 import type { TessDomain } from "../nir/decode/header.js";
 import type { Slot } from "../nir/decode/slots.js";
 import type { Type } from "../nir/tree/types.js";
+import type { BoundOutputs } from "./interface/handover.js";
 
 /** Where an input or output variable is, if it has an address. */
 export interface SlotPlacement {
@@ -28,6 +29,8 @@ export interface Binding {
   readonly losesInitializers: boolean;
   /** Why the two lay something out differently in a way that no proof may pass over. */
   readonly caveats: readonly string[];
+  /** Present if either has outputs of a target's own. */
+  readonly outputs: BoundOutputs | undefined;
 
   readonly discardDemotes: boolean;
   readonly hasBaseWorkgroupId: boolean;

@@ -14,6 +14,7 @@ import {
 import type { Interpolation } from "../nir/decode/indices.js";
 import type { BaseType, Stage } from "../nir/tree/types.js";
 import type { Binding } from "./binding.js";
+import type { OutputModel } from "./interface/handover.js";
 import type { Survey } from "./survey.js";
 
 /** What opaque operations can reach. The lowering starts again whenever this grows. */
@@ -38,6 +39,8 @@ export interface Context {
   readonly notes: Pick<Footprint, "promises" | "forms" | "layouts">;
   readonly caveats: Set<string>;
   readonly exposure: Exposure;
+  /** Present if this shader's outputs are sent to the places that the hardware takes them from. */
+  readonly router: OutputModel | undefined;
   readonly spaces: Map<string, Space>;
   /** Each gives the user's name for the buffer that a word of a descriptor picks, if it knows one. */
   readonly bufferNames: ((key: number) => string | undefined)[];

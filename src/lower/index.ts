@@ -56,7 +56,7 @@ function lowerWhole(job: Job): Lowering {
   }
 }
 
-function contextFor({ own, binding, reading, namers }: Job, exposure: Exposure): Context {
+function contextFor({ own, binding, reading, namers, targets }: Job, exposure: Exposure): Context {
   const caveats = new Set(binding.caveats);
   return {
     reading,
@@ -69,6 +69,7 @@ function contextFor({ own, binding, reading, namers }: Job, exposure: Exposure):
     notes: { promises: new Set(), forms: new Map(), layouts: new Map() },
     caveats,
     exposure,
+    router: targets.find(({ name }) => binding.outputs?.isRouted && name === binding.outputs.target)?.outputs,
     spaces: new Map(),
     bufferNames: [],
     barycentrics: new Map(),
@@ -81,6 +82,7 @@ function lowerPrologue({ context, globals }: Unit): void {
   if (stage === "fragment") e.store(coveragePlace(context), e.builtin("coverage"));
   if (stage === "geometry") e.store(vertexCountPlace(context), e.word(0));
   if (binding.keepsCoverage) e.store(sampleMaskPlace(context), e.builtin("coverage"));
+  context.router?.begin?.(context, binding.outputs!.layout);
   let initializesShared = false;
   for (const variable of own.shader.variables) {
     const { name, mode, initializer } = variable;

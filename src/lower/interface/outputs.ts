@@ -8,6 +8,7 @@ import type { BaseType } from "../../nir/tree/types.js";
 import { hintFor, offsetBy, placeAt, privateSpace, resize, spaceFor, type Context } from "../context.js";
 import { loadScalar, storeScalar } from "../memory/access.js";
 import { coveragePlace } from "../system-values.js";
+import { routeOutput } from "./handover.js";
 
 /** What a store to an output says besides its value. What is absent, the text does not say. */
 export interface OutputWrite {
@@ -68,6 +69,8 @@ export function writeOutput(context: Context, place: Place, value: Reg, write: O
   const { e } = context;
   const bits = e.bitsOf(value);
   const role = slotOfSpace(place.space)?.role;
+  const stored = bits === 64 ? value : bits === 1 ? widenBool(e, value, 32) : resize(context, value, write.type, 32);
+  if (routeOutput(context, place, stored, write.type)) return;
   if (role === "sample mask") {
     // A mask can only take samples away, so only its covered bits are observed.
     const covered = e.op("iand", value, e.builtin("coverage"));
@@ -75,7 +78,6 @@ export function writeOutput(context: Context, place: Place, value: Reg, write: O
     e.store(coveragePlace(context), covered);
     return e.store(place, covered);
   }
-  const stored = bits === 64 ? value : bits === 1 ? widenBool(e, value, 32) : resize(context, value, write.type, 32);
   const copies = write.isBroadcast && role === "colour target" ? context.binding.broadcastTargets : 1;
   e.annotated(annotationsOf(context, role, write), () => {
     for (let target = 0; target < copies; target++) storeScalar(context, offsetBy(context, place, 16 * target), stored);

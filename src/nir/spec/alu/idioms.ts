@@ -62,11 +62,13 @@ export function field(
 export function concatenate(s: Scalars, parts: Scalar[]): Scalar {
   const width = s.bitsOf(parts[0]);
   const bits = width * parts.length;
-  return fold(
+  const whole = fold(
     s,
     "ior",
     parts.map((part, i) => shift(s, "ishl", s.convert("u2u", part, bits), i * width)),
   );
+  s.parts?.set(whole, parts);
+  return whole;
 }
 
 export function range(count: number): number[] {

@@ -45,6 +45,8 @@ export interface Scalars {
   op(name: Primitive, ...args: Scalar[]): Scalar;
   /** For the primitives whose result width the caller chooses. */
   convert(name: Primitive, value: Scalar, bits: number): Scalar;
+  /** Records what a value was joined from, for a consumer that takes it apart again. */
+  readonly parts?: Map<Scalar, Scalar[]>;
 }
 
 export interface Operand {

@@ -1,0 +1,22 @@
+import { isDeepStrictEqual } from "node:util";
+import { Inquiry } from "./inquiry.js";
+
+/**
+ * Where the text allows several plans for the hardware's outputs, finds one under which the shaders agree. If no plan
+ * mends some output, it gives the likeliest under which that output differed.
+ */
+export function withBestPlan(first: Inquiry): Inquiry {
+  const rejectedOutputs: string[] = [];
+  const earliest = new Map<string, Inquiry>();
+  for (let inquiry = first; ;) {
+    if (!inquiry.outputs?.handover?.assumptions.length) return inquiry;
+    const { witness, doubtful } = inquiry.test();
+    const space = (witness ?? doubtful)?.difference.word?.location.space.name;
+    if (space === undefined) return inquiry;
+    if (!earliest.has(space)) earliest.set(space, inquiry);
+    rejectedOutputs.push(space);
+    const next: Inquiry = new Inquiry(first.shaders, first.options, { rejectedOutputs: [...rejectedOutputs] });
+    if (isDeepStrictEqual(next.outputs, inquiry.outputs)) return earliest.get(space)!;
+    inquiry = next;
+  }
+}
