@@ -1,4 +1,4 @@
-// What a series' transforms import as "nirvet": all of the library but the loader that runs them.
+// All of the library but `loadModelledSeries`, which loads this for a series' transforms.
 
 export { Builder, type Impl, type Operand, type Shape } from "./nir/edit/builder.js";
 export { InputError } from "./nir/tree/input-error.js";

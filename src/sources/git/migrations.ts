@@ -7,7 +7,7 @@ import { INTRINSICS } from "../intrinsic-flags.js";
 import { changesIn } from "../modelled/import/patch.js";
 import { renamesIn } from "../modelled/import/renames.js";
 import { KNOWN_OPERATIONS } from "../modelled/operations.js";
-import { TransformLoader } from "../modelled/transform-loader.js";
+import { transformLoader } from "../modelled/index.js";
 import type { Options, Transform } from "../modelled/transform.js";
 import type { History } from "./repository.js";
 
@@ -20,7 +20,7 @@ export async function detectMigrations(git: SimpleGit, history: History): Promis
   const [base, ...commits] = history;
   const range = `${base.hash}..${commits.at(-1)!.hash}`;
   const touching = await git.raw(["rev-list", "--first-parent", range, "--", `:(top)${INTRINSICS}`]);
-  const loader = new TransformLoader();
+  const loader = transformLoader();
   const migrations: Transform[][] = commits.map(() => []);
 
   for (const [index, { hash }] of commits.entries()) {

@@ -7,7 +7,7 @@ import { applyRules } from "../modelled/rules/apply.js";
 import { parseRule } from "../modelled/rules/parse.js";
 import { implementation, optionValue, renames, type PartSpec } from "../modelled/schema.js";
 import { readSeriesAs, type Path } from "../modelled/series-file.js";
-import { TransformLoader } from "../modelled/transform-loader.js";
+import { transformLoader } from "../modelled/index.js";
 import type { Transform } from "../modelled/transform.js";
 import { renaming } from "./migrations.js";
 import type { Note, Plan } from "./plan.js";
@@ -56,7 +56,7 @@ export async function readGitSeriesFile(source: string): Promise<Plan> {
   const { range, patches, shader_db: shaderDb, build_timeout: buildTimeout, ...git } = spec.git;
   if ((range === undefined) === (patches === undefined)) throw error(["git"], 'git: give one of "range" and "patches"');
   const near = (place: string | undefined): string | undefined => place && path.resolve(folder, place);
-  const loader = new TransformLoader();
+  const loader = transformLoader();
 
   const transformOf = async (part: PartSpec, at: Path): Promise<Transform> => {
     if (typeof part === "string") {

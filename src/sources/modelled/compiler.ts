@@ -9,17 +9,19 @@ import type { Job } from "./corpus.js";
 import type { Part, Renames, State } from "./history.js";
 import { illegalIn, KNOWN_OPERATIONS } from "./operations.js";
 import { applyRules } from "./rules/apply.js";
-import { TransformLoader } from "./transform-loader.js";
+import type { TransformLoader } from "./transform-loader.js";
 import type { Options, Transform } from "./transform.js";
 
 /** Runs the modelled compiler as of any revision. */
 export class Compiler {
-  private readonly loader = new TransformLoader();
   private readonly transforms = new Map<string, Transform>();
   private readonly partIds = new Map<Part, number>();
   private readonly outputs = new Map<string, Omit<Compiled, "source"> | Failed>();
 
-  constructor(private readonly states: State[]) {}
+  constructor(
+    private readonly states: State[],
+    private readonly loader: TransformLoader,
+  ) {}
 
   /** Loads the transforms of the stages in use at a revision, and those of every migration. */
   async prepare(revision: number): Promise<void> {

@@ -6,6 +6,12 @@ import { historyOf } from "./history.js";
 import { checkReferences } from "./references.js";
 import type { CommitSpec } from "./schema.js";
 import { readSeriesFile } from "./series-file.js";
+import { TransformLoader } from "./transform-loader.js";
+
+/** A loader whose transforms see all of the library as "nirvet". */
+export function transformLoader(): TransformLoader {
+  return new TransformLoader({ loadModelledSeries });
+}
 
 /** Loads a series.yaml, given it or its folder. Anything wrong with the file or its shaders is an InputError. */
 export async function loadModelledSeries(path: string): Promise<Series> {
@@ -14,7 +20,7 @@ export async function loadModelledSeries(path: string): Promise<Series> {
   const jobs = await readCorpus(file);
   checkReferences(file, jobs);
   const states = historyOf(file);
-  const compiler = new Compiler(states);
+  const compiler = new Compiler(states, transformLoader());
   await compiler.prepare(0);
 
   return {

@@ -7,6 +7,9 @@ export class TransformLoader {
   private jiti?: Promise<Jiti>;
   private readonly loaded = new Map<string, Promise<Transform>>();
 
+  /** `above` is the part of the library that uses this loader, and so cannot be imported by it. */
+  constructor(private readonly above: object) {}
+
   /** Never rejects: a file that does not load gives a transform that throws, which fails only the shaders that need it. */
   load(file: string): Promise<Transform> {
     if (!this.loaded.has(file)) {
@@ -19,7 +22,7 @@ export class TransformLoader {
   }
 
   private async import(file: string): Promise<Transform> {
-    const jiti = await (this.jiti ??= createLoader());
+    const jiti = await (this.jiti ??= createLoader(this.above));
     // Loading synchronously keeps Node from importing a .js file itself, and so from finding some other nirvet.
     const exported = jiti(resolve(file)) as unknown;
     if (typeof exported === "function") return exported as Transform;
@@ -32,7 +35,8 @@ export class TransformLoader {
   }
 }
 
-async function createLoader(): Promise<Jiti> {
-  const [{ createJiti }, nirvet] = await Promise.all([import("jiti"), import("../../library.js")]);
+async function createLoader(above: object): Promise<Jiti> {
+  const [{ createJiti }, library] = await Promise.all([import("jiti"), import("../../library.js")]);
+  const nirvet = { ...library, ...above };
   return createJiti(import.meta.url, { virtualModules: { nirvet }, moduleCache: false, interopDefault: false });
 }
