@@ -43,9 +43,15 @@ export function savedPins({ inputs, replay }: Saved): Pins {
   return new Map([...Object.entries(replay?.others ?? {}), ...pinsOf(inputs)]);
 }
 
-export function digestOf(shader: Shader): string {
+const digestOfText = (text: string): string => `${hashText(text).toString(16)}-${text.length}`;
+
+export const digestOf = (shader: Shader): string => digestOfText(canonicalText(shader));
+
+/** Which side of its pair a shader is. Some files of format 1 digest a copy's empty access as Mesa prints it, `0`. */
+export function sideOf(replay: Replay, shader: Shader): "before" | "after" | undefined {
   const text = canonicalText(shader);
-  return `${hashText(text).toString(16)}-${text.length}`;
+  const digests = [text, text.replace(/\b((?:src|dst)_access)=none\b/g, "$1=0")].map(digestOfText);
+  return (["before", "after"] as const).find((side) => digests.includes(replay[side].digest));
 }
 
 /** State that is of no use at 0. */

@@ -14,7 +14,7 @@ import { poolOf, STYLES } from "../execute/values.js";
 import { idOf } from "../execute/world.js";
 import { lowerAlone } from "../link/pair.js";
 import type { Shader } from "../nir/tree/types.js";
-import { digestOf, GivenWorld, plainest, savedPins, type Saved } from "./given.js";
+import { GivenWorld, plainest, savedPins, sideOf, type Saved } from "./given.js";
 import { HandInputs } from "./hand-inputs.js";
 import { Names, pinsOf } from "./inputs.js";
 import { Tracer } from "./trace.js";
@@ -174,7 +174,7 @@ function execute(shader: Shader, { seed = 0, assume, input, set = {}, trace }: R
   const replay = input?.replay;
   const reading = { uniformUnit: (replay ?? USUAL_READING).uniformUnit, assume: { ...replay?.assume, ...assume } };
   const program = lowerAlone(shader, { ...reading, trace: true });
-  const side = replay && (["before", "after"] as const).find((it) => replay[it].digest === digestOf(shader));
+  const side = replay && sideOf(replay, shader);
   const dispatch = commonDispatch([program, ...(replay ? [{ ...program, dispatch: replay.dispatch }] : [])]);
 
   const [hand, saved] = [new HandInputs(set, dispatch, shader.variables), input && savedAnswer(input, shader, side)];
