@@ -23,6 +23,7 @@ export { parseShader } from "./nir/syntax/parse.js";
 export { printShader } from "./nir/syntax/print.js";
 
 export type { Assumptions } from "./core/assumptions.js";
+export type { IntrinsicFlags, Purity } from "./nir/spec/intrinsics/flags.js";
 export { run, type RunReport } from "./explain/run.js";
 
 export { check } from "./check/check.js";
