@@ -43,7 +43,8 @@ export function conclude(tester: Tester, pair: Pair, note = ""): Outcome {
   const block = unreachedBlock(tester, pair);
   if (block) return unknown("not-reached", `no input reached ${block}, which changed`);
   const inputs = `${tester.informative} input${tester.informative === 1 ? "" : "s"}`;
+  const assumed = note ? { assumption: note.replace(/^, /, "") } : {};
   return tester.inexact
-    ? { verdict: "inexact", reason: `differs only as the float rules allow, on ${inputs}${note}` }
-    : { verdict: "tested", reason: `no difference on ${inputs}${note}` };
+    ? { verdict: "inexact", reason: `differs only as the float rules allow, on ${inputs}${note}`, ...assumed }
+    : { verdict: "tested", reason: `no difference on ${inputs}${note}`, ...assumed };
 }

@@ -28,6 +28,8 @@ export interface Outcome {
   /** One plain sentence. */
   reason: string;
   obstacle?: Obstacle;
+  /** What a passing verdict takes for granted where the text omits a layout. */
+  assumption?: string;
   counterexample?: Counterexample;
 }
 

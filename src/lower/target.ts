@@ -18,6 +18,8 @@ export type LowerTexture = (context: Context, lookup: Lookup, layout: SampleLayo
 /** A family of drivers: the rows that it adds to the tables, and what they mean. */
 export interface Target extends Terms {
   readonly name: string;
+  /** Whether its intrinsics reach resources through layouts that the driver chooses for each shader. */
+  readonly choosesLayouts?: boolean;
   readonly intrinsics?: Readonly<Record<string, IntrinsicOp & { lower?: LowerIntrinsic }>>;
   readonly textureOps?: Readonly<Record<string, TextureOp & { lower: LowerTexture }>>;
   readonly sampleLayout?: SampleLayout;

@@ -1,6 +1,7 @@
 import { InputError } from "../nir/tree/input-error.js";
 import type { Shader } from "../nir/tree/types.js";
 import type { Assumptions } from "../core/assumptions.js";
+import { bridge } from "./bridge.js";
 import { lessFree } from "./intrinsic-flags.js";
 import { findingFor, messageOf, shaderOf, type Judge, type Pair, type Side } from "./judge.js";
 import { gap, type Finding } from "./result.js";
@@ -43,14 +44,16 @@ export async function compare(judge: Judge, id: string, before: Entry, after: En
       return gap("failed", `the migration of "${step.name}" threw: ${messageOf(error)}`);
     }
   }
-  return judge({
+  const setting = { assume: assumptionsFor(before, after), intrinsics: lessFree(before.intrinsics, after.intrinsics) };
+  const direct = await judge({
+    ...setting,
     before: older,
     after,
-    assume: assumptionsFor(before, after),
-    intrinsics: lessFree(before.intrinsics, after.intrinsics),
     linked: steps.some((step) => step.mayLink),
     program: programOf(before, after, migrations),
   });
+  if (migrations.length > 0) return direct;
+  return bridge((pair) => judge({ ...setting, ...pair }), direct, before, after).catch(findingFor);
 }
 
 function rejectedFinding(before: Entry, { reason }: Failed): Finding {

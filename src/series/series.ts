@@ -56,6 +56,8 @@ export interface Compiled {
   program?: ReadonlyMap<string, Compiled>;
   /** The passes that made it, where the source has a pass log. */
   passes?(): Promise<Series | undefined>;
+  /** Those of every shader in the same log. */
+  wholeLog?(): Promise<Series[]>;
 }
 
 /** The revision has no NIR for this shader: a transform threw, a build broke, a compiler crashed. */

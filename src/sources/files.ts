@@ -1,25 +1,19 @@
-import { readdirSync, realpathSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync } from "node:fs";
 import path from "node:path";
 import { InputError } from "../nir/tree/input-error.js";
 import type { Counterparts } from "../series/pairs.js";
-import type { Compiled, Failed } from "../series/series.js";
+import type { Compiled, Failed, Series } from "../series/series.js";
 import { withSharedHeaders } from "../nir/logs/borrow-header.js";
 import { LastDumps, lastDumps, type LoggedShader } from "../nir/logs/follow.js";
-import { inMiB, MAX_DUMP } from "../nir/syntax/limits.js";
-import { splitLog, type Dump } from "../nir/logs/log.js";
+import { splitLog } from "../nir/logs/log.js";
 import { pairShaders, programsOf } from "../nir/logs/pair.js";
 import { parseShader } from "../nir/syntax/parse.js";
 import { SmallFileReader, stat, STDIN, unreadable } from "./bytes.js";
-import { HiddenNir, NoNir, refuse, streamDumps } from "./dumps.js";
+import { HiddenNir, NoNir, readDumps, refuse, streamDumps } from "./dumps.js";
+import { compiledFrom, entryFor } from "./entries.js";
+import { passesIn, passLogSeries } from "./pass-log.js";
 
-export { readDumps } from "./dumps.js";
-
-const DAMAGE = {
-  torn: "is torn: other output was printed into it",
-  cut: "is cut off",
-  headless: "is cut off: the log starts inside it",
-  oversized: `is cut off, or larger than the limit of ${inMiB(MAX_DUMP)}`,
-};
+export { entryFor, readDumps };
 
 export function isFolder(file: string): boolean {
   return file !== STDIN && stat(file).isDirectory();
@@ -40,25 +34,6 @@ async function readLog(file: string): Promise<{ shaders: LoggedShader[]; dumps: 
   return { shaders: last.shaders(), dumps: count };
 }
 
-function compiledFrom(dump: Dump, file = dump.file ?? ""): Compiled {
-  const { stage, text, line } = dump;
-  const origin = { file, line };
-  return { kind: "compiled", stage, text, origin, shader: () => parseShader(text, origin) };
-}
-
-/** A dump as a revision holds it. */
-export function entryFor(dump: Dump): Compiled | Failed {
-  const { stage, damage, file = "", line } = dump;
-  const origin = { file, line };
-  if (!damage) return compiledFrom(dump);
-  if (damage === "rejected") {
-    const error = /^[ \t]*error: (.{1,200})/m.exec(dump.text)?.[1];
-    const reason = `Mesa's own validation failed at ${file}:${line}${error ? `: ${error}` : ""}`;
-    return { kind: "failed", stage, origin, reason, isInvalid: true };
-  }
-  return { kind: "failed", stage, origin, reason: `the dump at ${file}:${line} ${DAMAGE[damage]}` };
-}
-
 /** Pairs each shader's last dump in two files, or in the files of two folders that have the same path. */
 export async function pairInputs(before: string, after: string): Promise<Counterparts[]> {
   if (before === STDIN && after === STDIN) throw new InputError("only one side can be standard input");
@@ -76,6 +51,15 @@ export async function pairInputs(before: string, after: string): Promise<Counter
   return counterparts(...shaders);
 }
 
+/** Only the few shaders that need their passes have a log read again, and a pipe cannot be. */
+function lastEntry({ id, last }: LoggedShader): Compiled | Failed {
+  const { file } = last;
+  const wholeLog = async (): Promise<Series[]> =>
+    file !== undefined && existsSync(file) && stat(file).isFile() ? passLogSeries(await readDumps(file)) : [];
+  const entry = entryFor(last);
+  return entry.kind === "compiled" ? { ...entry, ...passesIn(wholeLog, id) } : entry;
+}
+
 function counterparts(older: LoggedShader[], newer: LoggedShader[]): Counterparts[] {
   const pairs = pairShaders(older, newer);
   const programs = programsOf(pairs);
@@ -85,8 +69,8 @@ function counterparts(older: LoggedShader[], newer: LoggedShader[]): Counterpart
     const after = pair.after ?? (pair.before?.last.damage === "headless" ? pair.before : undefined);
     return {
       id: pair.id,
-      before: pair.before && entryFor(pair.before.last),
-      after: after && entryFor(after.last),
+      before: pair.before && lastEntry(pair.before),
+      after: after && lastEntry(after),
       program: programs.get(pair)?.map(([before, after]) => [compiledFrom(before), compiledFrom(after)]),
     };
   });

@@ -1,8 +1,8 @@
-import type { Series, Step } from "../series/series.js";
+import type { Compiled, Series, Step } from "../series/series.js";
 import { followDumps, type FollowedDump } from "../nir/logs/follow.js";
 import type { Dump } from "../nir/logs/log.js";
 import { memoized } from "../nir/tree/memo.js";
-import { entryFor } from "./files.js";
+import { entryFor } from "./entries.js";
 
 interface History {
   id: string;
@@ -39,4 +39,9 @@ function seriesOf({ id, first, later }: History): Series {
     steps: later.map(stepOf),
     revision: async (index) => ({ shaders: new Map([[id, entryFor(index === 0 ? first : later[index - 1].dump)]]) }),
   };
+}
+
+/** The fields by which a shader's last dump leads back to its log. */
+export function passesIn(wholeLog: () => Promise<Series[]>, id: string): Pick<Compiled, "passes" | "wholeLog"> {
+  return { wholeLog, passes: async () => (await wholeLog()).find(({ name }) => name === id) };
 }

@@ -35,9 +35,8 @@ export class Logs {
     return shaders;
   }
 
-  async passes(key: string, id: string): Promise<Series | undefined> {
-    const dumps = await readDumps(this.logFile(key)).catch(() => []);
-    return passLogSeries(dumps).find(({ name }) => name === id);
+  async passes(key: string): Promise<Series[]> {
+    return passLogSeries(await readDumps(this.logFile(key)).catch(() => []));
   }
 
   logFile(key: string): string {

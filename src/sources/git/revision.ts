@@ -3,6 +3,7 @@ import type { IntrinsicFlags } from "../../nir/spec/intrinsics/flags.js";
 import type { Compiled, Failed, Revision } from "../../series/series.js";
 import { programsOf } from "../../nir/logs/pair.js";
 import { entryFor } from "../files.js";
+import { passesIn } from "../pass-log.js";
 import type { Built } from "./builder.js";
 import type { CorpusFile } from "./corpus.js";
 import type { Logs } from "./logs.js";
@@ -51,8 +52,8 @@ export class Revisions {
         const entry = entryFor(pair.after.last);
         if (entry.kind === "failed") return [pair.id, entry];
         const linked = programs.get(pair)?.map(([dump]) => stages.get(dump)!);
-        const passes: Compiled["passes"] = () => logs.passes(log, pair.after.id);
-        return [pair.id, { ...entry, assume, intrinsics, passes, program: linked && new Map(linked) }];
+        const passes = passesIn(() => logs.passes(log), pair.after.id);
+        return [pair.id, { ...entry, assume, intrinsics, ...passes, program: linked && new Map(linked) }];
       }),
     );
   }

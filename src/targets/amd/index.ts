@@ -64,6 +64,7 @@ const ARGUMENT = "base arg_upper_bound_u32_amd";
 
 export const AMD: Target = {
   name: "amd",
+  choosesLayouts: true,
   sampleLayout: FMASK,
   accessFlags: {
     "cp-ge-coherent-amd": "guarantee",

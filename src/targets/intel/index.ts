@@ -15,6 +15,7 @@ const MCS_FETCH = { ...textureRow("target", "coord offset"), isMultisampled: tru
 
 export const INTEL: Target = {
   name: "intel",
+  choosesLayouts: true,
   sampleLayout: MCS,
   accessFlags: { "fused-eu-disable-intel": "guarantee" },
   textureOps: { txf_ms_mcs: MCS_FETCH, txf_ms_mcs_intel: MCS_FETCH },

@@ -4,6 +4,7 @@ import { opaqueRows, PURE, READS_MEMORY, READS_STATE, row } from "../../nir/spec
 
 export const PANFROST: Target = {
   name: "panfrost",
+  choosesLayouts: true,
   accessFlags: eachOf("istream-pan estream-pan", inert("it is a hint for caches")),
   intrinsics: {
     load_coverage_mask_pan: row("->", { action: "system value", name: "sample_mask" }, READS_STATE),

@@ -1,0 +1,30 @@
+import type { Dump } from "../nir/logs/log.js";
+import { inMiB, MAX_DUMP } from "../nir/syntax/limits.js";
+import { parseShader } from "../nir/syntax/parse.js";
+import type { Compiled, Failed } from "../series/series.js";
+
+const DAMAGE = {
+  torn: "is torn: other output was printed into it",
+  cut: "is cut off",
+  headless: "is cut off: the log starts inside it",
+  oversized: `is cut off, or larger than the limit of ${inMiB(MAX_DUMP)}`,
+};
+
+export function compiledFrom(dump: Dump, file = dump.file ?? ""): Compiled {
+  const { stage, text, line } = dump;
+  const origin = { file, line };
+  return { kind: "compiled", stage, text, origin, shader: () => parseShader(text, origin) };
+}
+
+/** A dump as a revision holds it. */
+export function entryFor(dump: Dump): Compiled | Failed {
+  const { stage, damage, file = "", line } = dump;
+  const origin = { file, line };
+  if (!damage) return compiledFrom(dump);
+  if (damage === "rejected") {
+    const error = /^[ \t]*error: (.{1,200})/m.exec(dump.text)?.[1];
+    const reason = `Mesa's own validation failed at ${file}:${line}${error ? `: ${error}` : ""}`;
+    return { kind: "failed", stage, origin, reason, isInvalid: true };
+  }
+  return { kind: "failed", stage, origin, reason: `the dump at ${file}:${line} ${DAMAGE[damage]}` };
+}
