@@ -1,5 +1,6 @@
+import { preambleOf, preamblesOf } from "../nir/decode/preamble.js";
 import { seal } from "../nir/tree/sealed.js";
-import { blocksOf, entryPoint } from "../nir/tree/traverse.js";
+import { entryPoint } from "../nir/tree/traverse.js";
 import type { Func, Shader } from "../nir/tree/types.js";
 import { VERDICTS, type Outcome } from "./outcome.js";
 
@@ -9,20 +10,15 @@ export interface EntryPoint {
   shaders?: [before: Shader, after: Shader];
 }
 
-function isPreamble({ name, impl }: Func, { functions }: Shader): boolean {
-  return (
-    functions.some(({ attributes }) => attributes.includes(`preamble ${name}`)) ||
-    blocksOf(impl!.body).some(({ instrs }) =>
-      instrs.some((it) => it.kind === "intrinsic" && it.name === "store_preamble"),
-    )
-  );
-}
+/** The entry point's own preamble is lowered with it. */
+const isSparePreamble = (func: Func, shader: Shader): boolean =>
+  preamblesOf(shader).includes(func) && func !== preambleOf(shader);
 
 /** The functions besides the entry point that run without being called. */
 function rootsOf(shader: Shader): Func[] {
   const entry = entryPoint(shader);
   const isRoot = (func: Func): boolean =>
-    func.attributes.includes("entrypoint") || func.attributes.includes("exported") || isPreamble(func, shader);
+    func.attributes.includes("entrypoint") || func.attributes.includes("exported") || isSparePreamble(func, shader);
   return shader.functions.filter((func) => func !== entry && func.impl && isRoot(func));
 }
 
@@ -38,7 +34,7 @@ function startingAt(shader: Shader, root: Func): Shader {
 export function furtherEntryPoints(before: Shader, after: Shader): EntryPoint[] {
   const unpaired = rootsOf(after);
   const mustStay = (func: Func, shader: Shader): boolean =>
-    func.attributes.includes("entrypoint") || isPreamble(func, shader);
+    func.attributes.includes("entrypoint") || isSparePreamble(func, shader);
   const paired = rootsOf(before).flatMap((root): EntryPoint[] => {
     const { name } = root;
     const at = unpaired.findIndex((each) => each.name === name);

@@ -29,7 +29,17 @@ export type ResourceId =
   | { kind: "unmatched"; of: ResourceId };
 
 export type VariableRole =
-  "input" | "output" | "uniform" | "ubo" | "ssbo" | "push_const" | "buffer" | "counter" | "texture" | "image";
+  | "input"
+  | "output"
+  | "uniform"
+  | "ubo"
+  | "ssbo"
+  | "push_const"
+  | "buffer"
+  | "global"
+  | "counter"
+  | "texture"
+  | "image";
 
 /** An id as a key for maps. Saved counterexamples hold these keys, so they must not change. */
 export function keyOfResource(id: ResourceId): string {

@@ -1,5 +1,5 @@
 import { FLOAT_UPDATES, type AtomicOp } from "../nir/decode/indices.js";
-import { doubtOfBits, FIRM, isUndefined, TINY, UNDEFINED, type Doubt } from "../core/primitives/doubt.js";
+import { CHAINED, doubtOfBits, FIRM, isUndefined, TINY, UNDEFINED, type Doubt } from "../core/primitives/doubt.js";
 import { FORMATS } from "../core/primitives/float-format.js";
 import type { Code, Noted, Operation, Place } from "../core/program.js";
 import type { Site, Sites } from "./sites.js";
@@ -75,7 +75,8 @@ export function storeStep({ place, value, annotations }: Of<"store">, width: num
     const address = lane.bits[place.address] as number;
     const keys = keysOf(place, lane);
     const stored = valueOf(lane, value);
-    if (annotations?.ignoresZeroSign && stored.doubt === FIRM && width === 32 && FORMATS[32].decode(stored.bits) === 0)
+    const isPinned = stored.doubt === FIRM || stored.doubt === CHAINED;
+    if (annotations?.ignoresZeroSign && isPinned && width === 32 && FORMATS[32].decode(stored.bits) === 0)
       stored.doubt = TINY;
     if (isShown)
       run.journal?.push({

@@ -57,7 +57,8 @@ function bindOutputs(
 type Common =
   | "hasBaseWorkgroupId" | "hasBaseGlobalInvocationId" | "permutesLocalIds" | "maxVertices" | "emitsPoints"
   | "bothCountVertices" | "hasIntegerPixelCentre" | "printsInvariance" | "narrows" | "writesImages"
-  | "writesMultisampled" | "sampleLayout" | "interpolatesByDeclaration" | "bothLoadInputs"; // prettier-ignore
+  | "writesMultisampled" | "sampleLayout" | "interpolatesByDeclaration" | "bothLoadInputs"
+  | "movesPreamble" | "attachmentLayer"; // prettier-ignore
 
 /** What is the same for both sides. */
 function bindState(a: Survey, b: Survey, assume: Assumptions): Pick<Binding, Common> {
@@ -84,6 +85,8 @@ function bindState(a: Survey, b: Survey, assume: Assumptions): Pick<Binding, Com
     interpolatesByDeclaration: [a, b].every(
       ({ shader, hasBarycentrics }) => shader.stage === "fragment" && !shader.header.isIoLowered && !hasBarycentrics,
     ),
+    movesPreamble: [...b.preambleSlots].some((slot) => !a.preambleSlots.has(slot)),
+    attachmentLayer: attachmentLayer(a, b),
     bothLoadInputs: a.numbered.has("shader_in") && b.numbered.has("shader_in"),
     sampleLayout: layout!.name,
   };
@@ -98,6 +101,7 @@ function bindSide(sides: Sides, assume: Assumptions): Omit<Binding, Common | "sl
     numbers: bindNumbers(sides),
     movedUniforms: bindMovedUniforms(sides),
     members: bindMembers(sides),
+    imagesAsTextures: imagesAsTextures(sides),
     decimals: bindDecimals(sides),
     losesInitializers: isOlder && hasPartialInitializer(own) && (own === other || !hasPartialInitializer(other)),
     discardDemotes: own.kills.has("discard") && (assume.discardIsDemote ?? other.kills.has("demote")),
@@ -110,6 +114,23 @@ function bindSide(sides: Sides, assume: Assumptions): Omit<Binding, Common | "sl
     awaitsCaptures:
       isOlder && !own.hasCaptures && other.hasCaptures && (theirs.hasFeedbackStrides || theirs.lacksFlags),
   };
+}
+
+/** A driver takes the layer or, with multiview, the view. The shader that has been lowered shows which. */
+function attachmentLayer(a: Survey, b: Survey): Binding["attachmentLayer"] {
+  if (a.readsAttachments === b.readsAttachments) return "layer_id";
+  const lowered = a.readsAttachments ? b : a;
+  const [only, ...others] = (["layer_id", "view_index"] as const).filter((value) => lowered.reads(value));
+  return others.length === 0 ? only : undefined;
+}
+
+function imagesAsTextures({ own, other }: Sides): Set<string> {
+  const isRetyped = (image: DecodedVariable): boolean => {
+    const twin = other.namesake({ ...image, mode: "uniform" });
+    return twin?.handle?.kind === "texture" && twin.binding === image.binding && !other.namesake(image);
+  };
+  const images = own.shader.variables.filter((each) => each.handle?.kind === "image" && own.namesake(each));
+  return new Set(images.filter(isRetyped).map(({ baseName }) => baseName));
 }
 
 /** Whether it has something that makes Mesa shade each sample. */

@@ -16,7 +16,7 @@ export interface InterfaceChanges {
   keepsFixedOutputs: boolean;
 }
 
-const RASTERISED = new Set<SlotRole | undefined>(["position", "clip distance", "layer", "viewport"]);
+const RASTERISED = new Set<SlotRole | undefined>(["position", "clip distance", "layer", "viewport", "primitives"]);
 
 /** Whether only the next stage reads the space, as opposed to the rasteriser. */
 export const isLinkable = (space: Space): boolean => !RASTERISED.has(slotOfSpace(space)?.role);

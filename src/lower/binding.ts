@@ -49,6 +49,12 @@ export interface Binding {
   readonly interpolatesByDeclaration: boolean;
   /** Whether both name their inputs by I/O semantics. */
   readonly bothLoadInputs: boolean;
+  /** Whether the two keep their preambles' values in different places. */
+  readonly movesPreamble: boolean;
+  /** The system value that picks an input attachment's layer. Absent if the texts leave that open. */
+  readonly attachmentLayer: "layer_id" | "view_index" | undefined;
+  /** The base names of the image variables that the other shader has as textures. */
+  readonly imagesAsTextures: ReadonlySet<string>;
   readonly runsPerSample: boolean;
   readonly hasIntegerPixelCentre: boolean;
   /** Whether only the other shader writes a sample mask. */

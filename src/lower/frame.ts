@@ -9,9 +9,10 @@ import type { Def, Deref, ValueId } from "../nir/tree/types.js";
 import type { Values } from "./call.js";
 import type { Context } from "./context.js";
 import { alignmentPromises } from "./memory/access.js";
+import { advanced } from "./memory/addresses.js";
 import { placedMemberOf, pointerTo } from "./memory/homes.js";
 import { initialize } from "./memory/initializers.js";
-import { castPointer, elementOf, promising, type Pointer } from "./memory/pointer.js";
+import { castPointer, elementOf, globalPointer, promising, type Pointer } from "./memory/pointer.js";
 import type { Register } from "./memory/registers.js";
 import { markUnwritten } from "./memory/variables.js";
 import { emitOpaque } from "./opaque.js";
@@ -93,7 +94,7 @@ export class Frame implements Values {
     return { pointer, address: () => this.addressOf(deref.source, pointer) };
   }
 
-  private follow({ source: { step, type }, mode }: DerefInstr): Pointer {
+  private follow({ source: { step, type }, mode, isGlobal }: DerefInstr): Pointer {
     const { context } = this;
     switch (step.kind) {
       case "var": {
@@ -111,13 +112,26 @@ export class Frame implements Values {
         return elementOf(this.pointer(step.parent), undefined);
       case "cast": {
         const parent = this.value(step.parent);
+        const base = isGlobal ? numberIn(parent) : undefined;
+        if (base !== undefined) {
+          const { stride, alignMul, alignOffset } = step;
+          const earlier =
+            "pointer" in parent && !(parent.pointer instanceof Unsupported) ? parent.pointer.address : undefined;
+          const { modulus = 1, remainder = 0 } = alignMul
+            ? { modulus: alignMul, remainder: alignOffset }
+            : (earlier ?? {});
+          return globalPointer(context, type, { base, stride, modulus, remainder });
+        }
         const pointer = Array.isArray(parent) ? castPointer(context, mode, type, parent) : this.pointer(step.parent);
         if (formatType(pointer.type) !== formatType(type) && !isPartOfSampler(pointer.type, type))
           throw new Unsupported(`a cast from ${formatType(pointer.type)} to ${formatType(type)}`);
         return alignmentPromises(step.alignMul, step.alignOffset).reduce(promising, pointer);
       }
-      case "ptr_as_array":
-        throw new Unsupported("pointer arithmetic");
+      case "ptr_as_array": {
+        const { address } = this.pointer(step.parent);
+        if (!address) throw new Unsupported("arithmetic on a pointer whose value the text does not give");
+        return globalPointer(context, type, advanced(context, address, this.indexOf(step.index)));
+      }
     }
   }
 
@@ -129,6 +143,7 @@ export class Frame implements Values {
   private addressOf(deref: Deref, pointer: Pointer | Unsupported): Reg[] {
     const { context } = this;
     const { step, def } = deref;
+    if (!(pointer instanceof Unsupported) && pointer.address) return [pointer.address.base];
     const cause = pointer instanceof Unsupported ? pointer.message : "a pointer that is used as a value";
     const opaque = (signature: string, args: Reg[]): Reg[] =>
       emitOpaque(context, { signature, cause, opacity: PURE, result: def }, args);
@@ -152,6 +167,12 @@ export class Frame implements Values {
       [],
     );
   }
+}
+
+/** The address that a value is or has, if it is one number. */
+function numberIn(value: Lowered): Reg | undefined {
+  if (Array.isArray(value)) return value.length === 1 ? value[0] : undefined;
+  return "pointer" in value && !(value.pointer instanceof Unsupported) ? value.pointer.address?.base : undefined;
 }
 
 export function vectorOf(value: Lowered): Reg[] {

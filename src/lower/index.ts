@@ -1,6 +1,8 @@
 import { Emitter } from "../core/emitter.js";
 import { Unsupported, type Code, type Program } from "../core/program.js";
 import type { Reading } from "../core/reading.js";
+import { forEachStmt } from "../core/statements.js";
+import type { DecodedFunction } from "../nir/decode/form.js";
 import type { Binding } from "./binding.js";
 import type { Context, Exposure } from "./context.js";
 import { dispatchOf } from "./dispatch.js";
@@ -100,6 +102,17 @@ function lowerPrologue({ context, globals }: Unit): void {
   e.emit({ kind: "barrier", waits: true, executionScope: "NONE", memoryScope: "NONE", semantics: [], modes: [] });
 }
 
+/** Running it in each lane would repeat its effects. */
+function lowerPreamble(unit: Unit, { impl }: DecodedFunction): void {
+  const { e } = unit.context;
+  const body = e.collect(() => new Inlining(unit).lower(impl!));
+  forEachStmt(body, (stmt) => {
+    const isWrite = (stmt.kind === "store" || stmt.kind === "atomic") && stmt.place.space.kind !== "scratch";
+    if (isWrite || stmt.kind === "demote") throw new Unsupported("a preamble that writes outside its storage");
+  });
+  e.emit({ kind: "scope", body });
+}
+
 function lowerOnce(job: Job, exposure: Exposure): Lowering {
   const { shader } = job.own;
   const impl = shader.entry?.impl;
@@ -111,6 +124,7 @@ function lowerOnce(job: Job, exposure: Exposure): Lowering {
   const unit: Unit = { context, operations, blocks: new Map(), globals: new Map(), instances: 0 };
   const whole = e.collect(() => {
     lowerPrologue(unit);
+    if (shader.preamble) lowerPreamble(unit, shader.preamble);
     new Inlining(unit).lower(impl);
   });
   const { fixed, least } = shader.header.subgroupSizes;

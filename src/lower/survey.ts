@@ -30,6 +30,10 @@ export class Survey {
   readonly hasDefaultBlock: boolean;
   /** How many integer divisions it has. */
   divisions = 0;
+  /** The places and sizes of the values that its preamble hands on. */
+  readonly preambleSlots = new Set<string>();
+  /** Whether it reads an input attachment at the fragment's own position, without giving that. */
+  readsAttachments = false;
   copiesStructs = false;
   usesScratch = false;
   usesSharedOffsets = false;
@@ -145,6 +149,9 @@ export class Survey {
     const { meaning, roles = [] } = op;
     this.operations.add(source.name);
     this.has16BitValues ||= source.def?.bits === 16;
+    if (source.name === "store_preamble" || source.name === "load_preamble")
+      this.preambleSlots.add(`${indices.numbers.base} ${source.def?.bits}x${source.def?.components}`);
+    this.readsAttachments ||= indices.isAttachment || source.name === "load_input_attachment_coord";
     switch (meaning.action) {
       case "load input":
       case "load output":

@@ -17,6 +17,7 @@ import {
   WIDEST_ALIGNMENT,
   type AccessDetails,
 } from "./access.js";
+import { globalPlace } from "./addresses.js";
 import { uniformPlace } from "./uniforms.js";
 
 /** One scalar of an access. */
@@ -31,8 +32,6 @@ export interface Element {
 
 /** Finds the scalar that lies so many bytes into an access. */
 export type Locator = (bytes: number) => Element;
-
-const GLOBAL = "global memory";
 
 const WORKGROUP_STAGES = new Set(["compute", "kernel", "task", "mesh"]);
 export const hasWorkgroups = (stage: string): boolean => WORKGROUP_STAGES.has(stage);
@@ -143,8 +142,7 @@ export function inGlobalMemory(context: Context, call: Call): Locator {
   const offset = call.has("offset") ? addressOperand(context, call, "offset") : e.word(0);
   const start = e.op("iadd", pointer, e.convert("u2u", offset, e.bitsOf(pointer)));
   return (bytes) => {
-    const [low, ...high] = keysOf(context, [plus(e, start, call.number("base") + bytes)]);
-    const place = placeAt(byteSpace(context, GLOBAL, "memory", "buffers"), high, low);
+    const place = globalPlace(context, start, call.number("base") + bytes);
     return { place, details: { ...statedAlignment(call, bytes), isFaulting: true } };
   };
 }

@@ -48,7 +48,12 @@ function homeOf(context: Context, variable: DecodedVariable, instance: number): 
       return { kind: "system", name: variable.systemValue };
     case "uniform":
     case "image":
-      return variable.handle ? handleHome(context, variable, variable.handle.kind) : uniformHome(context, variable);
+      if (!variable.handle) return uniformHome(context, variable);
+      return handleHome(
+        context,
+        variable,
+        context.binding.imagesAsTextures.has(variable.baseName) ? "texture" : variable.handle.kind,
+      );
     case "ubo":
     case "push_const":
       return byName(context, variable, variable.mode, READ_ONLY_BLOCK);

@@ -6,6 +6,8 @@ import { below } from "../../nir/spec/alu/idioms.js";
 import { formatType } from "../../nir/tree/glsl-type.js";
 import type { Type } from "../../nir/tree/types.js";
 import { bufferNamed, expectUniform, keysOf, placeAt, spaceFor, type Context } from "../context.js";
+import { alignmentPromises } from "./access.js";
+import { globalPlace, type Address } from "./addresses.js";
 import { indexed, isArrayed, pathTo, scalarBytes, sizeOf, type Layout } from "./layout.js";
 
 /**
@@ -15,9 +17,11 @@ import { indexed, isArrayed, pathTo, scalarBytes, sizeOf, type Layout } from "./
 export type Home =
   | { kind: "address"; space: Space; start: number; layout: Layout }
   | { kind: "name"; id: Extract<ResourceId, { kind: "variable" | "private" }>; traits: SpaceTraits }
-  | { kind: "system"; name: string };
+  | { kind: "system"; name: string }
+  /** A scalar or vector in global memory, at the pointer's `address`. */
+  | { kind: "global" };
 
-/** A chain of derefs. It is resolved while lowering, so no pointer exists at run time. */
+/** A chain of derefs. It is resolved while lowering. */
 export interface Pointer {
   readonly home: Home;
   /** Absent when the chain starts at a cast of a descriptor, which `keys` then holds. */
@@ -27,6 +31,8 @@ export interface Pointer {
   readonly type: Type;
   /** What its derefs promise: that an index is in bounds, or an alignment. */
   readonly promises: readonly string[];
+  /** Its value, if it points into global memory and the text gives every offset on the way. */
+  readonly address?: Address;
 }
 
 export type PathStep = { kind: "member"; name: string } | IndexStep;
@@ -72,6 +78,14 @@ export function castPointer(context: Context, mode: Mode | undefined, type: Type
   return { home, variable: undefined, keys: keysOf(context, descriptor), steps: [], type, promises: [] };
 }
 
+/** The text gives no offsets within a struct, array or matrix, so their parts are known by name. */
+export function globalPointer(context: Context, type: Type, address: Address): Pointer {
+  const id = { kind: "variable", role: "global", name: formatType(type), path: "" } as const;
+  const home: Home = isVector(type) ? { kind: "global" } : { kind: "name", id, traits: WRITABLE_BLOCK };
+  const promises = isVector(type) ? [] : alignmentPromises(address.modulus, address.remainder);
+  return { home, variable: undefined, keys: keysOf(context, [address.base]), steps: [], type, promises, address };
+}
+
 export const READ_ONLY_BLOCK: SpaceTraits = { kind: "input", family: "constants", perLane: false };
 export const WRITABLE_BLOCK: SpaceTraits = { kind: "memory", family: "buffers", perLane: false };
 
@@ -81,6 +95,8 @@ export interface Resolved {
   /** The distance from one component to the next. */
   stride: number;
   inBounds: Reg;
+  /** Where a component is, if adding the stride to the place would not say. */
+  component?(index: number): Place;
 }
 
 /** Whether the step picks one of several buffers, textures or images. */
@@ -90,13 +106,22 @@ function picksResource({ variable, steps, type }: Pointer, position: number): bo
   return isBlock && steps.findIndex((step) => step.kind === "member") > position;
 }
 
+function resolveGlobal(context: Context, { address, type }: Pointer): Resolved {
+  if (!address || type.kind !== "numeric") throw new Unsupported("a component of a vector in global memory");
+  const stride = type.bits === 1 ? 4 : type.bits / 8;
+  const component = (i: number): Place => globalPlace(context, address.base, i * stride);
+  return { place: component(0), stride, inBounds: context.e.int(1, 1), component };
+}
+
 /** Unless `isNonUniform`, all active lanes must reach the same resource. */
 export function resolve(context: Context, pointer: Pointer, isNonUniform = false): Resolved {
   const { e } = context;
   const { home, type, variable, steps } = pointer;
   if (home.kind === "system") throw new Unsupported(`a write to system value ${home.name}`);
+  if (home.kind === "global") return resolveGlobal(context, pointer);
   const uniform = (index: Reg): Reg => (isNonUniform ? index : expectUniform(context, index, "a resource's index"));
-  const keys = pointer.keys.map(uniform);
+  const isGlobal = home.kind === "name" && home.id.kind === "variable" && home.id.role === "global";
+  const keys = isGlobal ? [...pointer.keys] : pointer.keys.map(uniform);
   const stride = home.kind === "name" && home.traits.scalars ? 1 : type.kind === "numeric" ? scalarBytes(type.bits) : 4;
   const lengths: number[] = [];
   let inBounds = e.int(1, 1);

@@ -13,7 +13,7 @@ import { hintFor, offsetBy, resize, state, type Context } from "../context.js";
 import { atMediumPrecision, offsetOf, readInput, type InputRead } from "../interface/inputs.js";
 import { fetchedVariable, fetchOutput, readOutput, writeOutput } from "../interface/outputs.js";
 import { systemVariable } from "../system-values.js";
-import { accessAnnotations, atomic, loadScalar, storeScalar, unlessSkipped } from "./access.js";
+import { accessAnnotations, alignmentPromises, atomic, loadScalar, storeScalar, unlessSkipped } from "./access.js";
 import { placedMemberOf } from "./homes.js";
 import { indexed, wordsIn } from "./layout.js";
 import { elementOf, enclosingType, memberOf, resolve, type Pointer } from "./pointer.js";
@@ -41,7 +41,24 @@ function layoutState(role: VariableRole, type: Type): Annotations["state"] {
   return { type: formatType({ ...type, layout: undefined }), ...(type.layout && { layout: formatType(type) }) };
 }
 
-function annotationsOf({ e }: Context, pointer: Pointer, place: Place, access: Access): Annotations | undefined {
+/** Of one component of a vector in global memory. A scalar is always aligned to its size. */
+function globalAnnotations(pointer: Pointer, place: Place, access: Access, bytes: number): Annotations | undefined {
+  const { modulus, remainder } = pointer.address!;
+  const { bits } = vectorType(pointer);
+  const natural = alignmentPromises(bits === 1 ? 4 : bits / 8, 0);
+  const promises = alignmentPromises(modulus, remainder + bytes).filter((promise) => !natural.includes(promise));
+  return accessAnnotations(place.space, access, { promises, implied: natural, isFaulting: true });
+}
+
+/** `bytes` is how far into a vector the scalar lies. */
+function annotationsOf(
+  { e }: Context,
+  pointer: Pointer,
+  place: Place,
+  access: Access,
+  bytes = 0,
+): Annotations | undefined {
+  if (pointer.home.kind === "global") return globalAnnotations(pointer, place, access, bytes);
   const { space, keys, address } = place;
   const isFixed = [address, ...keys].every((reg) => e.constants.has(reg));
   const isBlock = space.id.kind === "variable" && (space.kind === "memory" || space.id.role === "ubo");
@@ -105,20 +122,25 @@ function load(context: Context, pointer: Pointer, own: Access, count: number, bi
   }
   const type = vectorType(pointer);
   if (type.bits !== bits && type.base !== "bool") throw new Unsupported(`a ${bits}-bit load of ${formatType(type)}`);
-  const { place, stride, inBounds } = resolve(context, pointer, access.isNonUniform);
+  const { place, stride, inBounds, component } = resolve(context, pointer, access.isNonUniform);
   const { family } = place.space;
   const input = family === "inputs" ? inputRead(context, variable!, type, offset) : undefined;
   const stated = input || family === "outputs" ? undefined : annotationsOf(context, pointer, place, access);
   const isLone = family === "inputs" && type.rows === 1 && pointer.steps.length === 0;
 
-  const loadOne = (at: Place): Reg => {
+  const loadOne = (at: Place, i: number): Reg => {
     if (input) return readInput(context, at, input);
     if (variable?.isFetched && family === "outputs") return readFetched(context, at, type);
     if (family === "outputs") return readOutput(context, at, type.base, type.bits);
-    return e.annotated(stated, () => loadScalar(context, at, type.bits, hintFor(type.base, type.bits)));
+    const own = component ? annotationsOf(context, pointer, at, access, i * stride) : stated;
+    return e.annotated(own, () => loadScalar(context, at, type.bits, hintFor(type.base, type.bits)));
   };
   return range(count).map((i) => {
-    const value = atItsPrecision(context, pointer, loadOne(offsetBy(context, place, i * stride, isLone)));
+    const value = atItsPrecision(
+      context,
+      pointer,
+      loadOne(component?.(i) ?? offsetBy(context, place, i * stride, isLone), i),
+    );
     const result = e.op("assuming", inBounds, type.base === "bool" ? widenBool(e, value, bits) : value);
     return unlessSkipped(context, access.skipsHelpers, result);
   });
@@ -139,7 +161,7 @@ export function store(context: Context, pointer: Pointer, own: Access, values: R
   const { e } = context;
   const type = vectorType(pointer);
   const access = flagsOf(pointer, own);
-  const { place, stride, inBounds } = resolve(context, pointer, access.isNonUniform);
+  const { place, stride, inBounds, component } = resolve(context, pointer, access.isNonUniform);
   if (place.space.kind === "input") throw new Unsupported(`a store to ${place.space.name}`);
   const stated = annotationsOf(context, pointer, place, access);
   e.require(inBounds);
@@ -147,8 +169,9 @@ export function store(context: Context, pointer: Pointer, own: Access, values: R
     const value = type.base === "bool" ? isNonZero(e, values[i]) : values[i];
     if (e.bitsOf(value) !== (type.base === "bool" ? 1 : type.bits))
       throw new Unsupported(`a ${e.bitsOf(value)}-bit store to ${formatType(type)}`);
-    const at = offsetBy(context, place, i * stride);
-    if (place.space.family !== "outputs") e.annotated(stated, () => storeScalar(context, at, value));
+    const at = component?.(i) ?? offsetBy(context, place, i * stride);
+    const own = component ? annotationsOf(context, pointer, at, access, i * stride) : stated;
+    if (place.space.family !== "outputs") e.annotated(own, () => storeScalar(context, at, value));
     else storeOutput(context, pointer.variable!, at, type, atItsPrecision(context, pointer, value));
   }
 }

@@ -1,13 +1,16 @@
 import { annotations } from "../../core/annotations.js";
-import { Unsupported, type Place, type Reg } from "../../core/program.js";
+import { Unsupported, type Hint, type Place, type Reg } from "../../core/program.js";
 import { combinedAccess, NO_ACCESS, type Access } from "../../nir/decode/access.js";
 import type { Dimension, ImageFormat } from "../../nir/decode/surfaces.js";
 import { plus, range } from "../../nir/spec/alu/idioms.js";
 import type { Call } from "../call.js";
 import { hintFor, LETTERS, placeAt, resize, spaceFor, type Context } from "../context.js";
 import { accessAnnotations, atomic, unlessSkipped } from "../memory/access.js";
+import { attachmentPosition } from "./attachments.js";
 import { countOf, fragmentOf, log2SamplesOf, pixelAt, sampleOf, type SampleLayout } from "./multisample.js";
 import {
+  axesOf,
+  fetch,
   fitted,
   handleOfDescriptor,
   handleOfUnit,
@@ -22,12 +25,13 @@ export interface Image extends Surface {
   format: ImageFormat | undefined;
   access: Access;
   promises: readonly string[];
+  /** Whether the other shader of the pair has it as a texture. */
+  isTexture: boolean;
 }
 
 export function imageOf(context: Context, call: Call): Image {
-  const { dimension: dim } = call.indices;
-  if (dim === "Subpass") throw new Unsupported("input attachments");
-  const shape = { dim, array: call.number("image_array") !== 0, shadow: false };
+  const { dimension: dim, isAttachment } = call.indices;
+  const shape = { dim, array: isAttachment || call.number("image_array") !== 0, shadow: false };
   const pointer = call.has("deref") ? call.pointer("deref") : undefined;
   const access = combinedAccess(call.indices.access, pointer?.variable?.access ?? NO_ACCESS);
   const { isNonUniform } = access;
@@ -37,7 +41,8 @@ export function imageOf(context: Context, call: Call): Image {
       ? handleOfDescriptor(context, call.vector("handle"), isNonUniform)
       : handleOfUnit(context, "image", plus(context.e, call.scalar("index"), call.number("range_base")), isNonUniform);
   const format = call.indices.format ?? pointer?.variable?.format;
-  return { handle, shape, format, access, promises: pointer?.promises ?? [] };
+  const isTexture = pointer?.variable !== undefined && context.binding.imagesAsTextures.has(pointer.variable.baseName);
+  return { handle, shape, format, access, promises: pointer?.promises ?? [], isTexture };
 }
 
 /** Drivers turn these into one another. */
@@ -82,10 +87,26 @@ function atTexel(
   );
 }
 
+/** Reads an image that is, or is about to become, a texture. */
+function fetchTexel(context: Context, call: Call, layout: SampleLayout, image: Image, hint: Hint): Reg[] {
+  const { e } = context;
+  const { shape } = image;
+  if (shape.dim === "Cube" || image.access.namesFragment) throw new Unsupported("this image read as a texture");
+  const given = call.vector("coord").map((value) => e.convert("i2i", value, 32));
+  const coord = call.indices.isAttachment
+    ? attachmentPosition(context).map((value, axis) => (axis < 2 ? e.op("iadd", value, given[axis]) : value))
+    : given.slice(0, axesOf(shape) + Number(shape.array));
+  const word = (role: string): Reg => e.convert("u2u", call.scalar(role), 32);
+  if (shape.dim === "MS")
+    return sampleOf(layout, context, pixelAt(context, layout, image, coord), word("sample"), hint);
+  return fetch(context, image, coord, call.indices.isAttachment ? e.word(0) : word("lod"), hint !== "float");
+}
+
 function loadTexel(context: Context, call: Call, layout: SampleLayout, image: Image): Reg[] {
   const { e, binding } = context;
   const hint = hintFor(call.indices.type ?? "float", 32);
   const { promises, namesFragment } = image.access;
+  if (call.indices.isAttachment || image.isTexture) return fetchTexel(context, call, layout, image, hint);
   // An image that the shader may write is plain memory, since compressed surfaces are expanded before that.
   if (image.shape.dim === "MS" && (namesFragment || promises.includes("readonly") || !binding.writesImages)) {
     if (!promises.includes("restrict") && !promises.includes("reorderable") && binding.writesMultisampled)
@@ -117,6 +138,7 @@ export function lowerImageAccess(
   const { components, bits } = call.def;
   const { type = "uint" } = call.indices;
   const isWide = op === "load" ? bits === 64 : op === "store" && e.bitsOf(call.scalar("value")) === 64;
+  if (image.isTexture && (op === "store" || op === "atomic")) throw new Unsupported("a write to a texture");
   if (isWide) throw new Unsupported("64-bit images");
   switch (op) {
     case "load":

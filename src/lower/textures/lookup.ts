@@ -87,7 +87,7 @@ export function lookupOf(context: Context, tex: TexInstr, values: Values): Looku
   const sampler = (): Reg => handleFor(context, tex.sampler, values);
   // A sampler alone has no shape.
   const isSurfaceUsed = tex.op.sources.length > 0 || tex.op.action !== "target";
-  if (isSurfaceUsed && (view === "Subpass" || (view !== shape.dim && !(view === "2D" && SEEN_AS_2D.has(shape.dim)))))
+  if (isSurfaceUsed && view !== shape.dim && !(view === "2D" && SEEN_AS_2D.has(shape.dim)))
     throw new Unsupported(`a ${shape.dim} texture that is read as ${view}`);
   return { tex, surface: { handle, shape }, isDeclared: declared !== undefined, view, sources, sampler };
 }

@@ -88,3 +88,19 @@ export function isInside({ e }: Context, coord: Reg[], size: Reg[]): Reg {
   const within = coord.slice(0, size.length).map((position, i) => e.op("ult", position, size[i]));
   return fold(e, "iand", within);
 }
+
+/** The four words of the texel at integer coordinates. */
+export function fetch(context: Context, surface: Surface, coord: Reg[], lod: Reg, integer: boolean): Reg[] {
+  const { e } = context;
+  const dsts = range(4).map(() => e.fresh(32));
+  const [size, levels] = [sizeOfSurface(context, surface), [levelsOf(context, surface)]];
+  const operands = { texture: [surface.handle], size, levels, coord, lod: [lod] };
+  // A rectangle is fetched as any 2D texture is.
+  const shape = {
+    ...surface.shape,
+    dim: surface.shape.dim === "Rect" ? "2D" : surface.shape.dim,
+    shadow: false,
+  } as const;
+  e.emit({ kind: "sample", dsts, op: "fetch", shape, integer, channel: 0, operands });
+  return dsts;
+}

@@ -4,19 +4,18 @@ import { hintFor, type Context } from "../context.js";
 import { derivative, hasDerivatives } from "../cross-lane.js";
 import type { Lookup } from "./lookup.js";
 import { countOf, log2SamplesOf, pixelAt, sampleOf, type SampleLayout } from "./multisample.js";
-import { axesOf, hasLevels, levelsOf, sizeAtLevel, sizeOfSurface } from "./surfaces.js";
+import { axesOf, fetch, hasLevels, levelsOf, sizeAtLevel, sizeOfSurface, type Surface } from "./surfaces.js";
 
-function emitSample(
-  { e }: Context,
-  { tex, surface, view }: Lookup,
-  op: Sample["op"],
-  operands: Sample["operands"],
-): Reg[] {
+/** A rectangle that is seen as 2D takes coordinates from 0 to 1. */
+function seenAs({ surface, view }: Lookup): Surface {
+  return surface.shape.dim === "Rect" ? { ...surface, shape: { ...surface.shape, dim: view } } : surface;
+}
+
+function emitSample({ e }: Context, lookup: Lookup, op: Sample["op"], operands: Sample["operands"]): Reg[] {
   const dsts = range(4).map(() => e.fresh(32));
-  // A rectangle that is seen as 2D takes coordinates from 0 to 1.
-  const { dim, array } = surface.shape;
+  const { tex } = lookup;
   // A texture that is apart from its sampler does not say whether it is compared.
-  const shape = { dim: dim === "Rect" ? view : dim, array, shadow: operands.comparator !== undefined };
+  const shape = { ...seenAs(lookup).shape, shadow: operands.comparator !== undefined };
   const channel = tex.source.gatherComponent ?? 0;
   e.emit({ kind: "sample", dsts, op, shape, integer: tex.type !== "float", channel, operands });
   return dsts;
@@ -118,13 +117,13 @@ export function textureResults(context: Context, lookup: Lookup, layout: SampleL
     case "level":
       return filtered(context, lookup, "lod");
     case "fetch":
-      return emitSample(context, lookup, "fetch", {
-        texture: [surface.handle],
-        size: sizeOfSurface(context, surface),
-        levels: [levelsOf(context, surface)],
-        coord: texelPosition(context, lookup),
-        lod: [wordSource(context, lookup, "lod")],
-      });
+      return fetch(
+        context,
+        surface,
+        texelPosition(context, lookup),
+        wordSource(context, lookup, "lod"),
+        tex.type !== "float",
+      );
     case "fetch sample": {
       const pixel = pixelAt(context, layout, surface, texelPosition(context, lookup));
       return sampleOf(layout, context, pixel, wordSource(context, lookup, "ms_index"), hintFor(tex.type, 32), sources);

@@ -18,6 +18,7 @@ export interface DecodedShader {
   readonly variables: readonly DecodedVariable[];
   readonly functions: readonly DecodedFunction[];
   readonly entry: DecodedFunction | undefined;
+  readonly preamble: DecodedFunction | undefined;
 }
 
 export interface DecodedFunction {
@@ -79,6 +80,8 @@ export interface DerefInstr {
   readonly source: Extract<Tree.Instr, { kind: "deref" }>;
   /** Absent for a generic pointer, and for a mode without a row. */
   readonly mode: Mode | undefined;
+  /** Whether it points into global memory and nowhere else. */
+  readonly isGlobal: boolean;
 }
 
 export interface IntrinsicInstr {

@@ -7,13 +7,14 @@ import { floatRules } from "./float-rules.js";
 import type { DecodedBlock, DecodedFunction, DecodedNode, DecodedShader } from "./form.js";
 import { decodeHeader } from "./header.js";
 import { decodeInstr, type Decoding } from "./instruction.js";
+import { preambleOf } from "./preamble.js";
 import { decodeVariable } from "./variable.js";
 
 /** It never fails: what no table lists comes out opaque. */
 export function decode(source: Shader, vocabulary: Vocabulary): DecodedShader {
   const decoding: Decoding = { vocabulary, rulesFor: floatRules(source) };
   const functions = source.functions.map((func) => decodeFunction(func, decoding));
-  const entry = entryPoint(source);
+  const [entry, preamble] = [entryPoint(source), preambleOf(source)];
   return {
     source,
     stage: source.stage,
@@ -22,6 +23,7 @@ export function decode(source: Shader, vocabulary: Vocabulary): DecodedShader {
     variables: source.variables.map((variable) => decodeVariable(variable, vocabulary)),
     functions,
     entry: entry && functions[source.functions.indexOf(entry)],
+    preamble: preamble && functions[source.functions.indexOf(preamble)],
   };
 }
 

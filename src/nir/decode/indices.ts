@@ -50,6 +50,8 @@ export class Indices {
   reduction: Reduction | undefined = undefined;
   interpolation: Interpolation = "none";
   dimension: Dimension = "2D";
+  /** Whether the coordinates are an offset from the fragment, in an input attachment. */
+  isAttachment = false;
   format: ImageFormat | undefined = undefined;
   /** As the flags of an ALU instruction. */
   floatFlags: string[] | undefined = undefined;
@@ -119,6 +121,7 @@ function read(into: Indices, name: string, text: string, access: (text: string) 
     case "interp_mode":
       return set("interpolation", interpolationNamed(text.replace("INTERP_MODE_", "").toLowerCase()));
     case "image_dim":
+      into.isAttachment = text.startsWith("Subpass");
       return set("dimension", dimensionOf(text));
     case "format":
       return text === "none" || set("format", formatNamed(text));

@@ -42,7 +42,7 @@ export function decodeInstr(source: Instr, decoding: Decoding): Op {
     case "tex":
       return decodeTex(source, decoding);
     case "deref":
-      return { kind: "deref", source, mode: modeNamed(source.mode) };
+      return { kind: "deref", source, mode: modeNamed(source.mode), isGlobal: source.mode === "global" };
     default:
       return { kind: "plain", source };
   }

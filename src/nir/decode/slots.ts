@@ -5,7 +5,7 @@ import { memoized } from "../tree/memo.js";
 export type SlotRole =
   | "varying" | "colour" | "position" | "point size" | "edge" | "clip vertex" | "clip distance" | "cull distance"
   | "layer" | "viewport" | "shading rate" | "primitive id" | "face" | "point coord"
-  | "outer level" | "inner level" | "bounding box"
+  | "outer level" | "inner level" | "bounding box" | "primitives"
   | "colour target" | "depth" | "stencil" | "sample mask" | "other"; // prettier-ignore
 
 /** `VARYING_SLOT_VAR3` is slot 3 of the run `VARYING_SLOT_VAR`. An array stays within its run. */
@@ -38,6 +38,10 @@ const ROLES: Record<string, SlotRole> = {
   VARYING_SLOT_TESS_LEVEL_OUTER: "outer level",
   VARYING_SLOT_TESS_LEVEL_INNER: "inner level",
   VARYING_SLOT_BOUNDING_BOX: "bounding box",
+  ...eachOf<SlotRole>(
+    "VARYING_SLOT_PRIMITIVE_INDICES VARYING_SLOT_PRIMITIVE_COUNT VARYING_SLOT_CULL_PRIMITIVE",
+    "primitives",
+  ),
   FRAG_RESULT_DATA: "colour target",
   FRAG_RESULT_DEPTH: "depth",
   FRAG_RESULT_STENCIL: "stencil",

@@ -3,7 +3,7 @@ import { formatType, withoutArrays } from "../tree/glsl-type.js";
 import { memoized } from "../tree/memo.js";
 import type { Type } from "../tree/types.js";
 
-export type Dimension = "1D" | "2D" | "3D" | "Cube" | "Rect" | "Buffer" | "MS" | "External" | "Subpass";
+export type Dimension = "1D" | "2D" | "3D" | "Cube" | "Rect" | "Buffer" | "MS" | "External";
 
 export interface TextureShape {
   readonly dim: Dimension;
@@ -19,21 +19,21 @@ export interface Handle {
 
 const PRINTED: Record<string, Dimension> = {
   "1D": "1D", "2D": "2D", "3D": "3D", Cube: "Cube", Rect: "Rect", Buf: "Buffer", External: "External",
-  "2D-MSAA": "MS", Subpass: "Subpass", "Subpass-MSAA": "Subpass",
+  "2D-MSAA": "MS", Subpass: "2D", "Subpass-MSAA": "MS",
 }; // prettier-ignore
 
-/** Reads an instruction's dimension, such as `2D-MSAA`. */
+/** Reads an instruction's dimension, such as `2D-MSAA`. An input attachment is an array of 2D layers. */
 export const dimensionOf = (printed: string): Dimension | undefined => lookUp(PRINTED, printed);
 
 const IN_TYPE_NAMES: [RegExp, Dimension][] = [
-  [/subpass/i, "Subpass"], [/MS/, "MS"], [/Rect/, "Rect"], [/buffer/i, "Buffer"], [/Cube/, "Cube"],
+  [/MS/, "MS"], [/Rect/, "Rect"], [/buffer/i, "Buffer"], [/Cube/, "Cube"],
   [/External/, "External"], [/1D/, "1D"], [/3D/, "3D"],
 ]; // prettier-ignore
 
 const handleNamed = memoized((name): Handle => {
   const dim = IN_TYPE_NAMES.find(([pattern]) => pattern.test(name))?.[1] ?? "2D";
   const kind = name === "atomic_uint" ? "counter" : /image|subpassInput|vbuffer/.test(name) ? "image" : "texture";
-  return { kind, shape: { dim, array: name.includes("Array"), shadow: name.includes("Shadow") } };
+  return { kind, shape: { dim, array: /Array|[Ss]ubpass/.test(name), shadow: name.includes("Shadow") } };
 });
 
 /** Undefined unless the type is a sampler, texture, image or counter, or an array of them. */

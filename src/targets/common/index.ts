@@ -1,18 +1,25 @@
-import type { Target } from "../../lower/target.js";
-import { wordsOf } from "../../nir/spec/fates.js";
+import { loadPreamble, storePreamble } from "../../lower/preamble.js";
+import { lowered, type Target } from "../../lower/target.js";
+import { modelled, named, wordsOf } from "../../nir/spec/fates.js";
 import { IMAGE_FORMS } from "../../nir/spec/intrinsics/memory.js";
 import { opaqueRows, PURE, READS_LANES, READS_MEMORY, READS_STATE, SIGNALS } from "../../nir/spec/intrinsics/op.js";
+import { CONVERT_ALU_TYPES } from "./conversions.js";
+
+const PREAMBLE = { ...modelled("base"), ...named("preamble_class") };
 
 const ofImages = (operations: string): string =>
   IMAGE_FORMS.flatMap(([prefix]) => wordsOf(operations).map((operation) => `${prefix}_${operation}`)).join(" ");
 
-/** Intrinsics of no one vendor that have no model. Knowing how they may move lets a step move them and be proved. */
+/** Intrinsics of no one vendor. Knowing how those without a model may move lets a step move them and be proved. */
 export const COMMON: Target = {
   name: "common",
   intrinsics: {
+    convert_alu_types: CONVERT_ALU_TYPES,
+    load_preamble: lowered("->", PURE, PREAMBLE, loadPreamble),
+    store_preamble: lowered("value", SIGNALS, PREAMBLE, storePreamble),
     ...opaqueRows(
       PURE,
-      `convert_alu_types deref_mode_is addr_mode_is is_sparse_texels_resident sparse_residency_code_and
+      `deref_mode_is addr_mode_is is_sparse_texels_resident sparse_residency_code_and
        interp_deref_at_vertex load_input_vertex load_fs_input_interp_deltas load_barycentric_model
        load_barycentric_coord_pixel load_barycentric_coord_centroid load_barycentric_coord_sample
        load_barycentric_coord_at_sample load_barycentric_coord_at_offset load_frag_coord_w_rcp load_line_coord
@@ -23,7 +30,7 @@ export const COMMON: Target = {
        load_viewport_x_scale load_viewport_y_scale load_viewport_z_scale
        load_viewport_x_offset load_viewport_y_offset load_viewport_z_offset
        load_blend_const_color_r_float load_blend_const_color_g_float load_blend_const_color_b_float
-       load_blend_const_color_a_float load_sampler_lod_parameters load_preamble alpha_to_coverage
+       load_blend_const_color_a_float load_sampler_lod_parameters alpha_to_coverage
        ${ofImages("levels format order texel_address")}`,
     ),
     ...opaqueRows(READS_STATE, "load_task_payload"),
@@ -32,9 +39,6 @@ export const COMMON: Target = {
       `load_global_bounded load_global_2x32 load_per_view_output ${ofImages("sparse_load samples_identical")}`,
     ),
     ...opaqueRows(READS_LANES, "ballot_relaxed"),
-    ...opaqueRows(
-      SIGNALS,
-      "shader_clock store_task_payload task_payload_atomic task_payload_atomic_swap store_preamble",
-    ),
+    ...opaqueRows(SIGNALS, "shader_clock store_task_payload task_payload_atomic task_payload_atomic_swap"),
   },
 };
