@@ -10,6 +10,7 @@ import { explainDisagreement } from "./disagreement.js";
 import { withBestPlan } from "./handover.js";
 import { Inquiry } from "./inquiry.js";
 import type { CheckOptions, Outcome } from "./outcome.js";
+import { compareAsPlaced } from "./placed.js";
 import { inProgram } from "./program.js";
 import type { Tester } from "../search/tester.js";
 
@@ -53,8 +54,21 @@ async function unlessUnsupported(decide: () => Promise<Outcome>): Promise<Outcom
 }
 
 async function compareMeanings(before: Shader, after: Shader, options: CheckOptions): Promise<Outcome> {
-  const inquiry = withBestPlan(new Inquiry([before, after], options, undefined, "proof"));
-  if (inquiry.isProved) return { verdict: "proved", reason: "both reduce to the same normal form" };
+  const inquire = (...shaders: [Shader, Shader]): Inquiry =>
+    withBestPlan(new Inquiry(shaders, options, undefined, "proof"));
+  const inquiry = inquire(before, after);
+  if (inquiry.isProved) return sameNormalForm();
+  const placed = await compareAsPlaced(before, after, (...shaders) =>
+    compareDirectly(inquire(...shaders)),
+  );
+  return placed ?? compareDirectly(inquiry);
+}
+
+const sameNormalForm = (): Outcome => ({ verdict: "proved", reason: "both reduce to the same normal form" });
+
+async function compareDirectly(inquiry: Inquiry): Promise<Outcome> {
+  const { options } = inquiry;
+  if (inquiry.isProved) return sameNormalForm();
   const tester = inquiry.test();
   if (
     options.solver !== false &&

@@ -6,6 +6,7 @@ import type { Terms } from "../nir/spec/vocabulary.js";
 import type { Call } from "./call.js";
 import type { Context } from "./context.js";
 import type { OutputModel } from "./interface/handover.js";
+import type { Placer } from "./placer.js";
 import type { Lookup } from "./textures/lookup.js";
 import type { SampleLayout } from "./textures/multisample.js";
 
@@ -24,6 +25,7 @@ export interface Target extends Terms {
   readonly textureOps?: Readonly<Record<string, TextureOp & { lower: LowerTexture }>>;
   readonly sampleLayout?: SampleLayout;
   readonly outputs?: OutputModel;
+  readonly placer?: Placer;
   /** Turns the target's own `textureSources` back into NIR's, or leaves them for its sample layout, or throws. */
   unpackSources?(lookup: Lookup, layout: SampleLayout): void;
 }

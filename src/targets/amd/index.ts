@@ -15,6 +15,7 @@ import { PURE, row, SIGNALS } from "../../nir/spec/intrinsics/op.js";
 import { textureRow } from "../../nir/spec/textures.js";
 import { FMASK, FMASK_INTRINSICS, FMASK_TEXTURE_OPS } from "./fmask.js";
 import { MEMORY_INTRINSICS } from "./memory.js";
+import { PLACER } from "./placer.js";
 import { UNMODELLED } from "./unmodelled.js";
 
 /** The text does not say what an argument holds, only how large it can be. */
@@ -66,6 +67,7 @@ export const AMD: Target = {
   name: "amd",
   choosesLayouts: true,
   sampleLayout: FMASK,
+  placer: PLACER,
   accessFlags: {
     "cp-ge-coherent-amd": "guarantee",
     "smem-amd": "uniform address",

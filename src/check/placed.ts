@@ -1,0 +1,23 @@
+import { learnPlacement } from "../link/placement/index.js";
+import type { Shader } from "../nir/tree/types.js";
+import { unknown } from "./conclude.js";
+import type { Outcome } from "./outcome.js";
+
+type Compare = (before: Shader, after: Shader) => Promise<Outcome>;
+
+/**
+ * Compares two shaders of which the newer may read from a driver's registers and tables what the older names. Where
+ * those are is an assumption, so that even a proof under it gives only `tested`.
+ */
+export async function compareAsPlaced(before: Shader, after: Shader, compare: Compare): Promise<Outcome | undefined> {
+  const placement = learnPlacement(before, after);
+  if (!placement) return undefined;
+  if ("conflict" in placement) return unknown("interface-changed", `the interface changed: ${placement.conflict}`);
+  const outcome = await compare(...placement.shaders);
+  const note = `taking ${placement.assumption}`;
+  if (outcome.verdict === "proved") return { verdict: "tested", reason: `no difference on any input, ${note}` };
+  if (outcome.verdict !== "differs") return { ...outcome, reason: `${outcome.reason}, ${note}` };
+  // The counterexample is one for the edited shaders, and the user could not replay it.
+  const direct = await compare(before, after);
+  return direct.verdict === "differs" ? direct : unknown("interface-changed", `even ${note}, ${outcome.reason}`);
+}
