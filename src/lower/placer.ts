@@ -1,5 +1,4 @@
 /** What a target tells `link/placement` about the registers and tables in which its drivers hand values to a shader. */
-import type { Impl } from "../nir/edit/builder.js";
 import type { Term } from "../nir/edit/terms.js";
 import type { Shader, Stage } from "../nir/tree/types.js";
 
@@ -49,10 +48,12 @@ export interface Placer {
   place?(before: Term, after: Term, ledger: Ledger): boolean | undefined;
   /** Where a resource operand comes from. */
   descriptorOf?(words: readonly Term[]): Descriptor | undefined;
+  /** If `before` is a word of the descriptor of its first operand: the descriptor of which `after` is that word. */
+  descriptorWith?(before: Term, after: Term): Descriptor | undefined;
   /** Which of a resource's descriptors an operation uses, if it is not the main one. */
   descriptorKind?(operation: string): string | undefined;
   /** Edits a copy of *before*, without changing what it does, so that it lines up with *after*. */
-  prepare?(before: Impl, operationsAfter: ReadonlySet<string>): void;
+  prepare?(before: Shader, operationsAfter: ReadonlySet<string>): void;
 }
 
 export function describeStorage({ home, first, bits }: Storage): string {

@@ -11,7 +11,7 @@ import { operationOf, Terms } from "../../nir/edit/terms.js";
 import { seal } from "../../nir/tree/sealed.js";
 import { defOf, entryPoint, instrsOf, usesOf } from "../../nir/tree/traverse.js";
 import type { Shader } from "../../nir/tree/types.js";
-import { TARGETS } from "../../targets/index.js";
+import { TARGETS, validate } from "../../targets/index.js";
 import { Match } from "./match.js";
 
 export type Placement =
@@ -27,7 +27,7 @@ const onlyBody = (shader: Shader): Impl | undefined =>
 
 /** Gives a copy of *before* the terms of *after* in place of the values that were lowered. */
 function withValuesPlaced(shader: Shader, terms: Terms, { values, ledger }: Match): Shader {
-  const stock = new Map(ledger.shared.map(([before, after]) => [after, before]));
+  const stock = new Map(ledger.shared.flatMap(([before, after]) => (values.has(before) ? [] : [[after, before]])));
   const copy = structuredClone(shader);
   rewrite(copy, (instr, b) => {
     const def = defOf(instr);
@@ -68,9 +68,9 @@ function withResourcesNamed(shader: Shader, before: Terms, { resources, ledger }
 
 function placeWith(placer: Placer, original: Shader, after: Shader, operations: Set<string>): Placement | undefined {
   const before = placer.prepare ? structuredClone(original) : original;
+  placer.prepare?.(before, operations);
   const [older, newer] = [onlyBody(before), onlyBody(after)];
   if (!older || !newer) return undefined;
-  placer.prepare?.(older, operations);
   const terms = new Terms(older);
   const match = new Match(terms, new Terms(newer), before, placer);
   // A lowering leaves none of what it replaces behind. An optimisation that mistakes one value for another may.
@@ -78,10 +78,10 @@ function placeWith(placer: Placer, original: Shader, after: Shader, operations: 
   const { ledger } = match;
   if (ledger.conflict) return { conflict: ledger.conflict };
   if (match.values.size + match.resources.size === 0) return undefined;
-  return {
-    shaders: [seal(withValuesPlaced(before, terms, match)), seal(withResourcesNamed(after, terms, match))],
-    assumption: ledger.summary(),
-  };
+  const [placed, named] = [withValuesPlaced(before, terms, match), withResourcesNamed(after, terms, match)].map(seal);
+  // A shared index need not be available everywhere that a copied term reads it.
+  const isValid = validate(placed).length + validate(named).length === 0;
+  return isValid ? { shaders: [placed, named], assumption: ledger.summary() } : undefined;
 }
 
 /** Undefined unless *after* reads something from a target's storage that *before* names. Both must be valid. */

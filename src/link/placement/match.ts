@@ -1,5 +1,5 @@
 /** Lines two functions up from their effects backwards, and finds where a lowering replaced one term by another. */
-import { nameOfValue, type Placer } from "../../lower/placer.js";
+import { nameOfValue, type Descriptor, type Placer } from "../../lower/placer.js";
 import { fieldOf } from "../../nir/edit/term-forms.js";
 import { operationOf, type Term, type Terms } from "../../nir/edit/terms.js";
 import { defOf, forEachNode } from "../../nir/tree/traverse.js";
@@ -97,6 +97,8 @@ export class Match {
 
   private place(was: Term, is: Term): boolean {
     if (was.instr.kind !== "intrinsic" && was.instr.kind !== "tex") return false;
+    const descriptor = this.placer.descriptorWith?.(was, is);
+    if (descriptor) return this.placeResource(was.operands[0], was.op, "descriptor", descriptor);
     const verdict = this.placer.place?.(was, is, this.ledger);
     if (verdict !== undefined || !isGivenValue(was)) return verdict ?? false;
     const { word, first, bits } = fieldOf(is);
@@ -132,13 +134,16 @@ export class Match {
     }
   }
 
+  private placeResource(operand: readonly Term[], operation: string, kind: string, descriptor: Descriptor): boolean {
+    const resource = namedResource(operand, operation, this.shader);
+    const own = this.placer.descriptorKind?.(operation) ?? kind;
+    return resource !== undefined && placeResource(resource, own, descriptor, this.ledger);
+  }
+
   private resource(site: ResourceSite, user: Instr, kind: string, was: ValueId, is: ValueId): boolean {
-    const operation = operationOf(site.before);
     const descriptor = this.placer.descriptorOf?.(this.after.of(is));
-    const resource = descriptor && namedResource(this.before.of(was), operation, this.shader);
-    if (!resource || this.resources.get(user)?.some(({ source }) => source === site.source)) return false;
-    if (!placeResource(resource, this.placer.descriptorKind?.(operation) ?? kind, descriptor, this.ledger))
-      return false;
+    if (!descriptor || this.resources.get(user)?.some(({ source }) => source === site.source)) return false;
+    if (!this.placeResource(this.before.of(was), operationOf(site.before), kind, descriptor)) return false;
     this.resources.set(user, [...(this.resources.get(user) ?? []), site]);
     return true;
   }

@@ -1,12 +1,9 @@
 /** The forms that system values and the driver's own values take once they are read from arguments. */
 import { describeStorage, nameOfValue, type Ledger, type Storage } from "../../lower/placer.js";
-import type { Impl } from "../../nir/edit/builder.js";
-import { replaceUses } from "../../nir/edit/rewrite.js";
 import { constantOf, fieldOf, sumOf } from "../../nir/edit/term-forms.js";
 import { indicesOf, type Term } from "../../nir/edit/terms.js";
 import { lookUp } from "../../nir/spec/fates.js";
-import { blocksOf } from "../../nir/tree/traverse.js";
-import type { Instr, ValueId } from "../../nir/tree/types.js";
+import { hasTriangles } from "./overwrites.js";
 import { registerOf, storageOf, tableEntryOf } from "./storage.js";
 
 type Position = [first: number, bits: number];
@@ -57,7 +54,27 @@ function claimField(name: string, term: Term, ledger: Ledger, fits: (...position
   return true;
 }
 
+/** Older hardware gives a control shader no wave number. It follows from the first lane's patch and invocation. */
+function placeWaveOfPatch({ op, args }: Term, ledger: Ledger): boolean {
+  const lanes = 2 ** (constantOf(args[1]) ?? 0);
+  if (op !== "ushr" || ledger.stage !== "tess_ctrl" || (lanes !== 32 && lanes !== 64)) return false;
+  const { constant, parts } = sumOf(args[0]);
+  const vertices = Number(ledger.header.tcs_vertices_out);
+  const expected = [["tess_rel_patch_id_amd", 0, 8, vertices], ["invocation_id", 8, 5, 1]] as const; // prettier-ignore
+  if (constant !== 0 || parts.length < (lanes % vertices === 0 ? 1 : 2) || parts.length > 2) return false;
+  ledger.assume("a wave", `${lanes} lanes`);
+  return parts.every(([part, factor], i) => {
+    const { word, first, bits } = fieldOf(part);
+    const [name, ...form] = expected[i];
+    const register = word.op === "read_first_invocation" ? registerOf(word.args[0]) : undefined;
+    if (!register || form.join() !== [first, bits, factor].join()) return false;
+    ledger.claim(name, { ...register, first, bits });
+    return true;
+  });
+}
+
 function placePacked(name: string, term: Term, ledger: Ledger): boolean {
+  if (name === "subgroup_id" && placeWaveOfPatch(term, ledger)) return true;
   const known = lookUp(KNOWN_EARLY, name);
   if (term.value !== undefined && (known === "any" || known === constantOf(term))) {
     ledger.assume(name, `the constant ${constantOf(term)}`);
@@ -172,7 +189,7 @@ export function placeArgument(before: Term, after: Term, ledger: Ledger): boolea
 
 /** It is 1 - u - v in a triangle, and otherwise 0. */
 function placeThirdCoordinate(term: Term, ledger: Ledger): boolean {
-  const isTriangle = /TRIANGLES|^1$/.test(ledger.header._primitive_mode ?? ledger.header.primitive_mode ?? "");
+  const isTriangle = hasTriangles(ledger.header);
   if (term.value === 0n) return !isTriangle;
   const [one, rest] = term.args;
   const sum = term.op === "fsub" ? rest : term.op === "fadd" && rest.op === "fneg" ? rest.args[0] : undefined;
@@ -180,31 +197,3 @@ function placeThirdCoordinate(term: Term, ledger: Ledger): boolean {
   return sum.args.every((axis, i) => placeWord(`tess_coord.${"xy"[i]}`, axis, ledger));
 }
 
-/** By source, the load whose result it replaces, and the component. */
-const OVERWRITTEN: Record<string, [load: string, component: number][]> = {
-  overwrite_vs_arguments_amd: [["load_vertex_id_zero_base", 0], ["load_instance_id", 0]],
-  overwrite_tes_arguments_amd: [
-    ["load_tess_coord", 0], ["load_tess_coord", 1], ["load_primitive_id", 0], ["load_tess_rel_patch_id_amd", 0],
-  ],
-}; // prettier-ignore
-
-/** After culling, a lane takes over another vertex's arguments. Later loads of them are the values that it was given. */
-export function applyOverwrites(impl: Impl, operationsAfter: ReadonlySet<string>): void {
-  const given = new Map<string, ValueId>();
-  const replacements = new Map<ValueId, ValueId>();
-  const isKept = (instr: Instr): boolean => {
-    if (instr.kind !== "intrinsic" || operationsAfter.has(instr.name)) return true;
-    const loads = lookUp(OVERWRITTEN, instr.name);
-    loads?.forEach(([load], i) => given.set(load, instr.srcs[i]));
-    if (!given.has(instr.name) || instr.def?.components !== 1) return !loads;
-    replacements.set(instr.def.id, given.get(instr.name)!);
-    return false;
-  };
-  const blocks = blocksOf(impl.body);
-  if (
-    blocks.some(({ instrs }) => instrs.some((instr) => "name" in instr && instr.name === "overwrite_tes_arguments_amd"))
-  )
-    return;
-  for (const block of blocks) block.instrs = block.instrs.filter(isKept);
-  replaceUses(impl, replacements);
-}

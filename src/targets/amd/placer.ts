@@ -1,13 +1,15 @@
 import type { Placer } from "../../lower/placer.js";
-import { applyOverwrites, placeArgument } from "./arguments.js";
-import { descriptorOf, readsArguments, storageOf } from "./storage.js";
+import { placeArgument } from "./arguments.js";
+import { applyOverwrites } from "./overwrites.js";
+import { descriptorOf, descriptorWith, readsArguments, storageOf } from "./storage.js";
 import { placeAttribute } from "./vertex-inputs.js";
 
 export const PLACER: Placer = {
   suits: readsArguments,
   storageOf,
   descriptorOf,
-  descriptorKind: (operation) => (operation.includes("fragment_mask") ? "FMASK descriptor" : undefined),
+  descriptorWith,
+  descriptorKind: (operation) => (operation.includes("fragment_mask") ? "FMASK descriptor" : operation === "sampler_descriptor_amd" ? "sampler" : undefined),
   prepare: applyOverwrites,
   place: (before, after, ledger) =>
     before.op === "load_input" && ledger.stage === "vertex"

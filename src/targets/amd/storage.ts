@@ -115,3 +115,16 @@ export function descriptorOf(given: readonly Term[]): Descriptor | undefined {
   const start = tableEntryOf(first) ?? registerOf(first);
   return start && isUniform(start) ? { ...start, bits } : undefined;
 }
+
+/** The descriptor that has `after` where the query `before` has its word. */
+export function descriptorWith(before: Term, after: Term): Descriptor | undefined {
+  if (!before.op.endsWith("descriptor_amd") || before.operands.length === 0) return undefined;
+  const { component, def } = before;
+  const word = withoutWorkaround(after, component, def.components);
+  const start: Descriptor | undefined = tableEntryOf(word) ?? registerOf(word);
+  if (!start || !isUniform(start) || word.component !== component) return undefined;
+  const { home, index } = start;
+  const shift = 32 * component;
+  const moved = index?.last === undefined ? index : { ...index, last: index.last - shift };
+  return { home, first: start.first - shift, bits: 32 * def.components, index: moved };
+}
