@@ -63,7 +63,9 @@ export function sizeOfSurface(context: Context, { handle, shape }: Surface): Reg
   const usualLimits = shape.dim === "Buffer" ? USUAL_BUFFER_EXTENT : USUAL_EXTENT;
   return [...names, ...(shape.array ? ["layers"] : [])].map((name) => {
     const extent = surfaceState(context, `${name} of surface`, [handle], { hint: "extent", usualLimits });
-    return e.op("assuming", below(e, plus(e, extent, -1), 2 ** 31 - 1), extent);
+    // The APIs count a cube array's faces in an `int` too.
+    const most = name === "layers" && shape.dim === "Cube" ? Math.floor(2 ** 31 / 6) : 2 ** 31 - 1;
+    return e.op("assuming", below(e, plus(e, extent, -1), most), extent);
   });
 }
 

@@ -100,6 +100,20 @@ export class Attempt {
     return finding === "holds" ? [] : finding;
   }
 
+  /** Inputs that break the goal within the limits that most drivers have. Only those are believed. */
+  async usualInputs(goal: Goal): Promise<Pins[]> {
+    const { graph: g, traces } = this.encoding;
+    const bounds = termsOf({ goal, cut: new Set() }).flatMap((term) => {
+      const limits = (traces.before.loads.get(term.name) ?? traces.after.loads.get(term.name))?.space.usualLimits;
+      const limit = limits?.[Number(term.args.at(-1)?.value) >> 2] ?? Infinity;
+      return term.width === 32 && limit < 2 ** 31
+        ? [apply(g, { op: "ult", width: 1 }, [term, g.constant(limit + 1, 32)])]
+        : [];
+    });
+    const finding = bounds.length ? await this.decide({ ...goal, given: all(g, [goal.given, ...bounds]) }) : [];
+    return finding === "holds" ? [] : finding;
+  }
+
   private queries(goal: Goal): Query[] {
     const { loads } = this.encoding.traces.before;
     const whole = { goal, cut: new Set<Term>() };

@@ -47,7 +47,7 @@ async function decideGoals(pair: Pair, encoding: Encoding | undefined): Promise<
     splitting -= graph.work - work;
     const finding = isSplit ? "holds" : await attempt.decide(goal);
     if (finding === "holds") shown++;
-    else found.push(...finding);
+    else found.push(...(finding.length ? await attempt.usualInputs(goal) : []), ...finding);
   }
   return shown === open.length ? "holds" : [...found, ...guessed.slice(0, MAX_GUESSES)];
 }
