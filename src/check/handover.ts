@@ -10,8 +10,10 @@ export function withBestPlan(first: Inquiry): Inquiry {
   const earliest = new Map<string, Inquiry>();
   for (let inquiry = first; ;) {
     if (!inquiry.outputs?.handover?.assumptions.length) return inquiry;
-    const { witness, doubtful } = inquiry.test();
-    const space = (witness ?? doubtful)?.difference.word?.location.space.name;
+    const { witness, doubtful, plainGross, plain } = inquiry.test();
+    // A plan that only blurs the output which differed has not mended it.
+    const blurred = plainGross * 8 > plain ? rejectedOutputs.at(-1) : undefined;
+    const space = (witness ?? doubtful)?.difference.word?.location.space.name ?? blurred;
     if (space === undefined) return inquiry;
     if (!earliest.has(space)) earliest.set(space, inquiry);
     rejectedOutputs.push(space);

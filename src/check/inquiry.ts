@@ -38,6 +38,7 @@ export class Inquiry {
   private readonly code: Pair<Code>;
   private programs?: Pair;
   private interface?: InterfaceChanges;
+  private tested?: Tester;
   private analysed?: Analysis;
   private changed?: [Set<number>, Set<number>];
 
@@ -89,7 +90,9 @@ export class Inquiry {
   }
 
   test(learned?: LearnedBinding): Tester {
-    return new Tester([this.pair], this.changes, this.changedBlocks(), this.options.seed ?? 0, learned).explore();
+    const explore = (): Tester =>
+      new Tester([this.pair], this.changes, this.changedBlocks(), this.options.seed ?? 0, learned).explore();
+    return learned ? explore() : (this.tested ??= explore());
   }
 
   conclude(tester: Tester, note = ""): Outcome {
@@ -97,6 +100,6 @@ export class Inquiry {
     const assumed = assumptions.length ? `, assuming that ${assumptions.join("; that ")}` : "";
     const outcome = conclude(tester, this.pair, note + assumed);
     const { unmodelled } = this;
-    return unmodelled && outcome.verdict !== "unknown" ? unmodelled : outcome;
+    return unmodelled && (outcome.verdict !== "unknown" || this.outputs?.handover?.unchecked) ? unmodelled : outcome;
   }
 }

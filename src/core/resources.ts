@@ -13,8 +13,8 @@ export type ResourceId =
   | { kind: "texels" }
   /** A property of a texture or image, whose handle is the first key. */
   | { kind: "surface state"; name: string }
-  /** System values, pipeline state and choices of the launch. */
-  | { kind: "state"; name: string }
+  /** System values, pipeline state and choices of the launch. A driver replaces a `placeholder` by what it stands for. */
+  | { kind: "state"; name: string; isPlaceholder?: true }
   /** What only the shader itself sees: a temporary, a register, a shared variable. */
   | { kind: "private"; name: string }
   /** The results of an operation without a model. */

@@ -120,6 +120,10 @@ export function interfaceChanges(
   }
   const newState = liveSpaces(after, "driver").find(({ name }) => !before.spaces.get(name)?.live.size);
   doubt("driver", newState && `only after uses ${newState.name}`);
+  const replaced = liveSpaces(before, "driver").find(
+    ({ id, name }) => id.kind === "state" && id.isPlaceholder && !after.spaces.has(name),
+  );
+  doubt("driver", replaced && `only before uses ${replaced.name}`);
 
   // Linking removes, folds, moves and packs varyings. It leaves vertex attributes and colour outputs alone.
   const [takesVaryings, givesVaryings] = [stage !== "vertex", stage !== "fragment"];

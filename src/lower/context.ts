@@ -42,6 +42,8 @@ export interface Context {
   /** Present if this shader's outputs are sent to the places that the hardware takes them from. */
   readonly router: OutputModel | undefined;
   readonly spaces: Map<string, Space>;
+  /** The system values that an instruction earlier in the text has given new values. */
+  readonly overwritten: Map<string, Reg[]>;
   /** Each gives the user's name for the buffer that a word of a descriptor picks, if it knows one. */
   readonly bufferNames: ((key: number) => string | undefined)[];
   /** The offset from the pixel's centre that a barycentric coordinate stands for. */

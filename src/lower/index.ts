@@ -73,6 +73,7 @@ function contextFor({ own, binding, reading, namers, targets }: Job, exposure: E
     exposure,
     router: targets.find(({ name }) => binding.outputs?.isRouted && name === binding.outputs.target)?.outputs,
     spaces: new Map(),
+    overwritten: new Map(),
     bufferNames: [],
     barycentrics: new Map(),
   };

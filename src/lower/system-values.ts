@@ -8,6 +8,7 @@ type Definition = (context: Context) => Reg[];
 
 function supplied(name: string, count: number, hint: Hint, perLane = false, usualLimits?: number[]): Definition {
   return (context) =>
+    context.overwritten.get(name) ??
     range(count).map((i) => state(context, name, { hint, perLane, usualLimits, component: count > 1 ? i : undefined }));
 }
 

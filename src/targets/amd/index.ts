@@ -1,21 +1,19 @@
 import type { Reg } from "../../core/program.js";
-import { expectUniform, placeAt, spaceFor, type Context } from "../../lower/context.js";
+import { expectUniform, type Context } from "../../lower/context.js";
 import { maskOf } from "../../lower/cross-lane.js";
 import { driverState } from "../../lower/driver-state.js";
 import { laneMask } from "../../lower/lane-masks.js";
-import { storeScalar } from "../../lower/memory/access.js";
-import { emitOpaque } from "../../lower/opaque.js";
 import { lowered, type LowerIntrinsic, type Target } from "../../lower/target.js";
 import { imageOf } from "../../lower/textures/image.js";
 import { surfaceState } from "../../lower/textures/surfaces.js";
-import { signatureOf } from "../../nir/decode/instruction.js";
 import { below, masked, range, shift } from "../../nir/spec/alu/idioms.js";
 import { IMAGE_FORMS } from "../../nir/spec/intrinsics/memory.js";
-import { PURE, row, SIGNALS } from "../../nir/spec/intrinsics/op.js";
+import { PURE, row } from "../../nir/spec/intrinsics/op.js";
 import { textureRow } from "../../nir/spec/textures.js";
 import { FMASK, FMASK_INTRINSICS, FMASK_TEXTURE_OPS } from "./fmask.js";
 import { MEMORY_INTRINSICS } from "./memory.js";
 import { PLACER } from "./placer.js";
+import { OUTPUT_INTRINSICS, OUTPUTS } from "./outputs/index.js";
 import { UNMODELLED } from "./unmodelled.js";
 
 /** The text does not say what an argument holds, only how large it can be. */
@@ -28,32 +26,6 @@ function argument(perLane: boolean): LowerIntrinsic {
     return isBounded ? values.map((value) => e.op("assuming", below(e, value, bound + 1), value)) : values;
   };
 }
-
-/** An export is an effect, so that its order and flags count, and its values are outputs that the tester can show. */
-const lowerExport: LowerIntrinsic = (context, call) => {
-  const { e } = context;
-  const selectors = ["base", "target"].filter((index) => index in call.indices.numbers);
-  const name = ["export_amd", ...selectors.map((index) => `${index}=${call.number(index)}`)].join(" ");
-  const space = spaceFor(context, { kind: "state", name }, () => ({
-    kind: "output",
-    family: "driver",
-    perLane: true,
-    describe: (_, address) => `${name} word ${address / 4}`,
-  }));
-  // A compressed export has two channels in each word.
-  const isCompressed = (call.number("flags") & 1) !== 0;
-  const channels = call.indices.numbers.enabled_channels ?? call.indices.writeMask;
-  const isEnabled = (i: number): boolean => (isCompressed ? (channels >> (2 * i)) & 3 : (channels >> i) & 1) !== 0;
-  const values = call.vector("value");
-  const sent = range(values.length).filter(isEnabled);
-  for (const i of sent) storeScalar(context, placeAt(space, [], e.word(4 * i)), values[i]);
-  const operation = { signature: signatureOf(call.instr.source), cause: "an export", opacity: SIGNALS };
-  return emitOpaque(
-    context,
-    operation,
-    sent.map((i) => values[i]),
-  );
-};
 
 function descriptorOf(context: Context, name: string, handle: Reg, count: number): Reg[] {
   return range(count).map((component) =>
@@ -68,6 +40,7 @@ export const AMD: Target = {
   choosesLayouts: true,
   sampleLayout: FMASK,
   placer: PLACER,
+  outputs: OUTPUTS,
   accessFlags: {
     "cp-ge-coherent-amd": "guarantee",
     "smem-amd": "uniform address",
@@ -90,6 +63,7 @@ export const AMD: Target = {
     ...UNMODELLED,
     ...MEMORY_INTRINSICS,
     ...FMASK_INTRINSICS,
+    ...OUTPUT_INTRINSICS,
     ...Object.fromEntries(
       IMAGE_FORMS.map(([prefix, image, indices]) => [
         `${prefix}_descriptor_amd`,
@@ -101,7 +75,6 @@ export const AMD: Target = {
     load_user_data_amd: row("->", { action: "driver state" }, PURE),
     load_scalar_arg_amd: lowered("->", PURE, ARGUMENT, argument(false)),
     load_vector_arg_amd: lowered("->", PURE, ARGUMENT, argument(true)),
-    export_amd: lowered("value", SIGNALS, "base wrmask target enabled_channels flags", lowerExport),
     mbcnt_amd: lowered("value addend ->", PURE, "", (context, call) => {
       const { e } = context;
       context.dispatch.crossLane = "subgroup";

@@ -4,7 +4,6 @@ import {
   PURE,
   READS_LANES,
   READS_MEMORY,
-  READS_STATE,
   SIGNALS,
   type IntrinsicTable,
 } from "../../nir/spec/intrinsics/op.js";
@@ -23,21 +22,13 @@ export const UNMODELLED: IntrinsicTable = {
      ring_gsvs ring_gs2vs_offset ring_attr ring_attr_offset ring_task_draw ring_task_payload ring_mesh_scratch
      ring_mesh_scratch_offset task_ring_entry
      tcs_num_patches tcs_tess_levels_to_tes tcs_primitive_mode tess_rel_patch_id lshs_vertex_stride
-     hs_out_patch_data_offset gs_vertex_offset gs_wave_id esgs_vertex_stride lds_ngg_gs_out_vertex_base
-     merged_wave_info workgroup_num_input_vertices workgroup_num_input_primitives packed_passthrough_primitive
+     hs_out_patch_data_offset gs_wave_id esgs_vertex_stride lds_ngg_gs_out_vertex_base
      num_vertices_per_primitive provoking_vtx provoking_vtx_in_prim ordered_id
      streamout_config streamout_write_index streamout_offset streamout_buffer xfb_state_address_gfx12
      pipeline_stat_query_enabled prim_gen_query_enabled prim_xfb_query_enabled
-     cull_triangle_viewport_xy_scale_and_offset cull_line_viewport_xy_scale_and_offset
-     cull_small_triangle_precision cull_small_line_precision clip_half_line_width
-     rasterization_primitive rasterization_samples sample_positions force_vrs_rates clamp_vertex_color color0 color1
+     rasterization_primitive rasterization_samples sample_positions force_vrs_rates color0 color1
      alpha_reference barycentric_optimize polygon_stipple_buffer fbfetch_image_desc fbfetch_image_fmask_desc
      ttmp_register`)}`,
-  ),
-  ...opaqueRows(
-    READS_STATE,
-    loadsOf(`cull_any_enabled cull_front_face_enabled cull_back_face_enabled cull_ccw cull_small_triangles_enabled
-             cull_small_lines_enabled`),
   ),
   ...opaqueRows(READS_MEMORY, "load_typed_buffer_amd"),
   ...opaqueRows(
@@ -47,7 +38,7 @@ export const UNMODELLED: IntrinsicTable = {
   ),
   ...opaqueRows(
     SIGNALS,
-    `sendmsg_amd export_row_amd export_dual_src_blend_amd load_initial_edgeflags_amd sleep_amd nop_amd
+    `export_row_amd export_dual_src_blend_amd sleep_amd nop_amd
      atomic_add_gs_emit_prim_count_amd atomic_add_gen_prim_count_amd atomic_add_xfb_prim_count_amd
      atomic_add_shader_invocation_count_amd`,
   ),

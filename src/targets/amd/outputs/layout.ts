@@ -1,0 +1,70 @@
+/** What is planned for the outputs of a pair. All of it is plain data. */
+import type { Context } from "../../../lower/context.js";
+
+/** The numbers that `export_amd` gives its targets. */
+export const TARGET = { colour: 0, depth: 8, null: 9, position: 12, primitive: 20, parameter: 32 } as const;
+export const FLAG = { compressed: 1, done: 2, validMask: 4 } as const;
+
+export const isColour = (target: number): boolean => target < TARGET.depth;
+export const isPosition = (target: number): boolean => target >= TARGET.position && target < TARGET.position + 5;
+export const isParameter = (target: number): boolean => target >= TARGET.parameter;
+
+/** One thing that is done to a word on its way to an export. */
+export type Conversion =
+  | { kind: "half" | "unorm" | "snorm" | "one" | "zero for NaN" | "saturate if asked" }
+  | { kind: "clamp"; isSigned: boolean; bits: number }
+  | { kind: "at most one" }
+  | { kind: "shift"; bits: number };
+
+export interface Route {
+  readonly target: number;
+  readonly channel: number;
+  readonly conversions: readonly Conversion[];
+  /** Whether the channel has fields of several outputs, which are joined by `or`. */
+  readonly isShared?: boolean;
+}
+
+/** By `wordKey`. A word with an empty list goes nowhere, and one that is absent stays in the API's slot. */
+export type Routes = Map<string, Route[]>;
+
+export const wordKey = (run: string, part: string, address: number): string => `${run}${part}@${address}`;
+
+/** What an NGG shader must tell the hardware of a primitive that it leaves as it is. */
+export interface PrimitivePlan {
+  /** Absent if the hardware has packed the primitive already. */
+  readonly vertices: number | undefined;
+  readonly allocates: boolean;
+}
+
+export interface OutputLayout {
+  /** The colour exports that have two 16-bit floats in each word. */
+  readonly halves: readonly number[];
+  /** The colour exports that have two channels in each word without a flag that says so, as from GFX11. */
+  readonly packed: readonly number[];
+  /** The targets that either shader may export twice. */
+  readonly repeated: readonly number[];
+  /** Present if only the newer shader has exports. */
+  readonly routes?: Routes;
+  /** Present if only the newer shader is an NGG one. */
+  readonly primitive?: PrimitivePlan;
+}
+
+/** A part of a handover, before the parts are put together. */
+export interface Draft {
+  routes: Routes;
+  halves: number[];
+  packed: number[];
+  assumptions: string[];
+  unchecked?: string;
+}
+
+export const newDraft = (): Draft => ({ routes: new Map(), halves: [], packed: [], assumptions: [] });
+
+export function layoutOf({ binding: { outputs } }: Context): OutputLayout | undefined {
+  return outputs?.target === "amd" ? (outputs.layout as OutputLayout) : undefined;
+}
+
+/** The option that is left after the earlier ones were rejected for this space. */
+export function nextOption<Option>(options: readonly Option[], space: string, rejected: readonly string[]): Option {
+  return options[Math.min(rejected.filter((each) => each === space).length, options.length - 1)];
+}
