@@ -1,5 +1,6 @@
+import type { Random } from "./random.js";
 import type { Claim } from "./reading.js";
-import type { Family, Space } from "./resources.js";
+import type { Family, Location, Space } from "./resources.js";
 
 /** What a shader touches or declares, dead code included: the evidence for an interface having changed. */
 export interface Footprint {
@@ -23,7 +24,18 @@ export interface Footprint {
   forms: Map<Family, Set<string>>;
   /** Where the two sides differ in this, equal addresses in the family may not be the same thing. */
   layouts: Map<Family, Arrangement>;
+  /** The name of a memory whose final contents nothing reads. */
+  unobserved?: string;
+  scenario?: Scenario;
 }
+
+/** Draws inputs that fit together as a driver's would. It shapes some of the tests and carries no meaning. */
+export type Scenario = (random: Random) => {
+  /** How many of the first lanes are active. */
+  lanes: number;
+  subgroupSize: number;
+  words: { location: Location; lane?: number; bits: number }[];
+};
 
 export interface Arrangement {
   /** Equal on both sides if the family is laid out alike. */

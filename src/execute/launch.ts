@@ -105,9 +105,10 @@ function vertices(world: World, common: Dispatch, subgroupSize: number): Invocat
   const active = world.choose(CHOICES.activeLanes, (random) =>
     random.oneIn(3) ? 0xffffffff : (random.word() | (1 << random.below(4))) >>> 0,
   );
+  // The upper half of a wide subgroup repeats the lower, unless only the first few lanes are active.
   return [
     range(subgroupSize)
-      .filter((i) => (active >>> (i % 32)) & 1)
+      .filter((i) => (active >>> (i % 32)) & 1 && (i < 32 || active > 0xff))
       .map(make),
   ];
 }

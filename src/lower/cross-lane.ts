@@ -9,7 +9,7 @@ import { hasWorkgroups } from "./memory/buffers.js";
 
 type Span = "reduce" | "inclusive" | "exclusive";
 
-function shuffle({ e }: Context, value: Reg, lane: Reg): Reg {
+export function shuffle({ e }: Context, value: Reg, lane: Reg): Reg {
   const dst = e.fresh(e.bitsOf(value));
   e.emit({ kind: "shuffle", dst, value, lane });
   return dst;

@@ -39,7 +39,9 @@ export function lowerProgram(job: Job): Program {
   const { code, context } = lowerWhole(job);
   inferHints(code);
   const source = { shader: job.own.shader.source, reading: job.reading };
-  return { ...code, source, footprint: footprintOf(context, code.body) };
+  const footprint = footprintOf(context, code.body);
+  for (const target of job.targets) target.prepareTests?.(context, footprint);
+  return { ...code, source, footprint };
 }
 
 interface Lowering {

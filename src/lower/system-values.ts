@@ -3,6 +3,7 @@ import { Unsupported, type Hint, type Place, type Reg } from "../core/program.js
 import { lookUp } from "../nir/spec/fates.js";
 import { placeAt, privateSpace, state, type Context } from "./context.js";
 import { laneMask, spreadMask, type LaneRelation } from "./lane-masks.js";
+import { hasWorkgroups } from "./memory/buffers.js";
 
 type Definition = (context: Context) => Reg[];
 
@@ -52,6 +53,12 @@ const groupSize: Definition = (context) => workgroupSize(context).map((n) => con
 /** Under quad derivatives, each four lanes are a 2x2 block of the workgroup, and the blocks go row by row. */
 function localIndex(context: Context): Reg {
   const { e } = context;
+  if (!hasWorkgroups(context.stage) && context.stage !== "tess_ctrl" && context.stage !== "fragment") {
+    // A driver that runs vertices in workgroups numbers their lanes subgroup by subgroup.
+    context.dispatch.crossLane = "subgroup";
+    const first = e.op("imul", e.builtin("subgroup_id"), e.builtin("subgroup_size"));
+    return e.op("iadd", first, e.builtin("subgroup_invocation"));
+  }
   const lane = e.builtin("invocation");
   if (context.own.shader.header.derivativeGroup !== "quads") return lane;
   const [width, height] = workgroupSize(context);

@@ -1,3 +1,4 @@
+import type { Footprint } from "../core/footprint.js";
 import type { Reg } from "../core/program.js";
 import type { Fates } from "../nir/spec/fates.js";
 import { row, type IntrinsicOp, type Opacity } from "../nir/spec/intrinsics/op.js";
@@ -26,6 +27,8 @@ export interface Target extends Terms {
   readonly sampleLayout?: SampleLayout;
   readonly outputs?: OutputModel;
   readonly placer?: Placer;
+  /** Adds what it knows about testing a shader, once that is lowered. */
+  prepareTests?(context: Context, footprint: Footprint): void;
   /** Turns the target's own `textureSources` back into NIR's, or leaves them for its sample layout, or throws. */
   unpackSources?(lookup: Lookup, layout: SampleLayout): void;
 }

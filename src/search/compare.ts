@@ -40,6 +40,8 @@ export interface Setting {
   /** Whether anything in *before* must preserve NaN, infinity or the sign of zero. If not, *after* may disregard them. */
   preservesSpecials: boolean;
   isDropped(location: Location): boolean;
+  /** The name of a memory whose final contents nothing reads. */
+  unobserved?: string;
 }
 
 const BYTE_MASKS = Array.from({ length: 16 }, (_, bytes) =>
@@ -50,6 +52,12 @@ const ABSENT = { bits: 0, doubt: UNDEFINED, origin: undefined, defined: 0 };
 
 const find = (contents: Contents, { space, keys }: Location, address: number): Stored | undefined =>
   contents.get(space.name)?.get(keys.length ? keyOf(keys, address) : address);
+
+/** A geometry shader's slots count only when it emits a vertex, unlike what it sends to the hardware itself. */
+function withoutSlots(contents: Contents): Contents {
+  const isSentDirectly = ({ kind, id }: Space): boolean => kind === "output" && id.kind === "state";
+  return new Map([...contents].filter(([, words]) => [...words.values()].some(({ space }) => isSentDirectly(space))));
+}
 
 function shapeOf(emitted: Emitted[]): string {
   const words = emitted.map(
@@ -111,7 +119,10 @@ export class Comparison {
 
   private lanes(before: Lane, after: Lane, owner: () => string): void {
     this.owners = [before, after];
-    if (this.setting.stage === "geometry") return this.vertices(before, after, owner);
+    if (this.setting.stage === "geometry") {
+      this.vertices(before, after, owner);
+      return this.memories(withoutSlots(before.own), after.own, owner);
+    }
     if (this.setting.stage === "fragment") {
       const was = finalCoverage(before);
       const is = finalCoverage(after);
@@ -147,14 +158,14 @@ export class Comparison {
     before.forEach((words, name) => {
       const others = after.get(name);
       for (const [key, word] of words) {
-        if (word.space.kind === "scratch" || name === SAMPLE_MASK) break;
+        if (word.space.kind === "scratch" || name === SAMPLE_MASK || name === this.setting.unobserved) break;
         if (word.written && !this.isPlainlyKept(word, others?.get(key))) this.words(word, before, after, owner);
       }
     });
     // An output that before left alone is undefined, but memory that it left alone must stay as it was.
     after.forEach((words) => {
       for (const word of words.values()) {
-        if (word.space.kind !== "memory") break;
+        if (word.space.kind !== "memory" || word.space.name === this.setting.unobserved) break;
         if (word.written && !find(before, word, word.address)?.written) this.words(word, before, after, owner);
       }
     });

@@ -1,6 +1,9 @@
 import { floatBits, FORMATS } from "../core/primitives/float-format.js";
-import type { Random } from "../core/random.js";
+import type { Pair } from "../core/program.js";
+import { Random } from "../core/random.js";
+import { cellId } from "../core/resources.js";
 import type { Suggestion } from "../execute/lane.js";
+import { CHOICES } from "../execute/launch.js";
 import type { Cell } from "../execute/sites.js";
 import { drawValue, STATE_LIMITS, STYLES, type Pool } from "../execute/values.js";
 import type { World } from "../execute/world.js";
@@ -56,4 +59,20 @@ export function perturb(world: World, suggestions: Suggestion[], pool: Pool, ran
     typeof value === "number" ? value : Number(cell.address & 4 ? value >> 32n : value & 0xffffffffn),
     false,
   );
+}
+
+/** The world with the inputs that the shaders' scenarios ask for. The older shader has the last word. */
+export function staged(world: World, { before, after }: Pair): World {
+  return [after, before].reduce((sofar, { footprint: { scenario } }) => {
+    if (!scenario) return sofar;
+    const { lanes, subgroupSize, words } = scenario(new Random(world.seed));
+    const pins: Changes = words.map(({ location: { space, keys, address }, lane, bits }) => [
+      cellId(space.name, keys, address, lane),
+      bits >>> 0,
+    ]);
+    pins.push([cellId(CHOICES.activeLanes, [], 0), 2 ** lanes - 1]);
+    if ([before, after].every(({ dispatch }) => dispatch.subgroupSizes.includes(subgroupSize)))
+      pins.push([cellId(CHOICES.subgroupSize, [], 0), subgroupSize]);
+    return sofar.with(pins);
+  }, world);
 }

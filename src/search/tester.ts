@@ -14,7 +14,7 @@ import { compareCalls } from "./calls.js";
 import { Chain } from "./chain.js";
 import { Comparison, type Difference, type Setting, type Sighting } from "./compare.js";
 import { Conduct } from "./conduct.js";
-import { perturb, satisfy } from "./steer.js";
+import { perturb, satisfy, staged } from "./steer.js";
 
 export interface Witness {
   world: World;
@@ -38,6 +38,8 @@ const COST = 120_000;
 const STUBBORN_COST = 1_000_000;
 /** What is spent on reaching a block grows with the shader, up to `STUBBORN_COST`. */
 const REACHING_COST = { least: 300_000, perStatement: 1000 };
+/** One world in so many ignores the shaders' scenarios. */
+const UNSTAGED = 13;
 const MIN_RUNS = 30;
 const LONGEST_LOOP = 5000;
 const MAX_FUEL = 4_000_000;
@@ -118,6 +120,7 @@ export class Tester {
       stage: before.stage,
       dispatch,
       isDropped: changes.isDropped,
+      unobserved: before.footprint.unobserved ?? after.footprint.unobserved,
       preservesSpecials: preservesSpecials(before),
     };
     this.conduct = new Conduct({ before, after });
@@ -125,7 +128,10 @@ export class Tester {
     this.random = new Random(seed);
     this.unreached = [new Set(changed[0]), new Set(changed[1])];
     this.seen = [before, after].map(({ blocks }) => new Uint8Array(blocks.length));
-    const lanes = dispatch.cooperates ? dispatch.groupSize : dispatch.crossLane === "subgroup" ? 64 : 4;
+    const lanes = Math.max(
+      dispatch.cooperates ? dispatch.groupSize : 1,
+      dispatch.crossLane === "subgroup" ? 64 : dispatch.cooperates ? 1 : 4,
+    );
     this.fuel = Math.min(MAX_FUEL, lanes * (1000 + 12 * this.machines[0].size));
   }
 
@@ -179,7 +185,8 @@ export class Tester {
   private worldAt(index: number): World {
     // A world's style follows from its seed, so consecutive seeds go through them all.
     const start = this.seed === 0 ? 0 : (mix(this.seed, 0) % 100_000) * 3000 * STYLES.length;
-    return new World(start + index, this.pool, undefined, this.sites);
+    const world = new World(start + index, this.pool, undefined, this.sites);
+    return index % UNSTAGED === UNSTAGED - 1 ? world : staged(world, this.stages[this.stages.length - 1]);
   }
 
   private isDone(): boolean {

@@ -11,9 +11,11 @@ import { IMAGE_FORMS } from "../../nir/spec/intrinsics/memory.js";
 import { PURE, row } from "../../nir/spec/intrinsics/op.js";
 import { textureRow } from "../../nir/spec/textures.js";
 import { FMASK, FMASK_INTRINSICS, FMASK_TEXTURE_OPS } from "./fmask.js";
+import { LANE_INTRINSICS } from "./lanes.js";
 import { MEMORY_INTRINSICS } from "./memory.js";
 import { PLACER } from "./placer.js";
 import { OUTPUT_INTRINSICS, OUTPUTS } from "./outputs/index.js";
+import { prepareWaves } from "./outputs/waves.js";
 import { UNMODELLED } from "./unmodelled.js";
 
 /** The text does not say what an argument holds, only how large it can be. */
@@ -41,6 +43,7 @@ export const AMD: Target = {
   sampleLayout: FMASK,
   placer: PLACER,
   outputs: OUTPUTS,
+  prepareTests: prepareWaves,
   accessFlags: {
     "cp-ge-coherent-amd": "guarantee",
     "smem-amd": "uniform address",
@@ -64,6 +67,7 @@ export const AMD: Target = {
     ...MEMORY_INTRINSICS,
     ...FMASK_INTRINSICS,
     ...OUTPUT_INTRINSICS,
+    ...LANE_INTRINSICS,
     ...Object.fromEntries(
       IMAGE_FORMS.map(([prefix, image, indices]) => [
         `${prefix}_descriptor_amd`,

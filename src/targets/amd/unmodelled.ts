@@ -33,7 +33,7 @@ export const UNMODELLED: IntrinsicTable = {
   ...opaqueRows(READS_MEMORY, "load_typed_buffer_amd"),
   ...opaqueRows(
     READS_LANES,
-    `lane_permute_16_amd dpp16_shift_amd write_invocation_amd masked_swizzle_amd quad_swizzle_amd strict_wqm_coord_amd
+    `masked_swizzle_amd quad_swizzle_amd strict_wqm_coord_amd
      optimization_barrier_vgpr_amd optimization_barrier_sgpr_amd`,
   ),
   ...opaqueRows(
