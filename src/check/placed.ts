@@ -15,8 +15,13 @@ export async function compareAsPlaced(before: Shader, after: Shader, compare: Co
   if ("conflict" in placement) return unknown("interface-changed", `the interface changed: ${placement.conflict}`);
   const outcome = await compare(...placement.shaders);
   const note = `taking ${placement.assumption}`;
-  if (outcome.verdict === "proved") return { verdict: "tested", reason: `no difference on any input, ${note}` };
-  if (outcome.verdict !== "differs") return { ...outcome, reason: `${outcome.reason}, ${note}` };
+  if (outcome.verdict === "proved")
+    return { verdict: "tested", reason: `no difference on any input, ${note}`, assumption: note };
+  if (outcome.verdict === "unknown") return { ...outcome, reason: `${outcome.reason}, ${note}` };
+  if (outcome.verdict !== "differs") {
+    const assumption = [outcome.assumption, note].filter(Boolean).join(", ");
+    return { ...outcome, reason: `${outcome.reason}, ${note}`, assumption };
+  }
   // The counterexample is one for the edited shaders, and the user could not replay it.
   const direct = await compare(before, after);
   return direct.verdict === "differs" ? direct : unknown("interface-changed", `even ${note}, ${outcome.reason}`);
