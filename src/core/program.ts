@@ -82,6 +82,7 @@ export type Hint =
   | "long"
   | "bool"
   | "bits"
+  | "fields"
   | "handle"
   | "extent"
   | "levels"

@@ -93,6 +93,8 @@ class FloatOperation extends FloatEvaluation {
 
     const slack = this.da + this.db + this.dc;
     if (!(slack < LOOSE)) return void (doubts[dst] = slack);
+    // However far off an ordinary value is, it equals itself.
+    if (op === "feq" && a === b && slack > 0 && this.isOrdinary(this.a)) return void (doubts[dst] = FIRM);
     this.needs = this.hasFlushed ? GUARANTEE.denormalMode : 0;
     const doubt = this.doubtOf(slack, lane);
     // A value with an error bound may have been normal, and a mediump conversion may be removed with its flush.

@@ -139,6 +139,14 @@ export const STATE_LIMITS: Partial<Record<Hint, [least: number, most: number]>> 
   handle: [0, -1],
 };
 
+/** A word of several small numbers. Most must be in range at once, so most bits are clear. */
+function fields(random: Random, style: Style, pool: Pool): Bits {
+  if (style === "wide" || style === "wild") return random.word();
+  if (random.oneIn(4)) return wrapBits(integer(random, style, pool, 32), 32);
+  const sparse = random.word() & (random.oneIn(2) ? 0x33333333 : random.word());
+  return (random.oneIn(2) ? sparse & random.word() : sparse) >>> 0;
+}
+
 /** A value for a cell: 64 bits for `double` and `long`, otherwise 32. */
 export function drawValue(random: Random, hint: Hint, worldStyle: Style, pool: Pool): Bits {
   const style = worldStyle === "mixed" ? random.pick(MIXED) : worldStyle;
@@ -157,6 +165,8 @@ export function drawValue(random: Random, hint: Hint, worldStyle: Style, pool: P
       const width = hint === "int" ? 32 : 64;
       return wrapBits(integer(random, style, pool, width), width);
     }
+    case "fields":
+      return fields(random, style, pool);
     case "bool":
       return random.oneIn(2) ? 0xffffffff : 0;
     case "extent":

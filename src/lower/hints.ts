@@ -1,7 +1,7 @@
 import { FLOAT_UPDATES } from "../nir/decode/indices.js";
 import { takesFloats } from "../core/primitives/signatures.js";
 import type { Code, Hint, Reg } from "../core/program.js";
-import type { Space } from "../core/resources.js";
+import { isMemory, type Space } from "../core/resources.js";
 import { forEachStmt } from "../core/statements.js";
 
 const RANK: Partial<Record<Hint, number>> = { int: 1, long: 2, half: 3, float: 4, double: 5, bool: 6 };
@@ -18,6 +18,9 @@ export function inferHints({ body, widths, constants }: Code): void {
     if (!constants.has(a) && !constants.has(b)) leaders[find(a)] = find(b);
   };
   const uses: [Reg, Hint][] = [];
+  /** Those that may hold bit fields. */
+  const shifted: Reg[] = [];
+  const raised = new Map<Reg, Reg>();
   const held = new Map<Space, Reg>();
   const hold = (space: Space, reg: Reg): void => {
     if (space.kind !== "scratch" || constants.has(reg)) return;
@@ -39,6 +42,9 @@ export function inferHints({ body, widths, constants }: Code): void {
     if (stmt.kind !== "alu") return;
 
     const { op, args, dst } = stmt;
+    if ((op === "ushr" || op === "ishr") && widths[dst] === 32 && constants.has(args[1]))
+      shifted.push(raised.get(args[0]) ?? args[0]);
+    if (op === "ishl" && constants.has(args[1])) raised.set(dst, args[0]);
     if (op === "select" || op === "assuming" || op === "defined_if") args.slice(1).forEach((arg) => join(dst, arg));
     else if (op === "pack64" || op === "low32" || op === "high32") args.forEach((arg) => join(dst, arg));
     else if (op === "ldexp") uses.push([args[0], FLOAT_HINTS[widths[dst]]], [args[1], "int"]);
@@ -52,8 +58,11 @@ export function inferHints({ body, widths, constants }: Code): void {
     if (!known || (RANK[hint] ?? 0) > (RANK[known] ?? 0)) hints.set(find(reg), hint);
   }
   const hintOf = (reg: Reg): Hint => hints.get(find(reg)) ?? (widths[reg] === 32 ? "float" : "int");
+  const packed = new Set(shifted.map(find));
+  const isPacked = (reg: Reg, space: Space): boolean =>
+    hintOf(reg) === "int" && packed.has(find(reg)) && (space.family === "driver" || isMemory(space, "global memory"));
   forEachStmt(body, (stmt) => {
-    if (stmt.kind === "load") stmt.hint ??= hintOf(stmt.dst);
+    if (stmt.kind === "load") stmt.hint ??= isPacked(stmt.dst, stmt.place.space) ? "fields" : hintOf(stmt.dst);
     else if (stmt.kind === "opaque") stmt.hints = stmt.dsts.map(hintOf);
   });
 }

@@ -100,6 +100,7 @@ export class Operations {
     const { context, layout } = this;
     const lookup = lookupOf(context, tex, values);
     for (const target of this.targets) target.unpackSources?.(lookup, layout);
+    for (const target of this.targets) target.restoreCoordinates?.(context, lookup);
     const lower = (tex.op as { lower?: LowerTexture }).lower ?? textureResults;
     const { components, bits } = tex.source.def;
     const results = fitted(

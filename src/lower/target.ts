@@ -31,6 +31,8 @@ export interface Target extends Terms {
   prepareTests?(context: Context, footprint: Footprint): void;
   /** Turns the target's own `textureSources` back into NIR's, or leaves them for its sample layout, or throws. */
   unpackSources?(lookup: Lookup, layout: SampleLayout): void;
+  /** Turns coordinates that a driver has put in the form of its hardware back into NIR's. */
+  restoreCoordinates?(context: Context, lookup: Lookup): void;
 }
 
 /** The row of an intrinsic that a target lowers itself. See `row` for the arguments. */

@@ -72,8 +72,9 @@ export interface AccessDetails {
 export function accessAnnotations(space: Space, access: Access, details: AccessDetails = {}): Annotations | undefined {
   if (space.perLane) return undefined;
   const { state = {}, promises = [], implied = [], isFaulting = false } = details;
-  // Read-only memory is all that these promise, and shared memory is coherent anyway.
-  const isTrivial = (promise: string): boolean => space.kind === "input" && READ_ONLY_PROMISES.has(promise);
+  // Read-only memory that cannot fault is all that these promise, and shared memory is coherent anyway.
+  const isTrivial = (promise: string): boolean =>
+    space.kind === "input" && (READ_ONLY_PROMISES.has(promise) || (promise === "speculatable" && !isFaulting));
   return annotations({
     state,
     guarantees: access.guarantees.filter((word) => word !== "coherent" || space.kind === "memory"),

@@ -33,7 +33,7 @@ function declaredShape({ own }: Context, { texture }: TexInstr, values: Values):
 }
 
 /** Adds to what must be the same on both sides for a difference between their lookups to be believed. */
-function noteUse({ notes: { layouts } }: Context, use: string, isUncertain: boolean): void {
+export function noteUse({ notes: { layouts } }: Context, use: string, isUncertain: boolean): void {
   const known = layouts.get("textures");
   const uses = new Set(known?.key.split(";")).add(use);
   layouts.set("textures", { key: [...uses].sort().join(";"), isUncertain: isUncertain || known?.isUncertain });

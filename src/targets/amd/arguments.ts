@@ -196,4 +196,3 @@ function placeThirdCoordinate(term: Term, ledger: Ledger): boolean {
   if (!isTriangle || sum?.op !== "fadd" || one.value !== 0x3f800000n) return false;
   return sum.args.every((axis, i) => placeWord(`tess_coord.${"xy"[i]}`, axis, ledger));
 }
-

@@ -10,6 +10,7 @@ import { below, masked, range, shift } from "../../nir/spec/alu/idioms.js";
 import { IMAGE_FORMS } from "../../nir/spec/intrinsics/memory.js";
 import { PURE, row } from "../../nir/spec/intrinsics/op.js";
 import { textureRow } from "../../nir/spec/textures.js";
+import { restoreDirection } from "./cube.js";
 import { FMASK, FMASK_INTRINSICS, FMASK_TEXTURE_OPS } from "./fmask.js";
 import { LANE_INTRINSICS } from "./lanes.js";
 import { MEMORY_INTRINSICS } from "./memory.js";
@@ -44,6 +45,7 @@ export const AMD: Target = {
   placer: PLACER,
   outputs: OUTPUTS,
   prepareTests: prepareWaves,
+  restoreCoordinates: restoreDirection,
   accessFlags: {
     "cp-ge-coherent-amd": "guarantee",
     "smem-amd": "uniform address",

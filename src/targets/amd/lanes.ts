@@ -1,9 +1,11 @@
 /** Moves between the lanes of a wave. */
-import type { Reg } from "../../core/program.js";
+import type { Emitter } from "../../core/emitter.js";
+import { Unsupported, type Reg } from "../../core/program.js";
 import { expectUniform, type Context } from "../../lower/context.js";
 import { shuffle } from "../../lower/cross-lane.js";
 import { lowered, type Target } from "../../lower/target.js";
 import { below, like, masked, plus, times } from "../../nir/spec/alu/idioms.js";
+import { inert, named } from "../../nir/spec/fates.js";
 import { READS_LANES } from "../../nir/spec/intrinsics/op.js";
 
 const ROW = 16;
@@ -13,7 +15,30 @@ function ownLane(context: Context): Reg {
   return context.e.builtin("subgroup_invocation");
 }
 
+/** `source` is given the numbers in the printed mask. */
+function swizzle(form: RegExp, source: (e: Emitter, lane: Reg, numbers: number[]) => Reg): ReturnType<typeof lowered> {
+  const indices = {
+    ...named("swizzle_mask"),
+    fetch_inactive: inert("an inactive lane's value is undefined either way"),
+  };
+  return lowered("value ->", READS_LANES, indices, (context, call) => {
+    const numbers = form.exec(call.indices.words.swizzle_mask)?.slice(1).map(Number);
+    if (!numbers) throw new Unsupported("a swizzle with this mask");
+    const from = source(context.e, ownLane(context), numbers);
+    return call.vector("value").map((value) => shuffle(context, value, from));
+  });
+}
+
 export const LANE_INTRINSICS: NonNullable<Target["intrinsics"]> = {
+  quad_swizzle_amd: swizzle(/^([0-3])([0-3])([0-3])([0-3])$/, (e, lane, choices) => {
+    const packed = choices.reduce((sum, choice, i) => sum | (choice << (2 * i)), 0);
+    const chosen = masked(e, e.op("ushr", e.word(packed), times(e, masked(e, lane, 3), 2)), 3);
+    return e.op("ior", masked(e, lane, -4), chosen);
+  }),
+  // It works within each 32 lanes.
+  masked_swizzle_amd: swizzle(/^\(\(id & (\d+)\) \| (\d+)\) \^ (\d+)$/, (e, lane, [and, or, xor]) =>
+    e.op("ixor", e.op("ior", masked(e, lane, and | -32), e.word(or)), e.word(xor)),
+  ),
   // Each lane of a row has four bits in the two selectors, which name the lane of that row that it reads.
   lane_permute_16_amd: lowered("value low high ->", READS_LANES, "", (context, call) => {
     const { e } = context;

@@ -13,6 +13,7 @@ import {
 } from "../../lower/memory/buffers.js";
 import { lowered, type Target } from "../../lower/target.js";
 import { plus } from "../../nir/spec/alu/idioms.js";
+import { modelled, named } from "../../nir/spec/fates.js";
 import { ALIGNED } from "../../nir/spec/intrinsics/memory.js";
 import { READS_MEMORY, row, WORST_CASE } from "../../nir/spec/intrinsics/op.js";
 
@@ -24,12 +25,13 @@ function inBuffer(context: Context, call: Call): Locator {
   const { e } = context;
   const { access, modes, type } = call.indices;
   const isSwizzled = access.particular.includes(SWIZZLED) || call.number("is_swizzled") !== 0;
-  const isFormatted = access.particular.includes(FORMATTED);
+  const { format } = call.indices.words;
+  const isFormatted = format !== undefined || access.particular.includes(FORMATTED);
   if (isFormatted && (call.has("value") || call.def.bits !== 32))
     throw new Unsupported("a conversion to or from a format");
   const space = byteSpace(
     context,
-    `${isSwizzled ? "swizzled " : ""}${isFormatted ? "formatted " : ""}buffer`,
+    `${isSwizzled ? "swizzled " : ""}${isFormatted ? `${format ?? "formatted"} ` : ""}buffer`,
     "memory",
     "buffers",
   );
@@ -80,6 +82,12 @@ export const MEMORY_INTRINSICS: NonNullable<Target["intrinsics"]> = {
     "descriptor offset scalarOffset element ->",
     READS_MEMORY,
     `${BUFFER} dest_type`,
+    (context, call) => loadElements(context, call, inBuffer(context, call)),
+  ),
+  load_typed_buffer_amd: lowered(
+    "descriptor offset scalarOffset element ->",
+    READS_MEMORY,
+    { ...modelled(BUFFER), ...named("format") },
     (context, call) => loadElements(context, call, inBuffer(context, call)),
   ),
   store_buffer_amd: lowered(

@@ -9,7 +9,12 @@ export const PLACER: Placer = {
   storageOf,
   descriptorOf,
   descriptorWith,
-  descriptorKind: (operation) => (operation.includes("fragment_mask") ? "FMASK descriptor" : operation === "sampler_descriptor_amd" ? "sampler" : undefined),
+  descriptorKind: (operation) =>
+    operation.includes("fragment_mask")
+      ? "FMASK descriptor"
+      : operation === "sampler_descriptor_amd"
+        ? "sampler"
+        : undefined,
   prepare: applyOverwrites,
   place: (before, after, ledger) =>
     before.op === "load_input" && ledger.stage === "vertex"

@@ -1,12 +1,5 @@
 import { wordsOf } from "../../nir/spec/fates.js";
-import {
-  opaqueRows,
-  PURE,
-  READS_LANES,
-  READS_MEMORY,
-  SIGNALS,
-  type IntrinsicTable,
-} from "../../nir/spec/intrinsics/op.js";
+import { opaqueRows, PURE, READS_LANES, SIGNALS, type IntrinsicTable } from "../../nir/spec/intrinsics/op.js";
 
 const loadsOf = (values: string): string =>
   wordsOf(values)
@@ -30,12 +23,7 @@ export const UNMODELLED: IntrinsicTable = {
      alpha_reference barycentric_optimize polygon_stipple_buffer fbfetch_image_desc fbfetch_image_fmask_desc
      ttmp_register`)}`,
   ),
-  ...opaqueRows(READS_MEMORY, "load_typed_buffer_amd"),
-  ...opaqueRows(
-    READS_LANES,
-    `masked_swizzle_amd quad_swizzle_amd strict_wqm_coord_amd
-     optimization_barrier_vgpr_amd optimization_barrier_sgpr_amd`,
-  ),
+  ...opaqueRows(READS_LANES, "strict_wqm_coord_amd optimization_barrier_vgpr_amd optimization_barrier_sgpr_amd"),
   ...opaqueRows(
     SIGNALS,
     `export_row_amd export_dual_src_blend_amd sleep_amd nop_amd
