@@ -20,12 +20,7 @@ export interface Examination {
   contradiction?: string;
 }
 
-async function examine(pair: Pair, useSolver: boolean): Promise<Examination> {
-  const analysis = analyse(pair);
-  analysis.proved ||= isPlainlyRefined(pair);
-  const bySolver = !analysis.proved && useSolver && (await solve(pair, analysis)).kind === "proved";
-  if (!analysis.proved && !bySolver) return { proved: false, bySolver };
-
+function execute(pair: Pair): Pick<Examination, "compared" | "contradiction"> {
   // An output that vanished is a difference here, though a verdict may put it down to linking.
   const changes = { ...interfaceChanges(pair), doubts: new Map(), isDropped: () => false };
   const tester = new Tester([pair], changes, [new Set(), new Set()], 0);
@@ -38,7 +33,16 @@ async function examine(pair: Pair, useSolver: boolean): Promise<Examination> {
   }
   const contradiction =
     difference && `${difference.observable} was ${difference.before} and is now ${difference.after}`;
-  return { proved: true, bySolver, compared: tester.informative > 0, contradiction };
+  return { compared: tester.informative > 0, contradiction };
+}
+
+async function examine(pair: Pair, useSolver: boolean): Promise<Examination> {
+  const analysis = analyse(pair);
+  analysis.proved ||= isPlainlyRefined(pair);
+  const bySolver = !analysis.proved && useSolver && (await solve(pair, analysis)).kind === "proved";
+  if (!analysis.proved && !bySolver) return { proved: false, bySolver };
+
+  return { proved: true, bySolver, ...execute(pair) };
 }
 
 /** Lets the executor try to refute what the prover claims. Undefined if the machine has no meaning for the pair. */
@@ -49,6 +53,16 @@ export async function crossExamine(
 ): Promise<Examination | undefined> {
   try {
     return await examine(lowerPair(before, after), useSolver);
+  } catch (error) {
+    if (error instanceof Unsupported) return undefined;
+    throw error;
+  }
+}
+
+/** What the executor finds, whatever the prover says. Nothing, if the machine has no meaning for the pair. */
+export function differenceBetween(before: Shader, after: Shader): string | undefined {
+  try {
+    return execute(lowerPair(before, after)).contradiction;
   } catch (error) {
     if (error instanceof Unsupported) return undefined;
     throw error;
