@@ -29,7 +29,7 @@ export class Emitter implements Scalars {
   readonly accesses: Extract<Stmt, { place: Place }>[] = [];
   line: number | undefined;
   /** For the accesses and lookups that are emitted next. */
-  private annotations: Annotations | undefined;
+  annotations: Annotations | undefined;
   private list: Stmt[] = [];
   private readonly constantsByWidth: Map<Bits, Reg>[] = [];
 

@@ -67,7 +67,12 @@ function relocationOf({ own, other, older }: Sides, variable: DecodedVariable): 
     const followsTwin = isTwinPlaced && (!isPlaced || (own === older && isElsewhere(twin, variable)));
     return followsTwin ? { declaration: twin, movedTo: isPlaced ? twin : undefined } : asDeclared;
   }
-  if (!isPlaced || !isTwinPlaced) return {};
+  if (!isPlaced || !isTwinPlaced) {
+    // Only a variable that shares a placeholder is expected to move. A move onto another's location is still one.
+    const hasLeft =
+      own === older && (isPlaced || holdsStruct(variable)) && variable.slot && twin.slot && isElsewhere(twin, variable);
+    return hasLeft ? { movedTo: twin, isVisible: isPlaced } : {};
+  }
   if ((isOutput && stage === "fragment") || !isElsewhere(twin, variable)) return asDeclared;
   const isAttribute = stage === "vertex" && !isOutput;
   return { movedTo: twin, isVisible: isAttribute || twin.slot?.run !== variable.slot?.run };

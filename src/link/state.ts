@@ -7,7 +7,9 @@ import { MAX_COLOUR_TARGETS, type Survey } from "../lower/survey.js";
 import type { Header } from "../nir/decode/header.js";
 import type { Slot, SlotRole } from "../nir/decode/slots.js";
 import type { DecodedVariable } from "../nir/decode/variable.js";
+import { withoutArrays } from "../nir/tree/glsl-type.js";
 import { recently } from "../nir/tree/recent.js";
+import { addedHint } from "./branch-hints.js";
 import type { BoundPair } from "./pair.js";
 
 type Value = string | number | boolean | undefined;
@@ -41,6 +43,7 @@ function headerChange(was: Header, is: Header): string | undefined {
   return (
     firstOf(printed([...was.opaque.keys(), ...is.opaque.keys()], "opaque"), field("opaque")) ??
     firstOf(printed(was.late.keys(), "late"), field("late")) ??
+    firstOf(was.structs, ([name, members]) => changed(name, members, is.structs.get(name) ?? members)) ??
     (hasDistances ? changed("the counts of clip and cull distances", distances(was), distances(is)) : undefined) ??
     (isQuadsLowered ? undefined : changed("the derivative group", was.derivativeGroup, is.derivativeGroup))
   );
@@ -52,6 +55,20 @@ function subgroupChange(was: Header, is: Header, { before, after }: Pair<Code>):
   const seesSubgroups = before.dispatch.crossLane === "subgroup" || after.dispatch.crossLane === "subgroup";
   if (!seesSubgroups || (y.least >= x.least && y.most <= x.most)) return undefined;
   return changed("the size of a subgroup", `${x.least}..${x.most}`, `${y.least}..${y.most}`);
+}
+
+/** The lowering bounds accesses only by a size that is not 0, and shared ones only in compute shaders. */
+function allocationChange(was: Header, after: Survey): string | undefined {
+  const { stage, header: is } = after.shader;
+  const isSharedCut = is.sharedBytes < was.sharedBytes && (is.sharedBytes === 0 || stage !== "compute");
+  if (isSharedCut && after.usesSharedOffsets) return changed("the shared size", was.sharedBytes, is.sharedBytes);
+  return after.usesScratch && is.scratchBytes === 0 ? changed("the scratch size", was.scratchBytes, 0) : undefined;
+}
+
+/** A block is bound and linked by the name of its type. */
+function structOf({ type }: DecodedVariable): string | undefined {
+  const element = withoutArrays(type);
+  return element.kind === "struct" ? element.name : undefined;
 }
 
 function declarationChange(was: DecodedVariable, is: DecodedVariable, isByName: boolean): string | undefined {
@@ -68,6 +85,12 @@ function declarationChange(was: DecodedVariable, is: DecodedVariable, isByName: 
     (is.isMediump && !isInterface
       ? of("the precision", ({ isMediump }) => (isMediump ? "mediump" : "highp"))
       : undefined) ??
+    (was.mode.endsWith("_temp") ? undefined : of("the struct", structOf)) ??
+    // Even on a flat input, it makes Mesa shade each sample.
+    (was.mode === "shader_in" && was.isListed && is.isListed
+      ? of("the sample qualifier", ({ samplePoint }) => samplePoint === "sample")
+      : undefined) ??
+    (was.slot && !is.isListed ? of("the location", ({ source }) => source.location) : undefined) ??
     of("bindless", ({ isBindless }) => isBindless) ??
     (was.isListed && is.isListed ? of("patch", ({ isPatch }) => isPatch) : undefined)
   );
@@ -145,6 +168,11 @@ export function stateChange(pair: BoundPair, code: Pair<Code>): string | undefin
     headerChange(was, is) ??
     subgroupChange(was, is, code) ??
     changed("the entry point's attributes", before.shader.entry?.opaque.join(), after.shader.entry?.opaque.join()) ??
+    (before.shader.entry?.isMarkedEntry && !is.isTerse
+      ? changed("the entry point's mark", true, after.shader.entry?.isMarkedEntry)
+      : undefined) ??
+    allocationChange(was, after) ??
+    addedHint(before.shader.source, after.shader.source) ??
     declarationsChange(before, after) ??
     (dropsSampleId
       ? "the use of the sample id, which forces sample shading, changed from used to unused"

@@ -114,9 +114,10 @@ function loadTexel(context: Context, call: Call, layout: SampleLayout, image: Im
     const pixel = pixelAt(context, layout, image, call.vector("coord"));
     const sample = e.convert("u2u", call.scalar("sample"), 32);
     const state = { format: image.format?.name ?? "none" };
+    const unkept = promises.filter((promise) => promise === "writeonly");
     const read = (): Reg[] =>
       namesFragment ? fragmentOf(context, pixel, sample, hint) : sampleOf(layout, context, pixel, sample, hint);
-    return e.annotated(annotations({ state, guarantees: image.access.guarantees }), read);
+    return e.annotated(annotations({ state, guarantees: image.access.guarantees, promises: unkept }), read);
   }
   const channels = image.format?.channels ?? 4;
   const one = hint === "float" ? e.float(1, 32) : e.word(1);

@@ -1,3 +1,4 @@
+import { annotations } from "../../core/annotations.js";
 import { Unsupported, type Hint, type Reg } from "../../core/program.js";
 import { least, masked, plus, range } from "../../nir/spec/alu/idioms.js";
 import type { Context } from "../context.js";
@@ -51,7 +52,11 @@ function whereItExists(context: Context, { inside, log2Samples }: Pixel, sample:
 /** The stored fragment, with no map applied. */
 export function fragmentOf(context: Context, pixel: Pixel, fragment: Reg, hint: Hint): Reg[] {
   const keys = [...pixel.keys, fragment];
-  const colour = range(4).map((component) => surfaceState(context, "fragment", keys, { component, hint }));
+  const outer = context.e.annotations;
+  const state = { ...outer?.state, type: hint === "float" ? "float" : "integer" };
+  const colour = context.e.annotated(annotations({ ...outer, state }), () =>
+    range(4).map((component) => surfaceState(context, "fragment", keys, { component, hint })),
+  );
   return whereItExists(context, pixel, fragment, colour);
 }
 

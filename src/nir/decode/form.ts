@@ -24,6 +24,8 @@ export interface DecodedShader {
 export interface DecodedFunction {
   readonly name: string;
   readonly parameters: number;
+  /** Mesa 22.3 marks none. */
+  readonly isMarkedEntry: boolean;
   /** Its attributes that have no row. */
   readonly opaque: readonly string[];
   readonly impl?: { readonly locals: readonly DecodedVariable[]; readonly body: readonly DecodedNode[] };

@@ -1,3 +1,4 @@
+import { STRUCT_FIELD } from "../dialects/header.js";
 import { lookUp } from "../spec/fates.js";
 import type { Vocabulary } from "../spec/vocabulary.js";
 import type { Shader } from "../tree/types.js";
@@ -34,6 +35,8 @@ export interface Header {
   readonly opaque: ReadonlyMap<string, string>;
   /** The `late` fields that are filled in, as printed. */
   readonly late: ReadonlyMap<string, string>;
+  /** The members of each struct, where the dump lists them. */
+  readonly structs: ReadonlyMap<string, string>;
 }
 
 const TESS_DOMAINS: Record<string, TessDomain> = {
@@ -59,7 +62,7 @@ function isReadable(field: string, value: string): boolean {
   if (field === "derivative_group") return lookUp(DERIVATIVE_GROUPS, value) !== undefined;
   return field === "first_ubo_is_default_ubo" || field === "uses_sample_shading"
     ? value === "true" || value === "false"
-    : Number.isInteger(Number(value));
+    : value !== "" && Number.isInteger(Number(value));
 }
 
 function workgroupSizeIn(text = ""): number[] | undefined {
@@ -68,10 +71,11 @@ function workgroupSizeIn(text = ""): number[] | undefined {
 }
 
 export function decodeHeader({ info }: Shader, { headerFields }: Vocabulary): Header {
-  const [opaque, late] = [new Map<string, string>(), new Map<string, string>()];
+  const [opaque, late, structs] = [new Map<string, string>(), new Map<string, string>(), new Map<string, string>()];
   for (const field in info) {
     const [fate, value] = [headerFields.get(field), info[field]];
-    if (!fate || (fate === "modelled" && !isReadable(field, value))) opaque.set(field, value);
+    if (field.startsWith(STRUCT_FIELD)) structs.set(field, value);
+    else if (!fate || (fate === "modelled" && !isReadable(field, value))) opaque.set(field, value);
     if (fate === "late" && !UNSET.has(value) && !(info.vertices_out === "0" && GEOMETRY_FIELDS.has(field)))
       late.set(field, value);
   }
@@ -105,5 +109,6 @@ export function decodeHeader({ info }: Shader, { headerFields }: Vocabulary): He
     hasFeedbackStrides: "xfb_stride" in info || "has_transform_feedback_varyings" in info,
     opaque,
     late,
+    structs,
   };
 }

@@ -12,14 +12,14 @@ import { decodeVariable } from "./variable.js";
 
 /** It never fails: what no table lists comes out opaque. */
 export function decode(source: Shader, vocabulary: Vocabulary): DecodedShader {
-  const decoding: Decoding = { vocabulary, rulesFor: floatRules(source) };
-  const functions = source.functions.map((func) => decodeFunction(func, decoding));
+  const rulesFor = floatRules(source);
+  const functions = source.functions.map((func) => decodeFunction(func, { vocabulary, rulesFor, derefs: new Map() }));
   const [entry, preamble] = [entryPoint(source), preambleOf(source)];
   return {
     source,
     stage: source.stage,
     header: decodeHeader(source, vocabulary),
-    rules: decoding.rulesFor([]),
+    rules: rulesFor([]),
     variables: source.variables.map((variable) => decodeVariable(variable, vocabulary)),
     functions,
     entry: entry && functions[source.functions.indexOf(entry)],
@@ -31,7 +31,8 @@ function decodeFunction({ name, params, attributes, impl }: Func, decoding: Deco
   return {
     name,
     parameters: params.length,
-    opaque: attributes.filter((attribute) => !lookUp(FUNCTION_ATTRIBUTES, attribute.split(" ")[0])),
+    isMarkedEntry: attributes.includes("entrypoint"),
+    opaque: attributes.filter((attribute) => !lookUp(FUNCTION_ATTRIBUTES, attribute.replace(/(?<=^preamble) .*/, ""))),
     impl: impl && {
       locals: impl.locals.map((variable) => decodeVariable(variable, decoding.vocabulary)),
       body: decodeNodes(impl.body, decoding),

@@ -156,5 +156,11 @@ export function decodeIndices(
     if (fate === NAMED) indices.words = { ...indices.words, [name]: printed[name] };
     if (!fate || (fate === MODELLED && !read(indices, name, printed[name], access))) return `${name}=${printed[name]}`;
   }
-  return indices;
+  const { align_mul: modulus = 0, align_offset: offset = 0 } = indices.numbers;
+  return isAlignment(modulus, offset) ? indices : `align_mul=${modulus}, align_offset=${offset}`;
+}
+
+/** A modulus of 0 states none. Mesa's validator rejects what this does. */
+export function isAlignment(modulus: number, offset: number): boolean {
+  return (modulus & (modulus - 1)) === 0 && offset >= 0 && offset < Math.max(modulus, 1);
 }

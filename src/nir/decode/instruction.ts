@@ -1,9 +1,11 @@
 import { aluOp } from "../spec/alu/index.js";
-import { PURE, READS_LANES, type Opacity } from "../spec/intrinsics/op.js";
+import { PURE, READS_LANES, type IntrinsicOp, type Opacity } from "../spec/intrinsics/op.js";
 import type { Vocabulary } from "../spec/vocabulary.js";
 import { formatType } from "../tree/glsl-type.js";
 import { defOf } from "../tree/traverse.js";
-import type { Alu, Instr, Intrinsic, Tex, ValueId } from "../tree/types.js";
+import type { Alu, Deref, Instr, Intrinsic, Tex, ValueId } from "../tree/types.js";
+import type { Access } from "./access.js";
+import { unreadPartOf } from "./deref.js";
 import type { RulesFor } from "./float-rules.js";
 import type { NoWrap, Op, OpaqueInstr, TexBinding } from "./form.js";
 import { baseTypeIn, decodeIndices } from "./indices.js";
@@ -13,6 +15,8 @@ import { modeNamed } from "./variable.js";
 export interface Decoding {
   readonly vocabulary: Vocabulary;
   readonly rulesFor: RulesFor;
+  /** Those that the function has had so far. */
+  readonly derefs: Map<ValueId, Deref>;
 }
 
 const NO_FLAGS: string[] = [];
@@ -42,10 +46,19 @@ export function decodeInstr(source: Instr, decoding: Decoding): Op {
     case "tex":
       return decodeTex(source, decoding);
     case "deref":
-      return { kind: "deref", source, mode: modeNamed(source.mode), isGlobal: source.mode === "global" };
+      return decodeDeref(source, decoding);
     default:
       return { kind: "plain", source };
   }
+}
+
+function decodeDeref(source: Deref, { derefs }: Decoding): Op {
+  const { step, def, mode } = source;
+  const stranger = unreadPartOf(source, "parent" in step ? derefs.get(step.parent) : undefined);
+  derefs.set(def.id, source);
+  return stranger
+    ? opaque(source, `a deref with ${stranger}`, PURE)
+    : { kind: "deref", source, mode: modeNamed(mode), isGlobal: mode === "global" };
 }
 
 function decodeAlu(source: Alu, { rulesFor }: Decoding): Op {
@@ -64,6 +77,13 @@ function decodeAlu(source: Alu, { rulesFor }: Decoding): Op {
   return { kind: "alu", source, op, isMove, rules, noWrap };
 }
 
+/** Only the lowering of an image load reads the one flag, and only that of an address or offset the other. */
+function misplacedAccess({ namesFragment, hasUniformAddress }: Access, { meaning }: IntrinsicOp): string | undefined {
+  if (namesFragment && !(meaning.action === "image" && meaning.op === "load")) return "a flag for fragments";
+  const isAddressed = meaning.action !== "variable" && meaning.action !== "image";
+  return hasUniformAddress && !isAddressed ? "a flag for uniform addresses" : undefined;
+}
+
 function decodeIntrinsic(source: Intrinsic, { vocabulary, rulesFor }: Decoding): Op {
   const { name, srcs } = source;
   const op = vocabulary.intrinsics.get(name);
@@ -72,7 +92,10 @@ function decodeIntrinsic(source: Intrinsic, { vocabulary, rulesFor }: Decoding):
     return opaque(source, `${name} with ${srcs.length} sources`);
   const indices = decodeIndices(source.indices, op.indices, vocabulary);
   if (typeof indices === "string") return opaque(source, `${name} with ${indices}`, op.opacity);
-  const stranger = indices.floatFlags?.find((flag) => !FLOAT_FLAGS.has(flag));
+  const stranger =
+    indices.floatFlags?.find((flag) => !FLOAT_FLAGS.has(flag)) ??
+    misplacedAccess(indices.access, op) ??
+    misplacedAccess(indices.sourceAccess, op);
   if (stranger) return opaque(source, `${name} with ${stranger}`, op.opacity);
   return {
     kind: "intrinsic",
@@ -100,6 +123,9 @@ function takeBinding(tex: Tex, of: "texture" | "sampler", sources: Map<string, V
   return { by: "unit", unit: tex[of] ?? 0, offset: take(`${of}_offset`), isNonUniform };
 }
 
+const hasGatherFields = ({ gatherComponent, gatherOffsets, flags }: Tex): boolean =>
+  (gatherComponent ?? gatherOffsets) !== undefined || flags.includes("implicit lod");
+
 function decodeTex(source: Tex, { vocabulary: { textureOps, textureSources } }: Decoding): Op {
   const op = textureOps.get(source.op);
   if (!op) return opaque(source, `texture operation ${source.op}`, TEXTURE_OPACITY);
@@ -113,10 +139,10 @@ function decodeTex(source: Tex, { vocabulary: { textureOps, textureSources } }: 
       ?.role ??
     source.flags.find((flag) => !TEXTURE_FLAGS.has(flag)) ??
     (dimension ? undefined : source.dim) ??
-    (!isGather && (source.gatherComponent ?? source.gatherOffsets) !== undefined ? "a gather's fields" : undefined);
+    (!isGather && hasGatherFields(source) ? "a gather's fields" : undefined);
   if (stranger !== undefined || !type)
     return opaque(source, `${source.op} with ${stranger ?? source.destType}`, TEXTURE_OPACITY);
-  const isImplicit = op.isImplicit || (isGather && source.flags.includes("implicit lod"));
+  const isImplicit = op.isImplicit || source.flags.includes("implicit lod");
   const skipsHelpers = source.flags.includes("skip_helpers");
   return { kind: "tex", source, op, type, dimension, texture, sampler, sources, isImplicit, skipsHelpers };
 }
@@ -142,7 +168,10 @@ function fieldsOf(instr: Instr): (string | undefined)[] {
     }
     case "deref": {
       const { step, mode, type } = instr;
-      const layout = step.kind === "cast" ? `${step.stride},${step.alignMul},${step.alignOffset}` : undefined;
+      const layout =
+        step.kind === "cast"
+          ? `${step.stride},${step.alignMul},${step.alignOffset}${step.variant ? `#${step.variant}` : ""}`
+          : undefined;
       const member = step.kind === "struct" ? step.field : undefined;
       return [`deref_${step.kind}`, member, mode, formatType(type), layout, "inBounds" in step ? "in bounds" : ""];
     }

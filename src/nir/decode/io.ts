@@ -21,7 +21,8 @@ export interface IoSemantics {
   readonly streams?: readonly number[];
 }
 
-const STREAMS = / gs_streams\(x=(\d) y=(\d) z=(\d) w=(\d)\)/;
+const STREAMS = / gs_streams\(x=([0-3]) y=([0-3]) z=([0-3]) w=([0-3])\)/;
+const WITH_VALUES = ["location", "slots", "gs_streams"];
 const PARTS = ["dualsrc", "high_16bits", "high_dvec2"];
 
 /** Undefined if it has no location, or a word that has no row. */
@@ -29,7 +30,7 @@ export const decodeIo = memoized((text): IoSemantics | undefined => {
   const [, location, slots, rest] = /^location=(\S+)(?: slots=(\d+))?(.*)$/.exec(text.replace(STREAMS, "")) ?? [];
   const slot = location === undefined ? undefined : slotAt(location);
   const words = rest?.split(" ").filter(Boolean) ?? [];
-  if (!slot || words.some((word) => !lookUp(IO_FLAGS, word))) return undefined;
+  if (!slot || words.some((word) => !lookUp(IO_FLAGS, word) || WITH_VALUES.includes(word))) return undefined;
   return {
     slot,
     slots: Number(slots ?? 0),

@@ -65,6 +65,8 @@ export function decodeVariable(source: Variable, vocabulary: Vocabulary): Decode
     qualifiers.filter((word) => !lookUp(VARIABLE_QUALIFIERS, word)),
     vocabulary,
   );
+  // These two describe the operands of one instruction.
+  const isOfVariable = access !== undefined && !access.namesFragment && !access.hasUniformAddress;
   const interpolation = interpolationNamed(source.interpolation);
   const mode = modeNamed(source.mode);
   const isInterface = mode === "shader_in" || mode === "shader_out";
@@ -72,7 +74,7 @@ export function decodeVariable(source: Variable, vocabulary: Vocabulary): Decode
     source,
     name,
     baseName: baseName(name),
-    mode: mode && access && interpolation ? mode : "opaque",
+    mode: mode && interpolation && isOfVariable ? mode : "opaque",
     type,
     handle: handleOf(type),
     isListed: !isInterface || location !== undefined,

@@ -41,6 +41,14 @@ export interface Header {
 
 export const HEADER_FIELD = /^([A-Za-z][\w -]*):(?:\s+(.*))?$/;
 
+/** Starts the name of the field that holds a struct's members. */
+export const STRUCT_FIELD = "struct ";
+
+/** A field that is printed twice keeps both values, so that neither can change unseen. */
+export function addField(info: Record<string, string>, key: string, value: string): void {
+  info[key] = Object.hasOwn(info, key) && info[key] !== value ? `${info[key]} | ${value}` : value;
+}
+
 export function stageOf(printed: string): string {
   return printed.replace(/^MESA_SHADER_/, "").toLowerCase();
 }
@@ -58,21 +66,21 @@ export function readHeader(stage: string, fields: [string, string][]): Header {
     switch (key) {
       case "source_sha1":
       case "source_blake3":
-        if (!isZeroHash(value)) info[key] = value;
+        if (!isZeroHash(value)) addField(info, key, value);
         break;
       case "divergence_analysis_run":
         break;
       case "uses_end_primitive":
-        info[key] = value === "1" ? "true" : value;
+        addField(info, key, value === "1" ? "true" : value);
         break;
       case "active_stream_mask":
-        info[key] = value.replace(/^0x(.)$/, "0x0$1");
+        addField(info, key, value.replace(/^0x(.)$/, "0x0$1"));
         break;
       case "output_primitive":
-        info[stage === "mesh" ? "primitive_type" : key] = value;
+        addField(info, stage === "mesh" ? "primitive_type" : key, value);
         break;
       case "subgroup_size":
-        Object.assign(info, subgroupFields(value));
+        for (const field of Object.entries(subgroupFields(value))) addField(info, ...field);
         break;
       case "float_controls_execution_mode":
         // Only the releases with the older numbering print `subgroup_size`.
@@ -83,7 +91,7 @@ export function readHeader(stage: string, fields: [string, string][]): Header {
         );
         break;
       default:
-        info[key] = value;
+        addField(info, key, value);
     }
   }
   return header;
@@ -114,7 +122,7 @@ function readFloatControls(header: Header, mask: number, hasPreserveBits: boolea
   const modes = hasPreserveBits ? mask >>> PRESERVE_BITS : mask;
   const words: string[] = [];
   for (let bit = 0; bit < 32; bit++) if ((modes >>> bit) & 1) words.push(FLOAT_CONTROLS[bit] ?? `bit${bit}`);
-  if (words.length > 0) header.info.float_controls = words.join("|");
+  if (words.length > 0) addField(header.info, "float_controls", words.join("|"));
 }
 
 export function printHeader(stage: string, info: Record<string, string>): string[] {

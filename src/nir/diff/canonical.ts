@@ -113,7 +113,8 @@ function nodesText(nodes: Node[], names: Names): string {
         text += instrText(instr, names);
       }
     } else if (node.kind === "if") {
-      text += `\nif ${names.value(node.condition)}${nodesText(node.then, names)}${nodesText(node.else, names)}`;
+      text += `\nif ${names.value(node.condition)} ${node.hint ?? ""}`;
+      text += nodesText(node.then, names) + nodesText(node.else, names);
     } else text += `\nloop${nodesText(node.body, names)}${node.continuing ? nodesText(node.continuing, names) : ""}`;
   }
   return `${text}\n}`;
@@ -172,6 +173,6 @@ function stepText(step: DerefStep, { value, variables }: Names): string {
     case "array_wildcard":
       return `${value(step.parent)}`;
     case "cast":
-      return `${value(step.parent)} ${step.stride} ${step.alignMul} ${step.alignOffset}`;
+      return `${value(step.parent)} ${step.stride} ${step.alignMul} ${step.alignOffset} ${step.variant ?? 0}`;
   }
 }

@@ -40,11 +40,14 @@ export function applyModifier(
   return scope.whole(unary(scope, (type === "float" ? "f" : "i") + modifier, src).id);
 }
 
+/** The derivative intrinsics that replaced the opcodes had none of these. */
+const isFloatRule = (flag: string): boolean => flag === "exact" || flag.startsWith("preserve_");
+
 export type Operation = Pick<Alu, "op" | "srcs" | "flags"> & { saturate: boolean };
 
 export function emitAlu(scope: Scope, def: Def, { op, srcs, flags, saturate }: Operation): void {
   const result = saturate ? scope.fresh(def.components, def.bits) : def;
-  if (op.startsWith("fdd") && DERIVATIVE.test(op) && srcs.length === 1) {
+  if (op.startsWith("fdd") && DERIVATIVE.test(op) && srcs.length === 1 && flags.every(isFloatRule)) {
     const [src] = srcs;
     const whole = isIdentity(src.swizzle, scope.defs.get(src.value)?.components);
     const value = whole ? src.value : unary(scope, "mov", src).id;

@@ -26,6 +26,8 @@ export function parseDeref(scope: Scope, def: Def, operation: string): Deref {
   if (mayNameStruct(type)) scope.doubtfulTypes.set(def.id, type);
   if (step.kind === "var" && precision) scope.notes.precisions.set(step.name, precision);
   if (step.kind === "cast" && cursor.match(PRINTED_CAST_LAYOUT)) cursor.expect(")");
+  const variant = step.kind === "cast" && !mode.endsWith("_temp") ? variantOf(scope, name.trim(), type) : 0;
+  if (step.kind === "cast" && variant > 0) step.variant = variant;
   if ("index" in step && cursor.take("(in bounds)")) step.inBounds = true;
   if (step.kind === "struct") {
     const parent = scope.doubtfulTypes.get(step.parent);
@@ -34,6 +36,14 @@ export function parseDeref(scope: Scope, def: Def, operation: string): Deref {
     if (format && !step.field.endsWith(format)) step.field += format;
   }
   return { kind: "deref", def, mode, type, step };
+}
+
+/** The `#n` itself changes from dump to dump, so only the order of appearance is kept. */
+function variantOf({ notes: { castTypes } }: Scope, spelling: string, type: Type): number {
+  const name = formatType(type);
+  const spellings = castTypes.get(name) ?? [];
+  if (!spellings.includes(spelling)) castTypes.set(name, [...spellings, spelling]);
+  return castTypes.get(name)!.indexOf(spelling);
 }
 
 /** Names such as `sampler` and `f16vec2` are built into some languages and free in others. */

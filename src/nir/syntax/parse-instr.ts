@@ -239,11 +239,12 @@ function parseTexOperand(scope: Scope, tex: Tex): void {
     const numbered = isDigit(cursor.peek()) ? cursor.match(TEX_NUMBER) : null;
     if (numbered) {
       const field = numbered[2] === "gather_component" ? "gatherComponent" : (numbered[2] as "texture" | "sampler");
+      if (tex[field] !== undefined) cursor.fail(`this instruction has two ${numbered[2]} numbers`);
       tex[field] = Number(numbered[1]);
       return;
     }
     const word = cursor.match(TEX_FLAG)?.[0] ?? cursor.expected("a texture operand");
-    if (TEX_DIMENSION.test(word)) tex.dim = word;
+    if (TEX_DIMENSION.test(word) && tex.dim === undefined) tex.dim = word;
     else tex.flags.push(word);
   }
 }

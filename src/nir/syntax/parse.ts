@@ -1,4 +1,4 @@
-import { HEADER_FIELD, readHeader, stageOf, type Header } from "../dialects/header.js";
+import { addField, HEADER_FIELD, readHeader, stageOf, STRUCT_FIELD, type Header } from "../dialects/header.js";
 import { completeFromDeclarations, whyTooOld } from "../dialects/positional.js";
 import { inferStage } from "../dialects/stage.js";
 import { InputError } from "../tree/input-error.js";
@@ -57,7 +57,7 @@ function parseItems(cursor: Cursor, shader: Shader, preserved: Header["preserved
       if (cursor.takeWord("decl_var")) variables.push(parseVariable(cursor, stage, "shader_temp"));
       else if (cursor.takeWord("decl_function")) functions.push(parseSignature(cursor, notes));
       else if (cursor.takeWord("impl")) parseImpl(new Scope(cursor, stage, preserved, notes), functions, undeclared);
-      else if (cursor.takeWord("struct")) skipStruct(cursor);
+      else if (cursor.takeWord("struct")) readStruct(cursor, shader);
       else cursor.expected("decl_var, decl_function or impl");
     }
   } catch (error) {
@@ -106,11 +106,17 @@ function readFields(cursor: Cursor): [string, string][] {
   return fields;
 }
 
-/** Only `NIR_DEBUG=print_struct_decls` lists members, and every deref repeats its member's type. */
-function skipStruct(cursor: Cursor): void {
+/** Only `NIR_DEBUG=print_struct_decls` lists members. Their order decides the layout, so they are kept to compare. */
+function readStruct(cursor: Cursor, { info }: Shader): void {
   const start = cursor.line;
-  while (cursor.text !== "}") if (!cursor.nextLine()) cursor.fail("this struct is not closed", start);
+  const key = STRUCT_FIELD + withoutTypeNumbers(cursor.rest().replace(/\s*\{$/, "")).replace(/\W/g, "_");
+  const members: string[] = [];
+  while (cursor.nextLine() && cursor.text !== "}") members.push(withoutTypeNumbers(cursor.text));
+  if (!cursor.text) cursor.fail("this struct is not closed", start);
+  addField(info, key, members.join(" "));
 }
+
+const withoutTypeNumbers = (text: string): string => text.replace(/#\d+/g, "");
 
 function parseImpl(scope: Scope, functions: Func[], undeclared: Func[]): void {
   const cursor: Cursor = scope.cursor;
@@ -179,14 +185,22 @@ function parseNodes(scope: Scope, start: number, depth: number): Node[] {
     if (cursor.take("}")) return nodes;
     if (cursor.takeWord("if")) {
       const condition = readValue(scope);
+      const hint = promisingHint(cursor);
       const then = parseBraced(scope, depth);
-      nodes.push({ kind: "if", condition, then, else: parseSecondPart(scope, "else", depth) ?? [emptyBlock()] });
+      const otherwise = parseSecondPart(scope, "else", depth) ?? [emptyBlock()];
+      nodes.push({ kind: "if", condition, ...(hint && { hint }), then, else: otherwise });
     } else if (cursor.takeWord("loop")) {
       const body = parseBraced(scope, depth);
       const continuing = parseSecondPart(scope, "continue", depth);
       nodes.push(continuing ? { kind: "loop", body, continuing } : { kind: "loop", body });
     } else parseInstr(scope);
   }
+}
+
+/** Whether a branch is flattened changes no result. Any other hint may be something that a back end relies on. */
+function promisingHint(cursor: Cursor): string | undefined {
+  const hint = cursor.sees("//") ? cursor.rest().slice(2, -1).trim() : undefined;
+  return hint === "flatten" || hint === "don't flatten" ? undefined : hint;
 }
 
 function parseBraced(scope: Scope, depth: number): Node[] {

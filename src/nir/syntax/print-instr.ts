@@ -89,7 +89,8 @@ export class InstrPrinter {
 
   private deref(deref: Deref): string {
     const { step } = deref;
-    const described = `(${deref.mode} ${formatType(deref.type)})`;
+    const variant = step.kind === "cast" && step.variant ? `#${step.variant}` : "";
+    const described = `(${deref.mode} ${formatType(deref.type)}${variant})`;
     if (step.kind === "var") return `deref_var &${step.name} ${described}`;
     if (step.kind === "cast") {
       const layout = `ptr_stride=${step.stride}, align_mul=${step.alignMul}, align_offset=${step.alignOffset}`;

@@ -68,7 +68,7 @@ function printBody(body: Node[], lines: string[]): void {
         continue;
       }
       if (node.kind === "if") {
-        part(`if ${printer.value(node.condition)}`, node.then);
+        part(`if ${printer.value(node.condition)}${node.hint ? `  // ${node.hint}` : ""}`, node.then);
         part("} else", node.else);
       } else {
         part("loop", node.body);

@@ -25,6 +25,8 @@ export class Notes {
   readonly precisions = new Map<string, string>();
   /** Built-in names that turned out to be a struct's. */
   readonly structNames = new Set<string>();
+  /** By the name of a type that is cast to, its spellings with and without `#n`, as they first appear. */
+  readonly castTypes = new Map<string, string[]>();
   /** Whether it is in the dialect of `dialects/positional.ts`. */
   isPositional = false;
 }

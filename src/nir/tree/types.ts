@@ -8,7 +8,7 @@ export type Stage = string;
 
 export interface Shader {
   stage: Stage;
-  /** The header's fields in printed order, under Mesa 26.1's names and encodings. */
+  /** The header's fields in printed order, under Mesa 26.1's names and encodings, then any `struct NAME` with its members. */
   info: Record<string, string>;
   variables: Variable[];
   functions: Func[];
@@ -98,6 +98,8 @@ export interface Block {
 export interface If {
   kind: "if";
   condition: ValueId;
+  /** A hint that promises something, such as `divergent always taken`. Those about flattening are not kept. */
+  hint?: string;
   then: Node[];
   else: Node[];
 }
@@ -170,7 +172,8 @@ export type DerefStep =
       inBounds?: true;
     }
   | { kind: "array_wildcard"; parent: ValueId }
-  | { kind: "cast"; parent: ValueId; stride: number; alignMul: number; alignOffset: number };
+  /** Where a dump casts to several types of one name, whose layouts differ, `variant` numbers all but the first. */
+  | { kind: "cast"; parent: ValueId; stride: number; alignMul: number; alignOffset: number; variant?: number };
 
 export interface Intrinsic {
   kind: "intrinsic";

@@ -1,5 +1,5 @@
 /** The FMASK, whose nibble s names the fragment of sample s. */
-import type { Reg } from "../../core/program.js";
+import { Unsupported, type Reg } from "../../core/program.js";
 import type { Call } from "../../lower/call.js";
 import { hintFor, type Context } from "../../lower/context.js";
 import { lowered, type LowerTexture, type Target } from "../../lower/target.js";
@@ -73,6 +73,7 @@ export const FMASK_INTRINSICS: NonNullable<Target["intrinsics"]> = {
   load_fmask_model: lowered("deref coord ->", READS_STATE, "image_array", (context, call, layout) => {
     const zero = context.e.word(0);
     const [x, y, layer = zero] = call.vector("coord");
+    if (y === undefined) throw new Unsupported("an FMASK read with one coordinate");
     const coord = [x, y, call.number("image_array") ? layer : zero];
     return [fmaskOf(context, pixelAt(context, layout, surfaceOf(context, call), coord), 0)];
   }),
