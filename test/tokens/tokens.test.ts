@@ -10,7 +10,7 @@ import { Campaign } from "./campaign.js";
 import { NIRVET, type Checker } from "./oracle.js";
 
 const root = path.join(import.meta.dirname, "../..");
-const TOKENS_PER_DUMP = 4;
+const TOKENS_PER_DUMP = 12;
 
 const SAMPLE = `shader: MESA_SHADER_COMPUTE
 workgroup_size: 1, 1, 1
@@ -43,7 +43,7 @@ function withRow<Row>(table: ReadonlyMap<string, Row>, name: string, row: Row): 
 test("no token of the fixtures changes unnoticed without a reason", async () => {
   const random = new Random(1);
   const campaign = new Campaign(random);
-  for (const file of globSync(["test/verdicts/**/*.nir", "snapshots/**/_base.nir"], { cwd: root }).sort()) {
+  for (const file of globSync(["test/text/dialects/*.txt", "snapshots/**/_base.nir"], { cwd: root }).sort()) {
     const [dump] = splitLog(readFileSync(path.join(root, file), "utf8"), file);
     await campaign.visit(file, dump.text, TOKENS_PER_DUMP);
   }

@@ -27,6 +27,10 @@ export function unreadPartOf({ step, mode, type }: Deref, parent: Deref | undefi
   }
   if (!parent) return undefined;
   if (mode !== parent.mode) return `the mode ${mode} under ${parent.mode}`;
+  if (step.kind === "ptr_as_array")
+    return formatType(type) === formatType(parent.type)
+      ? undefined
+      : `the type ${formatType(type)} beside ${formatType(parent.type)}`;
   const isElement = step.kind === "array" || step.kind === "array_wildcard";
   return isElement && !isElementOf(parent.type, type)
     ? `the type ${formatType(type)} in ${formatType(parent.type)}`

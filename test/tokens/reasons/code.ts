@@ -33,9 +33,16 @@ function operandsOf(func: Func, instr: Instr, mask: number, setting: Setting): s
     );
   const roles = rolesOf(instr);
   const written = instr.kind === "intrinsic" ? maskOf(instr.indices.wrmask) : 0;
-  return usesOf(instr).map((value, i) =>
-    setting.wholeOf(func, value).filter((_, at) => roles[i] !== "value" || written & (1 << at)),
-  );
+  const isUsed = (role: string, at: number): boolean =>
+    role === "value" ? (written & (1 << at)) !== 0 : role !== "coord" || at < coordinatesOf(instr);
+  return usesOf(instr).map((value, i) => setting.wholeOf(func, value).filter((_, at) => isUsed(roles[i], at)));
+}
+
+/** An image operation always takes four, of which its dimension needs only some. */
+function coordinatesOf(instr: Instr): number {
+  if (instr.kind !== "intrinsic" || !instr.indices.image_dim) return Infinity;
+  const { image_dim: dimension, image_array: isArray } = instr.indices;
+  return (/^(?:1D|Buf)/.test(dimension) ? 1 : /^(?:3D|Cube)/.test(dimension) ? 3 : 2) + Number(isArray === "true");
 }
 
 function rolesOf(instr: Instr): readonly string[] {

@@ -156,6 +156,11 @@ const withoutBase = (type: Type): string =>
 /** Nothing is converted at 32 bits, except that a texel's or a colour's type says whether it is a float. */
 export function keepsBits(change: Change, setting: Setting): boolean {
   const { field, was = "", is = "" } = change;
+  // A subroutine's type prints like a struct's, and holds one word.
+  if (field === "type" && /^\{"kind":"numeric".*"bits":32,"rows":1,/.test(was) && is.startsWith('{"kind":"struct"'))
+    return change.of === "variable"
+      ? change.variable.mode.endsWith("_temp")
+      : change.of === "instruction" && change.instr.kind === "deref" && change.instr.mode.endsWith("_temp");
   if (field === "type" && change.of === "variable")
     return (
       /_temp|shared|shader_/.test(change.variable.mode) &&
