@@ -12,9 +12,9 @@ const TRUSTED = [
   "^src/nir/(tree|spec|dialects|syntax|validate|decode)/",
   "^src/nir/diff/canonical\\.ts$",
   "^src/(core|lower|targets)/",
-  "^src/link/(?!(doubts|learned)\\.ts$)",
+  "^src/link/(?!(doubts|learned|hardware-interface)\\.ts$|placement/)",
   "^src/prove/(?!solver/pins\\.ts$)",
-  "^src/check/(check|inquiry|entry-points)\\.ts$",
+  "^src/check/(check|inquiry|entry-points|placed)\\.ts$",
 ];
 
 /** The policy is trusted, but it must call the heuristics, which decide every verdict short of a proof. */

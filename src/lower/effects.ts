@@ -1,5 +1,5 @@
 /** Kills, barriers and what a geometry shader emits. */
-import type { Place, Reg } from "../core/program.js";
+import type { Place } from "../core/program.js";
 import { signatureOf } from "../nir/decode/instruction.js";
 import { below, isNonZero, not, plus } from "../nir/spec/alu/idioms.js";
 import { SIGNALS } from "../nir/spec/intrinsics/op.js";
