@@ -5,7 +5,7 @@ import { annotationConflict } from "../link/annotations.js";
 import { BoundPair } from "../link/pair.js";
 import { stateChange } from "../link/state.js";
 import { lostUniformity } from "../link/uniformity.js";
-import type { OutputPlan } from "../lower/interface/handover.js";
+import type { OutputPlan } from "../lower/interface/output-plan.js";
 import { conclude, unknown } from "./conclude.js";
 import { interfaceChanges, type InterfaceChanges } from "../link/doubts.js";
 import type { CheckOptions, Outcome } from "./outcome.js";

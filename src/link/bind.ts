@@ -1,7 +1,7 @@
 /** Decides how the resources of two shaders correspond, as far as their texts say. */
 import type { Assumptions } from "../core/assumptions.js";
 import type { Binding } from "../lower/binding.js";
-import type { BoundOutputs } from "../lower/interface/handover.js";
+import type { BoundOutputs } from "../lower/interface/output-plan.js";
 import { hasWorkgroups } from "../lower/memory/buffers.js";
 import { holdsStruct } from "../lower/memory/layout.js";
 import { looseUniforms } from "../lower/memory/uniforms.js";

@@ -1,7 +1,7 @@
 import type { TessDomain } from "../nir/decode/header.js";
 import type { Slot } from "../nir/decode/slots.js";
 import type { Type } from "../nir/tree/types.js";
-import type { BoundOutputs } from "./interface/handover.js";
+import type { BoundOutputs } from "./interface/output-plan.js";
 
 /** Where an input or output variable is, if it has an address. */
 export interface SlotPlacement {

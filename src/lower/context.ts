@@ -14,7 +14,6 @@ import {
 import type { Interpolation } from "../nir/decode/indices.js";
 import type { BaseType, Stage } from "../nir/tree/types.js";
 import type { Binding } from "./binding.js";
-import type { OutputModel } from "./interface/handover.js";
 import type { Survey } from "./survey.js";
 
 /** What opaque operations can reach. The lowering starts again whenever this grows. */
@@ -40,7 +39,7 @@ export interface Context {
   readonly caveats: Set<string>;
   readonly exposure: Exposure;
   /** Present if this shader's outputs are sent to the places that the hardware takes them from. */
-  readonly router: OutputModel | undefined;
+  readonly router: OutputRouter | undefined;
   readonly spaces: Map<string, Space>;
   /** The system values that an instruction earlier in the text has given new values. */
   readonly overwritten: Map<string, Reg[]>;
@@ -48,6 +47,14 @@ export interface Context {
   readonly bufferNames: ((key: number) => string | undefined)[];
   /** The offset from the pixel's centre that a barycentric coordinate stands for. */
   readonly barycentrics: Map<Reg, { offset: Reg; mode: Interpolation }>;
+}
+
+/** The part of a target's `OutputModel` that the lowering calls. */
+export interface OutputRouter<Layout = unknown> {
+  /** Emits what the hardware needs of the older shader besides its outputs. */
+  begin?(context: Context, layout: Layout): void;
+  /** Stores a word of the older shader's outputs where the hardware takes it. False leaves it in the API's slot. */
+  route(context: Context, layout: Layout, place: Place, value: Reg, type: BaseType): boolean;
 }
 
 export function spaceFor(context: Context, id: ResourceId, traits: () => SpaceTraits): Space {

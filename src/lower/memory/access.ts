@@ -1,11 +1,10 @@
 /** Loads, stores and atomics on a place, however the place was named. */
 import { annotations, type Annotations } from "../../core/annotations.js";
-import { Unsupported, type Hint, type Place, type Reg } from "../../core/program.js";
+import type { Hint, Place, Reg } from "../../core/program.js";
 import type { Space } from "../../core/resources.js";
 import type { Access } from "../../nir/decode/access.js";
 import type { AtomicOp } from "../../nir/decode/indices.js";
 import { not } from "../../nir/spec/alu/idioms.js";
-import type { Call } from "../call.js";
 import { bufferNamed, offsetBy, spaceFor, type Context } from "../context.js";
 
 export function byteSpace(context: Context, memory: string, kind: Space["kind"], family: Space["family"]): Space {
@@ -39,20 +38,6 @@ export function emitAtomic({ e }: Context, place: Place, op: AtomicOp, data: Reg
   const dst = e.fresh(e.bitsOf(data));
   e.emit({ kind: "atomic", dst, place, op, data, compare });
   return dst;
-}
-
-export function atomic(context: Context, call: Call, place: Place): Reg {
-  const { atomicOp, access } = call.indices;
-  const compares = atomicOp === "cmpxchg" || atomicOp === "fcmpxchg";
-  if (!atomicOp || compares !== call.has("compare")) throw new Unsupported("an atomic without a fitting operation");
-  const result = emitAtomic(
-    context,
-    place,
-    atomicOp,
-    call.scalar("data"),
-    compares ? call.scalar("compare") : undefined,
-  );
-  return unlessSkipped(context, access.skipsHelpers, result);
 }
 
 /** A helper lane that skips an instruction is left without its result. */

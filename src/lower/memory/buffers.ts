@@ -9,7 +9,6 @@ import { claimed, expectUniform, keysOf, noteForm, placeAt, spaceFor, state, typ
 import {
   accessAnnotations,
   alignmentPromises,
-  atomic,
   byteSpace,
   loadScalar,
   storeScalar,
@@ -17,6 +16,7 @@ import {
   WIDEST_ALIGNMENT,
   type AccessDetails,
 } from "./access.js";
+import { atomic } from "./atomic.js";
 import { globalPlace } from "./addresses.js";
 import { uniformPlace } from "./uniforms.js";
 

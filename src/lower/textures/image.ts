@@ -5,7 +5,8 @@ import type { Dimension, ImageFormat } from "../../nir/decode/surfaces.js";
 import { plus, range } from "../../nir/spec/alu/idioms.js";
 import type { Call } from "../call.js";
 import { hintFor, LETTERS, placeAt, resize, spaceFor, type Context } from "../context.js";
-import { accessAnnotations, atomic, unlessSkipped } from "../memory/access.js";
+import { accessAnnotations, unlessSkipped } from "../memory/access.js";
+import { atomic } from "../memory/atomic.js";
 import { attachmentPosition } from "./attachments.js";
 import { countOf, fragmentOf, log2SamplesOf, pixelAt, sampleOf, type SampleLayout } from "./multisample.js";
 import {

@@ -1,5 +1,6 @@
 /** The output side of the AMD target. */
-import type { OutputModel, OutputPlan } from "../../../lower/interface/handover.js";
+import type { OutputModel } from "../../../lower/interface/handover.js";
+import type { OutputPlan } from "../../../lower/interface/output-plan.js";
 import type { Survey } from "../../../lower/survey.js";
 import { lowered, type Target } from "../../../lower/target.js";
 import { SIGNALS } from "../../../nir/spec/intrinsics/op.js";
