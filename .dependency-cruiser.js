@@ -7,11 +7,17 @@ const LAYERS = [
   ...["series", "sources", "report", "cli"],
 ];
 
+/** A placer only serves link/placement, which supports no proof. A target's definition names it and never calls it. */
+const PLACER = "^src/(lower|targets/\\w+)/placer\\.ts$";
+const TARGET = "^src/(lower/target|targets/\\w+/index)\\.ts$";
+
 /** The trusted base: the files whose mistakes can give a false `proved` or `identical`. */
 const TRUSTED = [
   "^src/nir/(tree|spec|dialects|syntax|validate|decode)/",
   "^src/nir/diff/canonical\\.ts$",
-  "^src/(core|lower|targets)/",
+  "^src/core/",
+  "^src/lower/(?!placer\\.ts$)",
+  "^src/targets/(?!\\w+/placer\\.ts$|amd/(arguments|overwrites|storage|vertex-inputs)\\.ts$)",
   "^src/link/(?!(doubts|learned|hardware-interface)\\.ts$|placement/)",
   "^src/prove/(?!solver/pins\\.ts$)",
   "^src/check/(check|inquiry|entry-points|placed)\\.ts$",
@@ -31,7 +37,8 @@ const upwardOnly = LAYERS.slice(0, -1).map((layer, i) => ({
 }));
 
 const trustedOnly = [
-  { from: { path: TRUSTED, pathNot: [POLICY, SOLVER] }, to: { pathNot: TRUSTED } },
+  { from: { path: TRUSTED, pathNot: [POLICY, SOLVER, TARGET] }, to: { pathNot: TRUSTED } },
+  { from: { path: TARGET }, to: { pathNot: [...TRUSTED, PLACER] } },
   { from: { path: SOLVER }, to: { pathNot: [...TRUSTED, CANDIDATES], dependencyTypesNot: ["type-only"] } },
 ].map((rule) => ({ name: "trusted-imports-untrusted", ...rule }));
 
