@@ -25,7 +25,10 @@ function unmetObligation(bound: BoundPair, code: Pair<Code>): Outcome | undefine
   // 3. What must be uniform is as uniform as it was.
   const divergence = lostUniformity(code);
   if (divergence) return unknown("new-hazard", divergence);
-  // 4. Where the hardware's outputs replace the API's, all of them are compared.
+  // 4. Each convention that the shaders are read under is known to apply.
+  const { doubt } = bound.binding.conventions;
+  if (doubt) return unknown("interface-changed", doubt);
+  // 5. Where the hardware's outputs replace the API's, all of them are compared.
   const unchecked = bound.binding.before.outputs?.handover?.unchecked;
   return unchecked ? unknown("unsupported", `unsupported: ${unchecked}`) : undefined;
 }
@@ -96,7 +99,7 @@ export class Inquiry {
   }
 
   conclude(tester: Tester, note = ""): Outcome {
-    const assumptions = this.outputs?.handover?.assumptions ?? [];
+    const assumptions = [...this.bound.binding.conventions.assumptions, ...(this.outputs?.handover?.assumptions ?? [])];
     const assumed = assumptions.length ? `, assuming that ${assumptions.join("; that ")}` : "";
     const outcome = conclude(tester, this.pair, note + assumed);
     const { unmodelled } = this;

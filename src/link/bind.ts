@@ -10,6 +10,7 @@ import type { DecodedVariable } from "../nir/decode/variable.js";
 import type { Type } from "../nir/tree/types.js";
 import { TARGETS } from "../targets/index.js";
 import { bindDecimals, hasPartialInitializer } from "./constants.js";
+import { bindConventions, type BoundConventions } from "./conventions.js";
 import { bindSlots, type Sides } from "./slots.js";
 
 export interface PairBinding {
@@ -17,6 +18,7 @@ export interface PairBinding {
   after: Binding;
   /** An input or output that moved in a way that shows outside the program. */
   visibleMove: string | undefined;
+  conventions: Pick<BoundConventions, "assumptions" | "doubt">;
 }
 
 export function bind(
@@ -32,14 +34,16 @@ export function bind(
   const [older, newer] = sides.map(bindSlots);
   const common = bindState(before, after, assume);
   const outputs = bindOutputs(before, after, rejected);
+  const conventions = bindConventions(before, after);
   const [first, second] = [older, newer].map(({ slots, caveats }, i) => ({
     ...common,
     ...bindSide(sides[i], assume),
     slots,
-    caveats: [...caveats, ...(outputs?.handover?.assumptions ?? [])],
+    conventions: conventions.facts[i],
+    caveats: [...caveats, ...conventions.assumptions, ...(outputs?.handover?.assumptions ?? [])],
     outputs: outputs && { ...outputs, isRouted: i === 0 && outputs.handover !== undefined },
   }));
-  return { before: first, after: second, visibleMove: older.visibleMove };
+  return { before: first, after: second, visibleMove: older.visibleMove, conventions };
 }
 
 function bindOutputs(
@@ -92,7 +96,10 @@ function bindState(a: Survey, b: Survey, assume: Assumptions): Pick<Binding, Com
   };
 }
 
-function bindSide(sides: Sides, assume: Assumptions): Omit<Binding, Common | "slots" | "caveats" | "outputs"> {
+function bindSide(
+  sides: Sides,
+  assume: Assumptions,
+): Omit<Binding, Common | "slots" | "caveats" | "conventions" | "outputs"> {
   const { own, other, older } = sides;
   const [ours, theirs] = [own.shader.header, other.shader.header];
   const size = own.shader.stage === "geometry" ? "invocations" : "patchVertices";

@@ -29,6 +29,8 @@ export interface Binding {
   readonly losesInitializers: boolean;
   /** Why the two lay something out differently in a way that no proof may pass over. */
   readonly caveats: readonly string[];
+  /** The facts of the conventions that apply to this side, by name. */
+  readonly conventions: ReadonlyMap<string, unknown>;
   /** Present if either has outputs of a target's own. */
   readonly outputs: BoundOutputs | undefined;
 

@@ -126,6 +126,7 @@ function lowerOnce(job: Job, exposure: Exposure): Lowering {
   const operations = new Operations(context, job.targets);
   const unit: Unit = { context, operations, blocks: new Map(), globals: new Map(), instances: 0 };
   const whole = e.collect(() => {
+    operations.begin();
     lowerPrologue(unit);
     if (shader.preamble) lowerPreamble(unit, shader.preamble);
     new Inlining(unit).lower(impl);

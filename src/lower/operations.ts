@@ -4,6 +4,7 @@ import type { TexInstr } from "../nir/decode/form.js";
 import type { Meaning } from "../nir/spec/intrinsics/op.js";
 import type { Call, Values } from "./call.js";
 import { expectUniform, type Context } from "./context.js";
+import type { Convention } from "./convention.js";
 import { derivative, lowerBallot, lowerLaneMove, lowerLaneQuery, lowerScan } from "./cross-lane.js";
 import { driverState } from "./driver-state.js";
 import { lowerBarrier, lowerEmit, lowerFinalCounts, lowerKill } from "./effects.js";
@@ -24,17 +25,45 @@ import { textureResults } from "./textures/texture.js";
 /** Those whose operands or results are not plain values, and which the function's own lowering handles. */
 type OfTheFunction = "alias" | "parameter" | "declare register" | "load register" | "store register";
 
+type OwnMeaning = Exclude<Meaning, { action: OfTheFunction }>;
+
 export class Operations {
   private readonly layout: SampleLayout;
+  private readonly conventions: readonly Convention[];
 
   constructor(
     private readonly context: Context,
     private readonly targets: readonly Target[],
   ) {
     this.layout = targets.find(({ name }) => name === context.binding.sampleLayout)!.sampleLayout!;
+    this.conventions = targets
+      .flatMap(({ conventions = [] }) => conventions)
+      .filter(({ name }) => context.binding.conventions.has(name));
   }
 
-  intrinsic(call: Call, meaning: Exclude<Meaning, { action: OfTheFunction }>): Reg[] | void {
+  private factsOf({ name }: Convention): unknown {
+    return this.context.binding.conventions.get(name);
+  }
+
+  begin(): void {
+    for (const convention of this.conventions) convention.begin?.(this.context, this.factsOf(convention));
+  }
+
+  intrinsic(call: Call, meaning: OwnMeaning, depth = 0): Reg[] | void {
+    const convention = this.conventions.at(depth);
+    if (!convention) return this.plainIntrinsic(call, meaning);
+    const next = (other: Call): Reg[] => this.intrinsic(other, other.instr.op.meaning as OwnMeaning, depth + 1) ?? [];
+    return convention.intrinsic?.(this.context, this.factsOf(convention), call, next) ?? next(call);
+  }
+
+  texture(tex: TexInstr, values: Values, depth = 0): Reg[] {
+    const convention = this.conventions.at(depth);
+    if (!convention) return this.plainTexture(tex, values);
+    const next = (other: TexInstr, operands: Values): Reg[] => this.texture(other, operands, depth + 1);
+    return convention.texture?.(this.context, this.factsOf(convention), tex, values, next) ?? next(tex, values);
+  }
+
+  private plainIntrinsic(call: Call, meaning: OwnMeaning): Reg[] | void {
     const { context, layout } = this;
     switch (meaning.action) {
       case "variable":
@@ -96,8 +125,9 @@ export class Operations {
     }
   }
 
-  texture(tex: TexInstr, values: Values): Reg[] {
+  private plainTexture(tex: TexInstr, values: Values): Reg[] {
     const { context, layout } = this;
+    if (tex.backendFlags) throw new Unsupported(`${tex.source.op} with backend_flags=${tex.backendFlags}`);
     const lookup = lookupOf(context, tex, values);
     for (const target of this.targets) target.unpackSources?.(lookup, layout);
     for (const target of this.targets) target.restoreCoordinates?.(context, lookup);

@@ -1,11 +1,12 @@
 import type { Footprint } from "../core/footprint.js";
-import type { Reg } from "../core/program.js";
+import { Unsupported, type Reg } from "../core/program.js";
 import type { Fates } from "../nir/spec/fates.js";
 import { row, type IntrinsicOp, type Opacity } from "../nir/spec/intrinsics/op.js";
 import type { TextureOp } from "../nir/spec/textures.js";
 import type { Terms } from "../nir/spec/vocabulary.js";
 import type { Call } from "./call.js";
 import type { Context } from "./context.js";
+import type { Convention } from "./convention.js";
 import type { OutputModel } from "./interface/handover.js";
 import type { Placer } from "./placer.js";
 import type { Lookup } from "./textures/lookup.js";
@@ -24,6 +25,7 @@ export interface Target extends Terms {
   readonly choosesLayouts?: boolean;
   readonly intrinsics?: Readonly<Record<string, IntrinsicOp & { lower?: LowerIntrinsic }>>;
   readonly textureOps?: Readonly<Record<string, TextureOp & { lower: LowerTexture }>>;
+  readonly conventions?: readonly Convention[];
   readonly sampleLayout?: SampleLayout;
   readonly outputs?: OutputModel;
   readonly placer?: Placer;
@@ -43,4 +45,11 @@ export function lowered(
   lower: LowerIntrinsic,
 ): IntrinsicOp & { lower: LowerIntrinsic } {
   return { ...row(signature, { action: "target" }, opacity, indices), lower };
+}
+
+/** The row of an intrinsic that is opaque unless one of the target's conventions lowers it. */
+export function byConvention(signature: string, opacity: Opacity, indices: string | Fates): IntrinsicOp {
+  return lowered(signature, opacity, indices, (_, call) => {
+    throw new Unsupported(`intrinsic ${call.name}`);
+  });
 }

@@ -14,7 +14,7 @@ function semanticsOf({ indices: { io }, instr }: Call): IoSemantics {
   return io;
 }
 
-function slotPlace(context: Context, call: Call, direction: "input" | "output"): Place {
+export function slotPlace(context: Context, call: Call, direction: "input" | "output"): Place {
   const { e } = context;
   const io = semanticsOf(call);
   const start = startOfSlot(io.slot, call.number("component"));

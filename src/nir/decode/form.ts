@@ -113,6 +113,8 @@ export interface TexInstr {
   readonly sources: ReadonlyMap<string, Tree.ValueId>;
   readonly isImplicit: boolean;
   readonly skipsHelpers: boolean;
+  /** Unless it is 0, the instruction is opaque until a target has interpreted and cleared it. */
+  readonly backendFlags: number;
 }
 
 /** An instruction without a model, or with a field that has no row. */

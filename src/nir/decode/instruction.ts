@@ -108,6 +108,8 @@ function decodeIntrinsic(source: Intrinsic, { vocabulary, rulesFor }: Decoding):
 
 const TEXTURE_FLAGS = new Set(["texture non-uniform", "sampler non-uniform", "skip_helpers", "implicit lod"]);
 
+const BACKEND_FLAGS = /^backend_flags=0x[\da-f]{1,8}$/i;
+
 /** Takes its sources out of `sources`. Beside a deref or a handle, the printed unit is stale and inert. */
 function takeBinding(tex: Tex, of: "texture" | "sampler", sources: Map<string, ValueId>): TexBinding {
   const isNonUniform = tex.flags.includes(`${of} non-uniform`);
@@ -137,14 +139,27 @@ function decodeTex(source: Tex, { vocabulary: { textureOps, textureSources } }: 
   const stranger =
     source.srcs.find(({ role }) => sources.has(role) && !op.sources.includes(role) && !textureSources.has(role))
       ?.role ??
-    source.flags.find((flag) => !TEXTURE_FLAGS.has(flag)) ??
+    source.flags.find((flag) => !TEXTURE_FLAGS.has(flag) && !BACKEND_FLAGS.test(flag)) ??
     (dimension ? undefined : source.dim) ??
     (!isGather && hasGatherFields(source) ? "a gather's fields" : undefined);
   if (stranger !== undefined || !type)
     return opaque(source, `${source.op} with ${stranger ?? source.destType}`, TEXTURE_OPACITY);
   const isImplicit = op.isImplicit || source.flags.includes("implicit lod");
   const skipsHelpers = source.flags.includes("skip_helpers");
-  return { kind: "tex", source, op, type, dimension, texture, sampler, sources, isImplicit, skipsHelpers };
+  const backendFlags = Number(source.flags.find((flag) => BACKEND_FLAGS.test(flag))?.split("=")[1] ?? 0);
+  return {
+    kind: "tex",
+    source,
+    op,
+    type,
+    dimension,
+    texture,
+    sampler,
+    sources,
+    isImplicit,
+    skipsHelpers,
+    backendFlags,
+  };
 }
 
 /** All of an instruction but its operands. Two opaque instructions are the same operation only if this is equal. */

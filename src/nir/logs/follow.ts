@@ -1,5 +1,6 @@
 import { definedFunctions } from "../syntax/function-names.js";
 import { MAX_OPEN_SHADERS } from "../syntax/limits.js";
+import { Forks } from "./forks.js";
 import { Lineage } from "./lineage.js";
 import { detached, type Dump } from "./log.js";
 
@@ -11,6 +12,8 @@ export interface LoggedShader {
   last: Dump;
   /** A compilation unit without an entry point, which cannot run by itself. */
   library: boolean;
+  /** The shader that it branched from, where a driver compiles one shader in several ways. */
+  variantOf?: LoggedShader;
 }
 
 /** A dump's place in its log. */
@@ -34,6 +37,7 @@ interface Track {
   lineage: Lineage;
   /** Recent passes that printed no dump. One that calls others prints its own after theirs. */
   silent: string[];
+  forks: Forks;
 }
 
 /** A shader that has neither name nor hash yet. Linking copies it, perhaps into several programs. */
@@ -88,16 +92,18 @@ export class Follower {
   private latest: Track | undefined;
 
   add(dump: Dump): FollowedDump {
-    const continued = this.continued(dump);
+    const variant = this.variant(dump);
+    const continued = variant?.track ?? this.continued(dump);
     const unit = continued || isAnonymous(dump) || dump.damage ? undefined : this.linkedUnit(dump);
-    const previous = continued?.shader.last ?? unit?.dump;
+    const previous = variant?.origin ?? continued?.shader.last ?? unit?.dump;
+    if (continued && !variant) continued.forks.note(continued.shader.last, dump);
     const track = continued ?? (unit && !unit.linked ? unit.track : this.start(dump));
     if (unit) {
       unit.linked = true;
       track.lineage = new Lineage(dump);
     }
 
-    const afterGap = previous !== undefined && (track !== this.latest || hasIdled(dump));
+    const afterGap = previous !== undefined && !variant && (track !== this.latest || hasIdled(dump));
     const oldKey = keyOf(track.shader.last);
     if (this.tracks.get(oldKey) === track) this.tracks.delete(oldKey);
     const key = keyOf(dump);
@@ -115,6 +121,17 @@ export class Follower {
       ...(unit && { linked: true }),
       ...(afterGap && { afterGap }),
     };
+  }
+
+  /** A new shader, if `dump` starts another variant of the latest one. */
+  private variant(dump: Dump): { track: Track; origin: Dump } | undefined {
+    if (!this.latest || keyOf(this.latest.shader.last) !== keyOf(dump)) return undefined;
+    const { shader, forks } = this.latest;
+    const origin = forks.originOf(dump, shader.last);
+    if (!origin) return undefined;
+    const track = { ...this.start(dump), forks };
+    track.shader.variantOf = shader.variantOf ?? shader;
+    return { track, origin };
   }
 
   /** The shader of which `dump` is the next state. */
@@ -173,7 +190,7 @@ export class Follower {
     this.idCounts.set(plain, count);
     this.ids.add(id);
     const shader = { id, stage: dump.stage, last: dump, library: false };
-    return { shader, lineage: new Lineage(dump), silent: [] };
+    return { shader, lineage: new Lineage(dump), silent: [], forks: new Forks() };
   }
 }
 

@@ -1,4 +1,5 @@
 import type { LoggedShader } from "./follow.js";
+import { subgroupSizesOf } from "./forks.js";
 import type { Dump } from "./log.js";
 
 /** One side is absent when the other log has no counterpart, or several equally likely ones. */
@@ -52,6 +53,10 @@ export function pairShaders(before: LoggedShader[], after: LoggedShader[]): Shad
     }
   };
 
+  // Two builds may choose different subgroup sizes to compile a shader at.
+  const hasVariants = [...before, ...after].some(({ variantOf }) => variantOf);
+  if (hasVariants)
+    pairBy((dump) => (dump.hash === undefined ? undefined : [dump.hash, dump.name, subgroupSizesOf(dump)]));
   pairBy(({ hash, name }) => (hash === undefined ? undefined : [hash, name]));
   pairBy(({ hash }) => (hash === undefined ? undefined : [hash]));
   pairBy((dump) => [dump.text], true);
@@ -91,12 +96,13 @@ export function programsOf(pairs: ShaderPair[]): Map<ShaderPair, [before: Dump, 
   }
   const programs = new Map<ShaderPair, [Dump, Dump][]>();
   for (const members of byName.values()) {
-    if (members.length < 2 || new Set(members.map(({ pair }) => pair.stage)).size < members.length) continue;
-    members.sort((a, b) => PIPELINE.indexOf(a.pair.stage) - PIPELINE.indexOf(b.pair.stage));
-    for (const { pair } of members)
+    const firsts = members.filter(({ pair }) => !pair.before?.variantOf);
+    if (firsts.length < 2 || new Set(firsts.map(({ pair }) => pair.stage)).size < firsts.length) continue;
+    firsts.sort((a, b) => PIPELINE.indexOf(a.pair.stage) - PIPELINE.indexOf(b.pair.stage));
+    for (const member of members)
       programs.set(
-        pair,
-        members.map(({ dumps }) => dumps),
+        member.pair,
+        firsts.map((each) => (each.pair.stage === member.pair.stage ? member : each).dumps),
       );
   }
   return programs;

@@ -3,7 +3,7 @@ import type { Hint, Reg } from "../../core/program.js";
 import type { Context } from "../../lower/context.js";
 import { countOf, fragmentOf, type Pixel, type SampleLayout } from "../../lower/textures/multisample.js";
 import { surfaceState } from "../../lower/textures/surfaces.js";
-import { isNonZero, not, plus, range } from "../../nir/spec/alu/idioms.js";
+import { concatenate, isNonZero, not, plus, range } from "../../nir/spec/alu/idioms.js";
 
 /** Its two words, all ones for a cleared pixel. */
 export function mcsOf(context: Context, { keys, inside }: Pixel): Reg[] {
@@ -17,8 +17,9 @@ export function mcsOf(context: Context, { keys, inside }: Pixel): Reg[] {
 
 const CLEAR_PATTERNS = [0x3n, 0xffn, 0xffffffffn, -1n];
 
-export function sampleByMcs(context: Context, pixel: Pixel, sample: Reg, hint: Hint, [low, high]: Reg[]): Reg[] {
+export function sampleByMcs(context: Context, pixel: Pixel, sample: Reg, hint: Hint, mcs: Reg[]): Reg[] {
   const { e } = context;
+  const [low, high] = e.bitsOf(mcs[0]) === 16 ? [0, 2].map((i) => concatenate(e, mcs.slice(i, i + 2))) : mcs;
   const { log2Samples, surface } = pixel;
   const map = e.op("pack64", low, high ?? e.word(0));
   const shifted = e.convert("u2u", e.op("ushr", map, e.op("imul", sample, log2Samples)), 32);
