@@ -55,7 +55,9 @@ export async function pairInputs(before: string, after: string): Promise<Counter
 function lastEntry({ id, last }: LoggedShader): Compiled | Failed {
   const { file } = last;
   const wholeLog = async (): Promise<Series[]> =>
-    file !== undefined && existsSync(file) && stat(file).isFile() ? passLogSeries(await readDumps(file)) : [];
+    file !== undefined && existsSync(file) && stat(file).isFile()
+      ? passLogSeries(await readDumps(file), { repeatsSharedSteps: true })
+      : [];
   const entry = entryFor(last);
   return entry.kind === "compiled" ? { ...entry, ...passesIn(wholeLog, id) } : entry;
 }

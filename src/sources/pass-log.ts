@@ -10,12 +10,19 @@ interface History {
   later: FollowedDump[];
 }
 
-/** A series for each shader of a `NIR_DEBUG=print` log. Its steps are the passes that printed a dump. */
-export function passLogSeries(dumps: Dump[]): Series[] {
+/**
+ * A series for each shader of a `NIR_DEBUG=print` log. Its steps are the passes that printed a dump. A variant starts
+ * where it branches off, unless `repeatsSharedSteps` is set.
+ */
+export function passLogSeries(dumps: Dump[], { repeatsSharedSteps = false } = {}): Series[] {
   const histories = new Map<string, History>();
   for (const followed of followDumps(dumps)) {
     const { shader, dump, previous } = followed;
-    if (!histories.has(shader.id)) histories.set(shader.id, { id: shader.id, first: previous ?? dump, later: [] });
+    if (!histories.has(shader.id)) {
+      const trunk = repeatsSharedSteps && shader.variantOf ? histories.get(shader.variantOf.id) : undefined;
+      const later = trunk?.later.slice(0, trunk.later.findIndex((step) => step.dump === previous) + 1) ?? [];
+      histories.set(shader.id, { id: shader.id, first: trunk?.first ?? previous ?? dump, later });
+    }
     if (isStep(followed)) histories.get(shader.id)!.later.push(followed);
   }
   return [...histories.values()].map(seriesOf);

@@ -127,14 +127,21 @@ export const URB_OUTPUTS: Convention<UrbOutputs> = {
   },
 };
 
+/** One build may have pushed an input that the other pulls. */
+function inputFormsOf(survey: Survey): string {
+  return [survey.numbered.has("shader_in"), hasAny(survey, ...INPUT_HANDLES), hasAny(survey, PAYLOAD)].join();
+}
+
 /** Only where both sides read the same layout. */
 export const URB_INPUTS: Convention<true> = {
   name: "URB inputs",
 
   recognise(before, after) {
-    const readsUrb = (side: Survey): boolean => hasAny(side, ...INPUT_HANDLES, PAYLOAD);
+    const [was, is] = [before, after].map(inputFormsOf);
     const isAlike =
-      readsUrb(before) && readsUrb(after) && layoutOf(before, "shader_in") === layoutOf(after, "shader_in");
+      hasAny(after, ...INPUT_HANDLES, PAYLOAD) &&
+      was === is &&
+      layoutOf(before, "shader_in") === layoutOf(after, "shader_in");
     return isAlike ? { before: true, after: true } : undefined;
   },
 
