@@ -17,7 +17,8 @@ const clamp = (value: number, low: number, high: number): number => Math.min(Mat
  * do, scales that by as much as the direction's length changes between the lanes.
  */
 function acrossFace(coord: Blurred[], gradient: Blurred[]): Blurred[] {
-  if (gradient.length === 0) return gradient;
+  // A driver may have put the gradient in the face already.
+  if (gradient.length < coord.length) return gradient;
   const lengthAt = (step: number): number =>
     Math.max(...coord.map(({ value }, axis) => Math.abs(value + step * gradient[axis].value)));
   const length = lengthAt(0);

@@ -54,6 +54,7 @@ function mayNameStruct(type: Type): boolean {
 function parseStep(scope: Scope, operation: string): DerefStep {
   const cursor: Cursor = scope.cursor;
   if (operation === "deref_cast") {
+    cursor.expect("(");
     cursor.until("*)");
     const [, stride = 0, alignMul = 0, alignOffset = 0] = CAST_LAYOUT.exec(cursor.text) ?? [];
     const parent = readValue(scope);
