@@ -15,7 +15,8 @@ function fieldCounts(key: string): boolean {
 
 /**
  * Equal for two shaders exactly when they are the same but for numbering, layout and comments that carry no meaning.
- * It is a key to compare, not NIR to read back.
+ * It is a key to compare, not NIR to read back. Saved counterexamples hold its digest, so a new field must add
+ * nothing to the text of a shader that lacks it.
  */
 export function canonicalText(shader: Shader): string {
   let text = shader.stage;
@@ -113,7 +114,7 @@ function nodesText(nodes: Node[], names: Names): string {
         text += instrText(instr, names);
       }
     } else if (node.kind === "if") {
-      text += `\nif ${names.value(node.condition)} ${node.hint ?? ""}`;
+      text += `\nif ${names.value(node.condition)}${node.hint ? ` ${node.hint}` : ""}`;
       text += nodesText(node.then, names) + nodesText(node.else, names);
     } else text += `\nloop${nodesText(node.body, names)}${node.continuing ? nodesText(node.continuing, names) : ""}`;
   }
@@ -173,6 +174,6 @@ function stepText(step: DerefStep, { value, variables }: Names): string {
     case "array_wildcard":
       return `${value(step.parent)}`;
     case "cast":
-      return `${value(step.parent)} ${step.stride} ${step.alignMul} ${step.alignOffset} ${step.variant ?? 0}`;
+      return `${value(step.parent)} ${step.stride} ${step.alignMul} ${step.alignOffset}${step.variant ? ` ${step.variant}` : ""}`;
   }
 }
