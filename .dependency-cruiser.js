@@ -14,7 +14,7 @@ const TARGET = "^src/(lower/target|targets/\\w+/index)\\.ts$";
 /** The trusted base: the files whose mistakes can give a false `proved` or `identical`. */
 const TRUSTED = [
   "^src/nir/(tree|spec|dialects|syntax|validate|decode)/",
-  "^src/nir/diff/canonical\\.ts$",
+  "^src/nir/(diff/canonical|edit/terms)\\.ts$",
   "^src/core/",
   "^src/lower/(?!placer\\.ts$)",
   "^src/targets/(?!\\w+/placer\\.ts$|amd/(arguments|overwrites|storage|vertex-inputs)\\.ts$)",

@@ -1,8 +1,9 @@
 /** A function as a graph of scalars, without its moves and vectors. */
 import { range } from "../spec/alu/idioms.js";
 import { blocksOf, defOf, usesOf } from "../tree/traverse.js";
-import type { Alu, Def, Instr, Intrinsic, ValueId } from "../tree/types.js";
-import type { Impl } from "./builder.js";
+import type { Alu, Def, Func, Instr, Intrinsic, ValueId } from "../tree/types.js";
+
+type Impl = NonNullable<Func["impl"]>;
 
 /** One component of an instruction's result. */
 export interface Term {

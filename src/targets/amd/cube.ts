@@ -5,7 +5,6 @@
 import { Unsupported, type Reg } from "../../core/program.js";
 import type { Context } from "../../lower/context.js";
 import { noteUse, type Lookup } from "../../lower/textures/lookup.js";
-import { implsOf } from "../../nir/edit/rewrite.js";
 import { Terms, type Term } from "../../nir/edit/terms.js";
 import { perSealedShader } from "../../nir/tree/sealed.js";
 import { blocksOf, instrsOf } from "../../nir/tree/traverse.js";
@@ -25,7 +24,7 @@ function hasFace({ op, def, component, args }: Term, depth = 3): boolean {
 
 const lookupsByFace = perSealedShader((shader) => {
   const found = new Set<Instr>();
-  for (const impl of computesFaces(shader) ? implsOf(shader) : []) {
+  for (const impl of computesFaces(shader) ? shader.functions.flatMap((func) => func.impl ?? []) : []) {
     const terms = new Terms(impl);
     for (const instr of blocksOf(impl.body).flatMap(({ instrs }) => instrs)) {
       const coord = instr.kind === "tex" ? instr.srcs.find(({ role }) => role === "coord") : undefined;
