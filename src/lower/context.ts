@@ -11,6 +11,7 @@ import {
   type Space,
   type SpaceTraits,
 } from "../core/resources.js";
+import type { IntrinsicInstr } from "../nir/decode/form.js";
 import type { Interpolation } from "../nir/decode/indices.js";
 import type { BaseType, Stage } from "../nir/tree/types.js";
 import type { Binding } from "./binding.js";
@@ -55,6 +56,10 @@ export interface OutputRouter<Layout = unknown> {
   begin?(context: Context, layout: Layout): void;
   /** Stores a word of the older shader's outputs where the hardware takes it. False leaves it in the API's slot. */
   route(context: Context, layout: Layout, place: Place, value: Reg, type: BaseType): boolean;
+  /** As `route`, for a plan that tells the lowered stores to one slot apart. It is asked first. */
+  routeLowered?(context: Context, layout: Layout, store: IntrinsicInstr, place: Place, value: Reg): boolean;
+  /** Where the stage before has left a word of the older shader's inputs, if not in the API's slot. */
+  fetch?(context: Context, layout: Layout, load: IntrinsicInstr, place: Place): Place | undefined;
 }
 
 export function spaceFor(context: Context, id: ResourceId, traits: () => SpaceTraits): Space {

@@ -15,6 +15,7 @@ import { sampleMaskPlace } from "./interface/slots.js";
 import { refuseOversized } from "./limits.js";
 import { Operations } from "./operations.js";
 import { prune } from "./prune.js";
+import { clearStreamCounts } from "./stream-counts.js";
 import type { Survey } from "./survey.js";
 import { coveragePlace } from "./system-values.js";
 import type { Target } from "./target.js";
@@ -86,6 +87,7 @@ function lowerPrologue({ context, globals }: Unit): void {
   const { e, stage, own, binding } = context;
   if (stage === "fragment") e.store(coveragePlace(context), e.builtin("coverage"));
   if (stage === "geometry") e.store(vertexCountPlace(context), e.word(0));
+  if (stage === "geometry" && own.hasVertexCounters && !binding.bothCountVertices) clearStreamCounts(context);
   if (binding.keepsCoverage) e.store(sampleMaskPlace(context), e.builtin("coverage"));
   context.router?.begin?.(context, binding.outputs!.layout);
   let initializesShared = false;

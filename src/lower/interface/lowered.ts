@@ -4,6 +4,7 @@ import type { IoSemantics } from "../../nir/decode/io.js";
 import { below, range, times } from "../../nir/spec/alu/idioms.js";
 import type { Call } from "../call.js";
 import { offsetBy, placeAt, type Context } from "../context.js";
+import { loadScalar } from "../memory/access.js";
 import { claimedWords, scalarBytes, startOfSlot } from "../memory/layout.js";
 import { atMediumPrecision, interpolationBy, offsetOf, readInput, type InputRead } from "./inputs.js";
 import { fetchOutput, readOutput, writeOutput } from "./outputs.js";
@@ -62,7 +63,10 @@ export function lowerInputLoad(context: Context, call: Call, isPerPrimitive = fa
     promises: [...(isMediump ? ["mediump"] : []), ...(ignoresZeroSign ? ["no_signed_zero"] : [])],
     ...(call.has("barycentric") ? interpolationBy(context, call.vector("barycentric")) : asDeclared(context, call)),
   };
-  return eachComponent(context, call, slotPlace(context, call, "input"), (place) => readInput(context, place, read));
+  return eachComponent(context, call, slotPlace(context, call, "input"), (place) => {
+    const moved = context.router?.fetch?.(context, context.binding.outputs!.layout, call.instr, place);
+    return moved ? loadScalar(context, moved, read.bits) : readInput(context, place, read);
+  });
 }
 
 export function lowerOutputLoad(context: Context, call: Call): Reg[] {
@@ -82,7 +86,9 @@ export function lowerOutputStore(context: Context, call: Call, isPerPrimitive = 
   const stride = scalarBytes(e.bitsOf(values[0]));
   for (const i of call.written()) {
     const value = io.isMediump ? atMediumPrecision(context, values[i], type) : values[i];
-    writeOutput(context, offsetBy(context, place, i * stride), value, {
+    const word = offsetBy(context, place, i * stride);
+    if (context.router?.routeLowered?.(context, binding.outputs!.layout, call.instr, word, value)) continue;
+    writeOutput(context, word, value, {
       type,
       isPerPrimitive,
       isBroadcast: io.slot.isBroadcast,

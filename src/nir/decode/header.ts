@@ -27,6 +27,10 @@ export interface Header {
   readonly patchVertices: number;
   readonly invocations: number;
   readonly maxVertices: number;
+  /** Of a geometry shader's input primitive, or 0. */
+  readonly inputVertices: number;
+  /** The fewest vertices that make one of its output primitives, or 0. */
+  readonly leastVertices: number;
   readonly emitsPoints: boolean;
   readonly clipDistances: number;
   readonly cullDistances: number;
@@ -103,6 +107,8 @@ export function decodeHeader({ info }: Shader, { headerFields }: Vocabulary): He
     patchVertices: count("tcs_vertices_out"),
     invocations: count("invocations"),
     maxVertices: count("vertices_out"),
+    inputVertices: count("vertices_in"),
+    leastVertices: ["POINTS", "LINE_STRIP", "TRIANGLE_STRIP"].indexOf(info.output_primitive ?? "") + 1,
     emitsPoints: info.output_primitive === "POINTS",
     clipDistances: count("clip_distance_array_size"),
     cullDistances: count("cull_distance_array_size"),

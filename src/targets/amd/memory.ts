@@ -1,4 +1,5 @@
 import { Unsupported } from "../../core/program.js";
+import type { Space } from "../../core/resources.js";
 import type { Call } from "../../lower/call.js";
 import { placeAt, type Context } from "../../lower/context.js";
 import { byteSpace } from "../../lower/memory/access.js";
@@ -21,6 +22,10 @@ const SWIZZLED = "is-swizzled-amd";
 const FORMATTED = "uses-format-amd";
 
 /** The descriptor gives the stride, the swizzling and the format, so each way of reading is a memory of its own. */
+export function bufferSpace(context: Context, isSwizzled: boolean, format?: string): Space {
+  return byteSpace(context, `${isSwizzled ? "swizzled " : ""}${format ? `${format} ` : ""}buffer`, "memory", "buffers");
+}
+
 function inBuffer(context: Context, call: Call): Locator {
   const { e } = context;
   const { access, modes, type } = call.indices;
@@ -29,12 +34,7 @@ function inBuffer(context: Context, call: Call): Locator {
   const isFormatted = format !== undefined || access.particular.includes(FORMATTED);
   if (isFormatted && (call.has("value") || call.def.bits !== 32))
     throw new Unsupported("a conversion to or from a format");
-  const space = byteSpace(
-    context,
-    `${isSwizzled ? "swizzled " : ""}${isFormatted ? `${format ?? "formatted"} ` : ""}buffer`,
-    "memory",
-    "buffers",
-  );
+  const space = bufferSpace(context, isSwizzled, isFormatted ? (format ?? "formatted") : undefined);
   const keys = [...bufferKeys(context, call, call.vector("descriptor")), call.scalar("element")];
   const offset = startOf(context, call, "offset");
   const scalarOffset = call.scalar("scalarOffset");

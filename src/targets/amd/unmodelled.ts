@@ -11,11 +11,11 @@ export const UNMODELLED: IntrinsicTable = {
   ...opaqueRows(
     PURE,
     `ssbo_descriptor_amd ${loadsOf(`
-     ring_tess_offchip ring_tess_offchip_offset ring_tess_factors ring_tess_factors_offset ring_esgs ring_es2gs_offset
+     ring_tess_factors ring_tess_factors_offset
      ring_gsvs ring_gs2vs_offset ring_attr ring_attr_offset ring_task_draw ring_task_payload ring_mesh_scratch
      ring_mesh_scratch_offset task_ring_entry
-     tcs_num_patches tcs_tess_levels_to_tes tcs_primitive_mode tess_rel_patch_id lshs_vertex_stride
-     hs_out_patch_data_offset gs_wave_id esgs_vertex_stride lds_ngg_gs_out_vertex_base
+     tcs_tess_levels_to_tes tcs_primitive_mode
+     gs_wave_id lds_ngg_gs_out_vertex_base
      num_vertices_per_primitive provoking_vtx provoking_vtx_in_prim ordered_id
      streamout_config streamout_write_index streamout_offset streamout_buffer xfb_state_address_gfx12
      pipeline_stat_query_enabled prim_gen_query_enabled prim_xfb_query_enabled

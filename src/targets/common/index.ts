@@ -24,7 +24,7 @@ export const COMMON: Target = {
        load_barycentric_coord_pixel load_barycentric_coord_centroid load_barycentric_coord_sample
        load_barycentric_coord_at_sample load_barycentric_coord_at_offset load_frag_coord_w_rcp load_line_coord
        load_frag_size load_frag_invocation_count load_frag_shading_rate load_fully_covered load_flat_mask
-       load_workgroup_index load_num_vertices load_mesh_view_count load_mesh_view_indices load_tcs_mem_attrib_stride
+       load_workgroup_index load_num_vertices load_mesh_view_count load_mesh_view_indices
        load_scratch_base_ptr load_constant_base_ptr load_shared_base_ptr load_global_base_ptr
        load_xfb_address load_xfb_size load_xfb_index_buffer load_rasterization_stream load_texture_scale
        load_viewport_x_scale load_viewport_y_scale load_viewport_z_scale

@@ -9,6 +9,8 @@ import { FLAG, isColour, isPosition, newDraft, TARGET, type OutputLayout } from 
 import { listingOf, type Export } from "./listing.js";
 import { NGG_INTRINSICS, passPrimitiveOn, planPrimitive } from "./ngg.js";
 import { hasHalves, planPixel } from "./pixel-plan.js";
+import { planRing } from "./ring-plan.js";
+import { movedPlace, RING_INTRINSICS, storeToRing } from "./rings.js";
 import { clearSharedFields, routeWord } from "./routing.js";
 import { STATE_INTRINSICS } from "./state.js";
 import { planVertex } from "./vertex-plan.js";
@@ -61,6 +63,8 @@ function planHandover(
 
 export const OUTPUTS: OutputModel<OutputLayout> = {
   plan(before, after, rejected) {
+    const ring = planRing(before, after, rejected);
+    if (ring) return ring;
     const [older, newer] = [exportsOf(before), exportsOf(after)];
     if (older.length + newer.length === 0) return undefined;
     const handover = older.length === 0 ? planHandover(before, after, rejected) : undefined;
@@ -68,14 +72,19 @@ export const OUTPUTS: OutputModel<OutputLayout> = {
     return handover ?? { layout: { halves, packed: [], repeated: targetsOf([older, newer].flatMap(repeatedIn)) } };
   },
   begin(context, { routes, primitive }) {
-    clearSharedFields(context, routes!);
+    if (routes) clearSharedFields(context, routes);
     if (primitive) passPrimitiveOn(context, primitive);
   },
-  route: (context, { routes }, place, value) => routeWord(context, routes!, place, value),
+  route: (context, { routes }, place, value) => routes !== undefined && routeWord(context, routes, place, value),
+  routeLowered: (context, { ring }, access, place, value) =>
+    ring !== undefined && storeToRing(context, ring, access, place, value),
+  fetch: (context, { ring }, access, place) =>
+    ring && !ring.isWritten ? movedPlace(context, ring, access, place) : undefined,
 };
 
 export const OUTPUT_INTRINSICS: NonNullable<Target["intrinsics"]> = {
   ...STATE_INTRINSICS,
   ...NGG_INTRINSICS,
+  ...RING_INTRINSICS,
   export_amd: lowered("value", SIGNALS, "base wrmask target enabled_channels flags", lowerExport),
 };

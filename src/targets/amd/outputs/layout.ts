@@ -36,6 +36,24 @@ export interface PrimitivePlan {
   readonly allocates: boolean;
 }
 
+export type Ring = "control inputs" | "off-chip" | "geometry inputs in LDS" | "written ESGS" | "read ESGS";
+
+/** An access of the older shader goes by its number among that shader's intrinsics. */
+export interface RingPlan {
+  readonly ring: Ring;
+  readonly isWritten: boolean;
+  /** By access: its slot in the ring, less its slot in the API's run. */
+  readonly shifts: ReadonlyMap<number, number>;
+  /** The stores that the newer shader no longer makes to the API's slots. */
+  readonly dropped: readonly number[];
+  /** Where the text has it as a constant. */
+  readonly vertexBytes: number;
+  /** Of a geometry shader's input primitive. */
+  readonly vertices: number;
+  /** Whether a word has three indices of vertices, as on GFX12, and not two. */
+  readonly hasNarrowIndices: boolean;
+}
+
 export interface OutputLayout {
   /** The colour exports that have two 16-bit floats in each word. */
   readonly halves: readonly number[];
@@ -47,6 +65,8 @@ export interface OutputLayout {
   readonly routes?: Routes;
   /** Present if only the newer shader is an NGG one. */
   readonly primitive?: PrimitivePlan;
+  /** Present if only the newer shader has its varyings in memory. */
+  readonly ring?: RingPlan;
 }
 
 /** A part of a handover, before the parts are put together. */

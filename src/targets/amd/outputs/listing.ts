@@ -4,8 +4,10 @@ import type { Survey } from "../../../lower/survey.js";
 import type { DecodedNode, IntrinsicInstr } from "../../../nir/decode/form.js";
 import type { IoSemantics } from "../../../nir/decode/io.js";
 import { range } from "../../../nir/spec/alu/idioms.js";
+import { lookUp } from "../../../nir/spec/fates.js";
 import { recently } from "../../../nir/tree/recent.js";
-import type { Alu, BaseType, Const, ValueId } from "../../../nir/tree/types.js";
+import { defOf } from "../../../nir/tree/traverse.js";
+import type { BaseType, Instr, ValueId } from "../../../nir/tree/types.js";
 import { wordKey } from "./layout.js";
 
 export interface Export {
@@ -27,15 +29,47 @@ export interface OutputWord {
   type: BaseType;
 }
 
+const ADDRESS_ARITHMETIC: Record<string, (a: number, b: number) => number> = {
+  iadd: (a, b) => a + b,
+  imul: Math.imul,
+  ishl: (a, b) => a << b,
+  iand: (a, b) => a & b,
+};
+
 export class Listing {
+  readonly intrinsics: IntrinsicInstr[] = [];
   readonly exports: Export[] = [];
   readonly words: OutputWord[] = [];
   /** Whether an output is read back or stored at a computed offset, so that its words cannot be moved one by one. */
   isEntangled = false;
-  private readonly definitions = new Map<ValueId, Alu | Const>();
+  private readonly definitions = new Map<ValueId, Instr>();
 
   constructor({ shader }: Survey) {
     this.walk(shader.entry?.impl?.body ?? [], false);
+  }
+
+  /** Of the intrinsic that gives a value. */
+  nameOf(value: ValueId | undefined): string | undefined {
+    const instr = this.definitions.get(value ?? -1);
+    return instr?.kind === "intrinsic" ? instr.name : undefined;
+  }
+
+  isConstant(value: ValueId): boolean {
+    return this.definitions.get(value)?.kind === "const";
+  }
+
+  /** An address, with 0 for all that it depends on but the intrinsics in `given`. It serves only to guess a layout. */
+  evaluate(value: ValueId, given: Record<string, number> = {}, known = new Map<ValueId, number>()): number {
+    const instr = this.definitions.get(value);
+    if (instr?.kind === "const") return Number(BigInt.asIntN(32, instr.values[0]));
+    if (instr?.kind === "intrinsic") return lookUp(given, instr.name) ?? 0;
+    const apply = instr?.kind === "alu" ? lookUp(ADDRESS_ARITHMETIC, instr.op) : undefined;
+    if (instr?.kind !== "alu" || !apply) return 0;
+    if (!known.has(value)) {
+      const [a, b] = instr.srcs.map((src) => this.evaluate(src.value, given, known));
+      known.set(value, apply(a, b) | 0);
+    }
+    return known.get(value)!;
   }
 
   private walk(nodes: readonly DecodedNode[], isInLoop: boolean): void {
@@ -45,7 +79,8 @@ export class Listing {
       else
         for (const op of node.ops) {
           const { source } = op;
-          if (source.kind === "alu" || source.kind === "const") this.definitions.set(source.def.id, source);
+          const def = defOf(source);
+          if (def) this.definitions.set(def.id, source);
           if (op.kind === "intrinsic") this.note(op, isInLoop);
         }
     }
@@ -54,6 +89,7 @@ export class Listing {
   private note(instr: IntrinsicInstr, isInLoop: boolean): void {
     const { source, op, indices } = instr;
     const { numbers, io } = indices;
+    this.intrinsics.push(instr);
     if (op.meaning.action === "load output") this.isEntangled ||= !io?.isFetch;
     if (op.meaning.action === "store output" && io) this.noteStore(instr, io);
     if (source.name !== "export_amd") return;

@@ -25,6 +25,7 @@ export function planPrimitive(draft: Draft, after: Survey, rejected: readonly st
   const has = (name: string): boolean => after.operations.has(name);
   if (has("load_cull_any_enabled_amd"))
     draft.unchecked ??= "NGG culling, so the shaders are compared only with culling off";
+  draft.assumptions.push("every lane has a vertex");
   const allocates = has("sendmsg_amd");
   if (has("load_packed_passthrough_primitive_amd")) {
     if (!allocates) draft.assumptions.push("the hardware allocates for a passthrough shader");
@@ -95,6 +96,6 @@ export const NGG_INTRINSICS: NonNullable<Target["intrinsics"]> = {
     "u v patch relativePatch",
     SIGNALS,
     "",
-    overwriting({ tess_coord: ["u", "v"], primitive_id: ["patch"], tess_rel_patch_id: ["relativePatch"] }),
+    overwriting({ tess_coord: ["u", "v"], primitive_id: ["patch"], tess_rel_patch_id_amd: ["relativePatch"] }),
   ),
 };

@@ -1,5 +1,5 @@
 /**
- * Inputs for testing an NGG shader. Its lanes exchange vertices by index, so on arbitrary arguments they read what no
+ * Inputs for testing NGG and control shaders. Their lanes exchange vertices by index, so on arbitrary arguments they read what no
  * lane wrote. The text does not name its arguments, so they are recognised by their uses. A wrong guess wastes a run.
  */
 import type { Footprint, Scenario } from "../../../core/footprint.js";
@@ -13,7 +13,7 @@ import type { Instr, ValueId } from "../../../nir/tree/types.js";
 const ONE_WAVE = 1 << 28;
 
 /** What an instruction takes from its operand. */
-type Use = "primitive count" | "low half" | "high half" | "bits" | "integer" | "whole";
+type Use = "primitive count" | "low half" | "high half" | "invocation" | "bits" | "integer" | "whole";
 
 function usesByValue(instrs: Instr[]): Map<ValueId, Use[]> {
   const constants = new Map(instrs.flatMap((each) => (each.kind === "const" ? [[each.def.id, each.values[0]]] : [])));
@@ -24,6 +24,7 @@ function usesByValue(instrs: Instr[]): Map<ValueId, Use[]> {
     const form = [instr.op, ...instr.srcs.flatMap(({ value }) => constants.get(value) ?? [])].join(" ");
     if (["ubfe 0 16", "extract_u16 0", "iand 65535"].includes(form)) return "low half";
     if (["ubfe 16 16", "extract_u16 1", "ushr 16"].includes(form)) return "high half";
+    if (form === "ubfe 8 5") return "invocation";
     if (instr.op === "iadd") return "integer";
     return ["iand", "ubfe", "bitz", "bitnz", "ushr", "extract_u8"].includes(instr.op) ? "bits" : "whole";
   };
@@ -88,10 +89,27 @@ function oneWave(all: [Location, Use[]][], subgroupSize: number): Scenario | und
   };
 }
 
+/** One wave with one patch. A control shader has its invocation's number above that of its patch in the wave. */
+function onePatch(all: [Location, Use[]][], lanes: number, subgroupSize: number): Scenario {
+  const having = (use: Use): Location[] => all.flatMap(([location, uses]) => (uses.includes(use) ? [location] : []));
+  return (random) => {
+    const patch = random.oneIn(2) ? 0 : random.below(4);
+    const ids = having("invocation").flatMap((location) =>
+      range(lanes).map((lane) => ({ location, lane, bits: patch | (lane << 8) })),
+    );
+    const counts = having("primitive count").map((location) => ({ location, bits: lanes | (lanes << 8) | ONE_WAVE }));
+    return { lanes, subgroupSize, words: [...ids, ...counts] };
+  };
+}
+
 export function prepareWaves(context: Context, footprint: Footprint): void {
+  const { stage, dispatch } = context;
   const { operations } = context.own;
+  const subgroupSize = dispatch.subgroupSizes.includes(32) ? 32 : 64;
+  if (stage === "tess_ctrl" && operations.has("load_vector_arg_amd"))
+    footprint.scenario = onePatch(argumentsOf(context), dispatch.groupSize, subgroupSize);
   if (!operations.has("is_subgroup_invocation_lt_amd") || !operations.has("export_amd")) return;
   // No later stage shares memory with one that exports.
   footprint.unobserved = sharedSpace(context).name;
-  footprint.scenario = oneWave(argumentsOf(context), context.dispatch.subgroupSizes.includes(32) ? 32 : 64);
+  footprint.scenario = oneWave(argumentsOf(context), subgroupSize);
 }
