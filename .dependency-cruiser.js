@@ -14,10 +14,10 @@ const TARGET = "^src/(lower/target|targets/\\w+/index)\\.ts$";
 /** The trusted base: the files whose mistakes can give a false `proved` or `identical`. */
 const TRUSTED = [
   "^src/nir/(tree|spec|dialects|syntax|validate|decode)/",
-  "^src/nir/(diff/canonical|edit/terms)\\.ts$",
+  "^src/nir/(diff/canonical|edit/(terms|term-forms))\\.ts$",
   "^src/core/",
   "^src/lower/(?!placer\\.ts$)",
-  "^src/targets/(?!\\w+/placer\\.ts$|amd/(arguments|overwrites|storage|vertex-inputs)\\.ts$)",
+  "^src/targets/(?!\\w+/placer\\.ts$|amd/(arguments|overwrites|size-queries|storage|vertex-inputs)\\.ts$)",
   "^src/link/(?!(doubts|learned|hardware-interface)\\.ts$|placement/)",
   "^src/prove/(?!solver/pins\\.ts$)",
   "^src/check/(check|inquiry|entry-points|placed)\\.ts$",

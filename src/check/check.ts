@@ -54,12 +54,13 @@ async function unlessUnsupported(decide: () => Promise<Outcome>): Promise<Outcom
 }
 
 async function compareMeanings(before: Shader, after: Shader, options: CheckOptions): Promise<Outcome> {
-  const inquire = (...shaders: [Shader, Shader]): Inquiry =>
-    withBestPlan(new Inquiry(shaders, options, undefined, "proof"));
-  const inquiry = inquire(before, after);
+  const inquire = (shaders: [Shader, Shader], given = options): Inquiry =>
+    withBestPlan(new Inquiry(shaders, given, undefined, "proof"));
+  const inquiry = inquire([before, after]);
   if (inquiry.isProved) return sameNormalForm();
+  // Under an assumption, the solver could not make it more than `tested`.
   const placed = await compareAsPlaced(before, after, (...shaders) =>
-    compareDirectly(inquire(...shaders)),
+    compareDirectly(inquire(shaders, { ...options, solver: false })),
   );
   return placed ?? compareDirectly(inquiry);
 }

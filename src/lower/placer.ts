@@ -52,6 +52,8 @@ export interface Placer {
   descriptorWith?(before: Term, after: Term): Descriptor | undefined;
   /** Which of a resource's descriptors an operation uses, if it is not the main one. */
   descriptorKind?(operation: string): string | undefined;
+  /** A copy of *after* with what it reads spelled out under an assumption, if no lining up is needed for that. */
+  respell?(after: Shader, operationsBefore: ReadonlySet<string>): { shader: Shader; assumption: string } | undefined;
   /** Edits a copy of *before*, without changing what it does, so that it lines up with *after*. */
   prepare?(before: Shader, operationsAfter: ReadonlySet<string>): void;
 }

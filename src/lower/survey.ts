@@ -12,6 +12,7 @@ export type Numbered = "shader_in" | "shader_out" | "uniform" | "texture" | "ima
 export class Survey {
   /** The names of its intrinsics and texture operations, by which a target recognises its own. */
   readonly operations = new Set<string>();
+  readsBarycentrics = false;
   /** Those that it reads by an intrinsic. */
   readonly systemValues = new Set<string>();
   readonly kills = new Set<"demote" | "terminate" | "discard">();
@@ -148,6 +149,7 @@ export class Survey {
     const { source, op, indices } = instr;
     const { meaning, roles = [] } = op;
     this.operations.add(source.name);
+    this.readsBarycentrics ||= source.name.startsWith("load_barycentric_");
     this.has16BitValues ||= source.def?.bits === 16;
     if (source.name === "store_preamble" || source.name === "load_preamble")
       this.preambleSlots.add(`${indices.numbers.base} ${source.def?.bits}x${source.def?.components}`);

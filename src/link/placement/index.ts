@@ -88,5 +88,7 @@ function placeWith(placer: Placer, original: Shader, after: Shader, operations: 
 export function learnPlacement(before: Shader, after: Shader): Placement | undefined {
   const operations = operationsOf(after);
   const placer = TARGETS.find((target) => target.placer?.suits(operations))?.placer;
+  const respelled = placer?.respell?.(after, operationsOf(before));
+  if (respelled) return { shaders: [before, seal(respelled.shader)], assumption: respelled.assumption };
   return placer && placeWith(placer, before, after, operations);
 }

@@ -106,6 +106,13 @@ export function lowerBarycentric(context: Context, call: Call, at: SamplePoint):
 /** What barycentric coordinates say about the inputs that are interpolated with them. */
 export function interpolationBy(context: Context, coordinates: Reg[]): Pick<InputRead, "interpolation" | "offset"> {
   const known = coordinates.map((coordinate) => context.barycentrics.get(coordinate));
+  if (!context.own.readsBarycentrics) {
+    // The driver supplies them, in the mode that it wants. They are measured from a point that no intrinsic gives.
+    const origin = (component: number): Reg =>
+      state(context, "origin of the barycentric coordinates", { component, hint: "float", family: "driver" });
+    const offset = coordinates.slice(0, 2).map((value, i) => fsub(context.e, value, origin(i)));
+    return { interpolation: "smooth", offset };
+  }
   if (known.includes(undefined)) context.caveats.add("barycentric coordinates are computed, which hides their mode");
   const interpolation = known[0]?.mode ?? "smooth";
   const offset = coordinates

@@ -1,7 +1,7 @@
 /** A function as a graph of scalars, without its moves and vectors. */
 import { range } from "../spec/alu/idioms.js";
 import { blocksOf, defOf, usesOf } from "../tree/traverse.js";
-import type { Alu, Def, Func, Instr, Intrinsic, ValueId } from "../tree/types.js";
+import type { Alu, Def, Func, Instr, Intrinsic, Shader, ValueId } from "../tree/types.js";
 
 type Impl = NonNullable<Func["impl"]>;
 
@@ -62,4 +62,13 @@ export class Terms {
       return { op, instr, def, component, operands, args: operands.map(([first]) => first), value };
     });
   }
+}
+
+/** Every term of every function. */
+export function termsOfShader({ functions }: Shader): Term[] {
+  return functions.flatMap(({ impl }) => {
+    if (!impl) return [];
+    const terms = new Terms(impl);
+    return blocksOf(impl.body).flatMap(({ instrs }) => instrs.flatMap((instr) => terms.of(defOf(instr)?.id ?? -1)));
+  });
 }

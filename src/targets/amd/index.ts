@@ -1,19 +1,16 @@
-import type { Reg } from "../../core/program.js";
-import { expectUniform, type Context } from "../../lower/context.js";
+import { expectUniform } from "../../lower/context.js";
 import { maskOf } from "../../lower/cross-lane.js";
 import { driverState } from "../../lower/driver-state.js";
 import { laneMask } from "../../lower/lane-masks.js";
 import { lowered, type LowerIntrinsic, type Target } from "../../lower/target.js";
-import { imageOf } from "../../lower/textures/image.js";
-import { surfaceState } from "../../lower/textures/surfaces.js";
-import { below, masked, range, shift } from "../../nir/spec/alu/idioms.js";
-import { IMAGE_FORMS } from "../../nir/spec/intrinsics/memory.js";
+import { below, masked, shift } from "../../nir/spec/alu/idioms.js";
 import { PURE, row } from "../../nir/spec/intrinsics/op.js";
-import { textureRow } from "../../nir/spec/textures.js";
 import { restoreDirection } from "./cube.js";
+import { DESCRIPTOR_INTRINSICS, DESCRIPTOR_TEXTURE_OPS } from "./descriptors.js";
 import { FMASK, FMASK_INTRINSICS, FMASK_TEXTURE_OPS } from "./fmask.js";
 import { LANE_INTRINSICS } from "./lanes.js";
 import { MEMORY_INTRINSICS } from "./memory.js";
+import { preparePatches } from "./patches.js";
 import { PLACER } from "./placer.js";
 import { OUTPUT_INTRINSICS, OUTPUTS } from "./outputs/index.js";
 import { prepareWaves } from "./outputs/waves.js";
@@ -30,12 +27,6 @@ function argument(perLane: boolean): LowerIntrinsic {
   };
 }
 
-function descriptorOf(context: Context, name: string, handle: Reg, count: number): Reg[] {
-  return range(count).map((component) =>
-    surfaceState(context, name, [handle], { component, hint: "bits", family: "driver" }),
-  );
-}
-
 const ARGUMENT = "base arg_upper_bound_u32_amd";
 
 export const AMD: Target = {
@@ -44,7 +35,10 @@ export const AMD: Target = {
   sampleLayout: FMASK,
   placer: PLACER,
   outputs: OUTPUTS,
-  prepareTests: prepareWaves,
+  prepareTests(context, footprint) {
+    prepareWaves(context, footprint);
+    preparePatches(context, footprint);
+  },
   restoreCoordinates: restoreDirection,
   accessFlags: {
     "cp-ge-coherent-amd": "guarantee",
@@ -53,16 +47,7 @@ export const AMD: Target = {
   },
   textureOps: {
     ...FMASK_TEXTURE_OPS,
-    descriptor_amd: {
-      ...textureRow("target", ""),
-      lower: (context, { surface, tex }) =>
-        descriptorOf(context, "descriptor", surface.handle, tex.source.def.components),
-    },
-    sampler_descriptor_amd: {
-      ...textureRow("target", ""),
-      lower: (context, { sampler, tex }) =>
-        descriptorOf(context, "sampler descriptor", sampler(), tex.source.def.components),
-    },
+    ...DESCRIPTOR_TEXTURE_OPS,
   },
   intrinsics: {
     ...UNMODELLED,
@@ -70,14 +55,7 @@ export const AMD: Target = {
     ...FMASK_INTRINSICS,
     ...OUTPUT_INTRINSICS,
     ...LANE_INTRINSICS,
-    ...Object.fromEntries(
-      IMAGE_FORMS.map(([prefix, image, indices]) => [
-        `${prefix}_descriptor_amd`,
-        lowered(`${image} ->`, PURE, indices, (context, call) =>
-          descriptorOf(context, "descriptor", imageOf(context, call).handle, call.def.components),
-        ),
-      ]),
-    ),
+    ...DESCRIPTOR_INTRINSICS,
     load_user_data_amd: row("->", { action: "driver state" }, PURE),
     load_scalar_arg_amd: lowered("->", PURE, ARGUMENT, argument(false)),
     load_vector_arg_amd: lowered("->", PURE, ARGUMENT, argument(true)),

@@ -1,11 +1,13 @@
 import type { Placer } from "../../lower/placer.js";
 import { placeArgument } from "./arguments.js";
+import { queriesDescriptors, withDescriptorsLaidOut } from "./size-queries.js";
 import { applyOverwrites } from "./overwrites.js";
 import { descriptorOf, descriptorWith, readsArguments, storageOf } from "./storage.js";
 import { placeAttribute } from "./vertex-inputs.js";
 
 export const PLACER: Placer = {
-  suits: readsArguments,
+  suits: (operations) => readsArguments(operations) || queriesDescriptors(operations),
+  respell: withDescriptorsLaidOut,
   storageOf,
   descriptorOf,
   descriptorWith,

@@ -10,7 +10,7 @@ const loadsOf = (values: string): string =>
 export const UNMODELLED: IntrinsicTable = {
   ...opaqueRows(
     PURE,
-    `ssbo_descriptor_amd ${loadsOf(`
+    `${loadsOf(`
      ring_tess_factors ring_tess_factors_offset
      ring_gsvs ring_gs2vs_offset ring_attr ring_attr_offset ring_task_draw ring_task_payload ring_mesh_scratch
      ring_mesh_scratch_offset task_ring_entry
