@@ -8,6 +8,8 @@ export interface Storage {
   home: string;
   first: number;
   bits: number;
+  /** What else reading it takes for granted. Each subject must have one description throughout the shader. */
+  details?: Readonly<Record<string, string>>;
 }
 
 /** What has been learned so far. Anything that contradicts it makes the whole placement fail. */
@@ -28,6 +30,8 @@ export interface Ledger {
 
 /** A descriptor in a register or table. With an `index`, the storage is where it is if that is 0. */
 export interface Descriptor extends Storage {
+  /** The size that it gives its buffer, if that is a constant. */
+  bytes?: number;
   /** `stride` is in bits. A clamp keeps it from going beyond the bit `last`. */
   index?: { term: Term; stride: number; last?: number };
 }

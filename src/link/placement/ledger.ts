@@ -22,6 +22,8 @@ export class OneToOneLedger implements Ledger {
 
   claim(value: string, storage: Storage): void {
     this.assume(value, describeStorage(storage));
+    if (storage.first < 0) this.refuse(`after reads ${value} from before the start of ${storage.home}`);
+    for (const detail of Object.entries(storage.details ?? {})) this.agree(...detail);
     const neighbours = this.claims.get(storage.home) ?? new Map<string, Storage>();
     for (const [other, theirs] of neighbours)
       if (other !== value && overlap(storage, theirs))

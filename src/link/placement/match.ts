@@ -16,6 +16,8 @@ export interface ResourceSite {
   beforeSource: number;
 }
 
+const NO_INDICES: Intrinsic["indices"] = {};
+
 /** The three forms of an image intrinsic are one operation. */
 const commonName = (instr: Instr): string => operationOf(instr).replace(/^(image_deref|bindless_image)_/, "image_");
 
@@ -144,6 +146,9 @@ export class Match {
     const descriptor = this.placer.descriptorOf?.(this.after.of(is));
     if (!descriptor || this.resources.get(user)?.some(({ source }) => source === site.source)) return false;
     if (!this.placeResource(this.before.of(was), operationOf(site.before), kind, descriptor)) return false;
+    const { range_base: start, range } = site.before.kind === "intrinsic" ? site.before.indices : NO_INDICES;
+    if (Number(range) < 2 ** 31 && Number(start) + Number(range) > (descriptor.bytes ?? Infinity))
+      this.ledger.refuse(`after gives a buffer ${descriptor.bytes} bytes, and reads beyond them`);
     this.resources.set(user, [...(this.resources.get(user) ?? []), site]);
     return true;
   }

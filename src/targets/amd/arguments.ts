@@ -40,7 +40,7 @@ const KNOWN_EARLY: Record<string, number | "any"> = { subgroup_id: 0, num_subgro
 function bitsOf(term: Term): Storage | undefined {
   const { word, first, bits } = fieldOf(term);
   const storage = storageOf(word);
-  return storage && { home: storage.home, first: storage.first + first, bits };
+  return storage && { ...storage, first: storage.first + first, bits };
 }
 
 /** `fits` is given the position within a word. */
@@ -151,6 +151,7 @@ function placePushConstant(before: Term, after: Term, ledger: Ledger): boolean {
   if (entry.first !== first || (index && index.stride !== 8 * parts[0][1]))
     ledger.refuse(`after reads push constant byte ${first / 8} from byte ${entry.first / 8} of their table`);
   ledger.assume("the push constants", entry.home);
+  for (const detail of Object.entries(entry.details ?? {})) ledger.agree(...detail);
   if (index) ledger.share(parts[0][0], index.term);
   return true;
 }

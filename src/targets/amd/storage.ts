@@ -26,6 +26,11 @@ function lowWordOf({ op, operands }: Term): Term | undefined {
   return high.value !== undefined || isNext ? low : undefined;
 }
 
+/** All 32-bit pointers share it. A descriptor holds only 16 bits of it. */
+const highWord = (high: number): Record<string, string> => ({
+  "the high word of an address": `0x${(high & 0xffff).toString(16)}`,
+});
+
 /** The value that is clamped, and the most that it can be. */
 function clampOf({ op, args }: Term): [index: Term, most: number] | undefined {
   const most = constantOf(args.at(-1));
@@ -76,10 +81,11 @@ export function tableEntryOf(term: Term): Descriptor | undefined {
   if (!TABLE_LOADS.has(term.op) || !isConstant) return undefined;
   const { bits } = term.def;
   const start = { ...ZERO, constant: numberIndex(term, "base") + (term.component * bits) / 8 };
-  return atAddress(
-    term.args.reduce((sum, operand) => added(sum, sumOf(operand)), start as Sum),
-    bits,
-  );
+  const address = term.args.reduce<Sum>((sum, operand) => added(sum, sumOf(operand)), start);
+  const high = constantOf(address.parts.find(([part]) => lowWordOf(part))?.[0].operands.flat()[1]);
+  const entry = atAddress(address, bits);
+  if (!entry || entry.first % Math.min(bits, 32) !== 0) return undefined;
+  return high === undefined ? entry : { ...entry, details: highWord(high) };
 }
 
 export function storageOf(term: Term): Storage | undefined {
@@ -100,8 +106,14 @@ function withoutWorkaround(word: Term, position: number, count: number): Term {
 /** Drivers put a descriptor together in the shader when all but its address is known. */
 function builtDescriptor([address, ...rest]: readonly Term[]): Descriptor | undefined {
   if (rest.length !== 3 || rest.some(({ value }) => value === undefined)) return undefined;
-  return atAddress(sumOf(address), 32);
+  const start = atAddress(sumOf(address), 32);
+  const [high, bytes, format] = rest.map((word) => constantOf(word)!);
+  const details = { ...highWord(high), "the last word of a buffer's descriptor": `0x${format.toString(16)}` };
+  return start && { ...start, bytes, details };
 }
+
+/** Of a descriptor in its table, in bits. */
+const ALIGNMENT = 128;
 
 export function descriptorOf(given: readonly Term[]): Descriptor | undefined {
   // The back end itself loads a descriptor that may differ between lanes, so the operand is its address.
@@ -113,7 +125,7 @@ export function descriptorOf(given: readonly Term[]): Descriptor | undefined {
   if (!words.every(({ instr, component }, i) => instr === first.instr && component === first.component + i))
     return builtDescriptor(words);
   const start = tableEntryOf(first) ?? registerOf(first);
-  return start && isUniform(start) ? { ...start, bits } : undefined;
+  return start && isUniform(start) && start.first % ALIGNMENT === 0 ? { ...start, bits } : undefined;
 }
 
 /** The descriptor that has `after` where the query `before` has its word. */
@@ -123,8 +135,8 @@ export function descriptorWith(before: Term, after: Term): Descriptor | undefine
   const word = withoutWorkaround(after, component, def.components);
   const start: Descriptor | undefined = tableEntryOf(word) ?? registerOf(word);
   if (!start || !isUniform(start) || word.component !== component) return undefined;
-  const { home, index } = start;
+  const { index } = start;
   const shift = 32 * component;
   const moved = index?.last === undefined ? index : { ...index, last: index.last - shift };
-  return { home, first: start.first - shift, bits: 32 * def.components, index: moved };
+  return { ...start, first: start.first - shift, bits: 32 * def.components, index: moved };
 }

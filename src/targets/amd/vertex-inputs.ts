@@ -28,6 +28,7 @@ function placeFetch(attribute: string, channel: number, fetch: Term, ledger: Led
   const [descriptor, element] = [descriptorOf(words), rateOf(index)];
   const bytes = (constantOf(offset) ?? NaN) + (constantOf(scalarOffset) ?? NaN) + numberIndex(fetch, "base");
   if (!descriptor || descriptor.index || !element || Number.isNaN(bytes)) return false;
+  if (descriptor.first < 0) return false;
   const { format, access = "" } = indicesOf(fetch);
   const buffer = `the buffer of ${describeStorage(descriptor)}`;
   ledger.agree(`the buffer of ${attribute}`, buffer);
@@ -43,7 +44,7 @@ function placeFetch(attribute: string, channel: number, fetch: Term, ledger: Led
     ledger.refuse(`after reads ${attribute}.${"xyzw"[channel]} from another channel`);
   const home = `an element${element.later ? `, ${element.later} further on,` : ""} of ${buffer}`;
   ledger.agree(`the start of ${attribute} in ${home}`, `byte ${start / 8}`);
-  ledger.claim(`${attribute}.${"xyzw"[channel]}`, { home, first, bits });
+  ledger.claim(`${attribute}.${"xyzw"[channel]}`, { home, first, bits, details: descriptor.details });
   return true;
 }
 
