@@ -52,7 +52,7 @@ function planHandover(
   const draft = newDraft();
   const words = older.words.filter(({ io }) => !newer.words.some((kept) => kept.io.slot.run === io.slot.run));
   if (stage === "fragment") planPixel(draft, words, exports, rejected);
-  else planVertex(draft, words, exports, after);
+  else planVertex(draft, words, exports, before, after);
   const isNgg = stage !== "fragment" && after.operations.has("load_merged_wave_info_amd");
   const primitive = isNgg ? planPrimitive(draft, after, rejected) : undefined;
   const hasEpilog = newer.words.some(({ io }) => io.slot.role === "colour target");

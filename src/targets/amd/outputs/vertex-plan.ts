@@ -62,7 +62,7 @@ function planPositions(draft: Draft, all: OutputWord[], exports: Export[], after
   else planDistances(draft, distances, rest);
 }
 
-function planParameters(draft: Draft, words: OutputWord[], exports: Export[], after: Survey): void {
+function planParameters(draft: Draft, words: OutputWord[], exports: Export[], before: Survey, after: Survey): void {
   const rank = ({ io, index }: OutputWord): number => PARAMETER_RUNS.indexOf(io.slot.run) * 64 + index;
   const varyings = words.filter(({ io }) => !io.skipsNextStage && PARAMETER_RUNS.includes(io.slot.run));
   if (varyings.some(({ io }) => io.part)) return void (draft.unchecked ??= "16-bit parameters");
@@ -71,9 +71,10 @@ function planParameters(draft: Draft, words: OutputWord[], exports: Export[], af
   const plain = slots.filter(([word]) => roleOf(word) === "varying" || roleOf(word) === "colour");
   const hasMask = (slot: OutputWord[], i: number): boolean =>
     slot.every(({ component }) => (exports[i].channels >> component) & 1);
-  const isAmbiguous = after.reads("primitive_id") && plain.length !== exports.length;
+  // The driver may add a parameter for the primitive's id.
+  const isAmbiguous = after.reads("primitive_id") && (!before.reads("primitive_id") || plain.length !== exports.length);
   const sent = [plain, slots].find((some) => some.length === exports.length);
-  if (!sent || isAmbiguous || (sent !== plain && !sent.every(hasMask)))
+  if (!sent || isAmbiguous || (slots.length > plain.length && !sent.every(hasMask)))
     return void (draft.unchecked ??= "the text does not say which varyings have a parameter");
   const isClamped = after.operations.has("load_clamp_vertex_color_amd");
   for (const [i, slot] of sent.entries()) {
@@ -85,13 +86,13 @@ function planParameters(draft: Draft, words: OutputWord[], exports: Export[], af
   if (sent.length > 0) draft.assumptions.push("the parameters are the varyings in the order of their slots");
 }
 
-export function planVertex(draft: Draft, all: OutputWord[], exports: Export[], after: Survey): void {
+export function planVertex(draft: Draft, all: OutputWord[], exports: Export[], before: Survey, after: Survey): void {
   // The first position export is the API's own slot.
   const words = all.filter((word) => roleOf(word) !== "position");
   for (const { key } of words) draft.routes.set(key, []);
   planPositions(draft, words, exports, after);
   const parameters = exports.filter(({ target }) => isParameter(target));
-  planParameters(draft, words, parameters, after);
+  planParameters(draft, words, parameters, before, after);
   const isPlanned = (word: OutputWord): boolean =>
     PARAMETER_RUNS.includes(word.io.slot.run) || IN_MISC_VECTOR.has(roleOf(word)) || roleOf(word) === "clip vertex";
   const lost = words.find((word) => !isPlanned(word));
