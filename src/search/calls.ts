@@ -90,8 +90,11 @@ class Comparer implements CallComparison {
   private effects(before: Made[], after: Made[]): void {
     for (let i = 0; i < Math.max(before.length, after.length); i++) {
       const [was, is] = [before[i], after[i]];
-      if (!was || !is) return this.note(was ?? is, `only ${was ? "before" : "after"} runs %s`);
-      if (!isSameOperation(was, is)) return this.note(is, `after runs %s in place of ${signatureOfCall(was.call)}`);
+      const mayExplain = (): boolean =>
+        [...before.slice(i), ...after.slice(i)].some(({ call }) => !call.opacity.isShown);
+      if (!was || !is) return this.note(was ?? is, `only ${was ? "before" : "after"} runs %s`, mayExplain());
+      if (!isSameOperation(was, is))
+        return this.note(is, `after runs %s in place of ${signatureOfCall(was.call)}`, mayExplain());
       if (was.sees !== is.sees) return this.note(is, "other writes come before %s");
       const operand = this.changedOperand(was, is);
       if (operand) this.note(is, operand, is.call.opacity.isFence || is.call.dsts.length > 0);

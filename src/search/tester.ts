@@ -35,6 +35,8 @@ const RUNS = 400;
 const STUBBORN_RUNS = 1500;
 /** Costs are counted in operations, never in time, so that verdicts do not depend on the machine. */
 const COST = 120_000;
+/** A scenario runs several lanes, whose decisions only few inputs change. */
+const STAGED_COST = 600_000;
 const STUBBORN_COST = 1_000_000;
 /** What is spent on reaching a block grows with the shader, up to `STUBBORN_COST`. */
 const REACHING_COST = { least: 300_000, perStatement: 1000 };
@@ -91,6 +93,7 @@ export class Tester {
   /** For each side, the changed blocks that no informative run has entered yet. */
   readonly unreached: [Set<number>, Set<number>];
 
+  private readonly usualCost: number;
   private cost = 0;
   private longestTried = 16;
   private fuel: number;
@@ -125,6 +128,7 @@ export class Tester {
     };
     this.conduct = new Conduct({ before, after });
     this.pool = poolOf(stages.flatMap((pair) => [pair.before, pair.after]));
+    this.usualCost = before.footprint.scenario ? STAGED_COST : COST;
     this.random = new Random(seed);
     this.unreached = [new Set(changed[0]), new Set(changed[1])];
     this.seen = [before, after].map(({ blocks }) => new Uint8Array(blocks.length));
@@ -195,7 +199,7 @@ export class Tester {
     if (this.dropped && (this.learned || this.informative >= 3 * MIN_RUNS)) return true;
     if (this.runs < MIN_RUNS && this.cost < 6 * STUBBORN_COST) return false;
     if (this.informative < MIN_RUNS) return this.runs >= STUBBORN_RUNS || this.cost >= STUBBORN_COST;
-    if (this.unreached[0].size + this.unreached[1].size === 0) return this.runs >= RUNS || this.cost >= COST;
+    if (this.unreached[0].size + this.unreached[1].size === 0) return this.runs >= RUNS || this.cost >= this.usualCost;
     const reaching = Math.max(REACHING_COST.least, REACHING_COST.perStatement * this.machines[0].size);
     return this.runs >= STUBBORN_RUNS || this.cost >= Math.min(reaching, STUBBORN_COST);
   }

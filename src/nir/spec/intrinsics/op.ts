@@ -26,6 +26,8 @@ export interface Opacity {
   readonly isLanewise: boolean;
   /** Whether it may read or write any memory and any output. */
   readonly isFence: boolean;
+  /** Whether outputs of the program show all that it sends, on both sides. Only its order and flags are then opaque. */
+  readonly isShown?: boolean;
 }
 
 /** What an intrinsic does. The lowering has one case for each action. */

@@ -9,9 +9,11 @@ import type { LowerIntrinsic } from "../../../lower/target.js";
 import { signatureOf } from "../../../nir/decode/instruction.js";
 import { slotAt } from "../../../nir/decode/slots.js";
 import { field, range } from "../../../nir/spec/alu/idioms.js";
-import { SIGNALS } from "../../../nir/spec/intrinsics/op.js";
+import { SIGNALS, type Opacity } from "../../../nir/spec/intrinsics/op.js";
 import { FLAG, isColour, isParameter, isPosition, layoutOf, TARGET } from "./layout.js";
 import { selectorsOf } from "./listing.js";
+
+export const SHOWN: Opacity = { ...SIGNALS, isShown: true };
 
 const COLOURS = ["red", "green", "blue", "alpha"];
 
@@ -70,6 +72,10 @@ export const lowerExport: LowerIntrinsic = (context, call) => {
   const isShown = layout !== undefined && !layout.repeated.includes(target) && exportsItself(context);
   // A handover has checked the flags, and the hardware takes parameters in any order.
   if (isShown && (layout.routes || (isParameter(target) && flags === 0))) return [];
-  const operation = { signature: signatureOf(call.instr.source), cause: "an export", opacity: SIGNALS };
+  const operation = {
+    signature: signatureOf(call.instr.source),
+    cause: "an export",
+    opacity: isShown && layout.areAlike ? SHOWN : SIGNALS,
+  };
   return emitOpaque(context, operation, isShown ? [] : words.map((i) => values[i]));
 };

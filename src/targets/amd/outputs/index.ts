@@ -69,7 +69,14 @@ export const OUTPUTS: OutputModel<OutputLayout> = {
     if (older.length + newer.length === 0) return undefined;
     const handover = older.length === 0 ? planHandover(before, after, rejected) : undefined;
     const halves = targetsOf([...older, ...newer].filter(hasHalves));
-    return handover ?? { layout: { halves, packed: [], repeated: targetsOf([older, newer].flatMap(repeatedIn)) } };
+    const areAlike =
+      older.length > 0 &&
+      newer.length > 0 &&
+      before.usesSharedOffsets === after.usesSharedOffsets &&
+      before.operations.has("sendmsg_amd") === after.operations.has("sendmsg_amd");
+    return (
+      handover ?? { layout: { areAlike, halves, packed: [], repeated: targetsOf([older, newer].flatMap(repeatedIn)) } }
+    );
   },
   begin(context, { routes, primitive }) {
     if (routes) clearSharedFields(context, routes);

@@ -61,6 +61,8 @@ export interface OutputLayout {
   readonly packed: readonly number[];
   /** The targets that either shader may export twice. */
   readonly repeated: readonly number[];
+  /** Whether both shaders export, and neither alone passes vertices between lanes. */
+  readonly areAlike?: boolean;
   /** Present if only the newer shader has exports. */
   readonly routes?: Routes;
   /** Present if only the newer shader is an NGG one. */

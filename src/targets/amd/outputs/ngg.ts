@@ -8,7 +8,7 @@ import { lowered, type LowerIntrinsic, type Target } from "../../../lower/target
 import { signatureOf } from "../../../nir/decode/instruction.js";
 import { isZero, masked, range, shift } from "../../../nir/spec/alu/idioms.js";
 import { SIGNALS } from "../../../nir/spec/intrinsics/op.js";
-import { channelPlace, nameOfExport } from "./exports.js";
+import { channelPlace, nameOfExport, SHOWN } from "./exports.js";
 import { layoutOf, nextOption, TARGET, type Draft, type PrimitivePlan } from "./layout.js";
 import { hardwareValue } from "./state.js";
 
@@ -68,7 +68,8 @@ const lowerMessage: LowerIntrinsic = (context, call) => {
   const isAllocation = call.number("base") === ALLOCATION_REQUEST;
   if (isAllocation) context.e.store(allocationPlace(context), call.scalar("value"));
   if (isAllocation && layoutOf(context)?.primitive) return [];
-  const operation = { signature: signatureOf(call.instr.source), cause: "a message", opacity: SIGNALS };
+  const opacity = isAllocation && layoutOf(context)?.areAlike ? SHOWN : SIGNALS;
+  const operation = { signature: signatureOf(call.instr.source), cause: "a message", opacity };
   return emitOpaque(context, operation, call.operands());
 };
 
