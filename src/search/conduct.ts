@@ -1,7 +1,8 @@
 import type { Code, Pair, Stmt } from "../core/program.js";
-import { cellId } from "../core/resources.js";
+import { cellId, isMemory } from "../core/resources.js";
 import { childLists, forEachStmt } from "../core/statements.js";
 import type { AccessEntry, Journal } from "../execute/journal.js";
+import { crossedAlias } from "./aliasing.js";
 import { lostOrdering } from "./ordering.js";
 
 /** The names of the spaces that are accessed under a branch, in a loop, or after a jump. */
@@ -24,11 +25,14 @@ export class Conduct {
   private readonly guarded: Set<string>;
   private isOrdered = false;
   private maySpeculate = false;
+  private readonly mayAlias: boolean;
 
   constructor({ before, after }: Pair<Code>) {
     this.guarded = guardedSpaces(before.body);
     let hasCalls = false;
+    const bufferAccesses = new Set<string>();
     forEachStmt(before.body, (stmt) => {
+      if ("place" in stmt && isMemory(stmt.place.space, "ssbo")) bufferAccesses.add(stmt.kind);
       hasCalls ||= stmt.kind === "opaque";
       this.isOrdered ||= stmt.kind === "barrier" || (stmt.kind === "opaque" && stmt.opacity.isFence);
     });
@@ -37,12 +41,14 @@ export class Conduct {
       this.maySpeculate ||=
         stmt.kind === "load" && !!stmt.annotations?.mayFault && this.guarded.has(stmt.place.space.name);
     });
-    this.needsJournal = hasCalls || this.isOrdered || this.maySpeculate;
+    this.mayAlias = bufferAccesses.has("load") && bufferAccesses.size > 1;
+    this.needsJournal = hasCalls || this.isOrdered || this.maySpeculate || this.mayAlias;
   }
 
   hazardIn(before: Journal, after: Journal): string | undefined {
     return (
       (this.isOrdered ? lostOrdering(before, after) : undefined) ??
+      (this.mayAlias ? crossedAlias(before, after) : undefined) ??
       (this.maySpeculate ? this.speculation(before, after) : undefined)
     );
   }

@@ -41,6 +41,9 @@ class Orders {
   readonly writes = new Map<string, { entry: AccessEntry; fence: Fence | undefined; isFollowed: boolean }>();
   /** The execution scope of each run of waiting barriers that has no access in it. */
   readonly waits: number[] = [];
+  /** The words that it read after they were made visible, and wrote before they were made available. */
+  readonly coherent = new Map<string, AccessEntry>();
+  private readonly visible = new Set<Memory>();
   private readonly acquires = new Map<Memory, Fence>();
   /** The memories that it has touched since their last acquire, and ever. */
   private readonly fresh = new Set<Memory>();
@@ -72,6 +75,11 @@ class Orders {
     this.fresh.add(memory);
     this.touched.add(memory);
     if (entry.kind === "atomic") this.synchronisations++;
+    const isCached = entry.kind !== "atomic" && (memory === "buffer" || memory === "image");
+    const isMadeVisible = entry.kind === "load" && this.visible.has(memory);
+    const isCoherent = !this.isDemand && entry.annotations?.guarantees.includes("coherent");
+    if (isCached && (isMadeVisible || isCoherent) && !entry.annotations?.promises.includes("reorderable"))
+      this.coherent.set(`${entry.kind} ${word}`, entry);
     if (entry.kind === "store") this.writes.set(word, { entry, fence: undefined, isFollowed: false });
     const isOwnValue = this.writes.has(word) && !this.writes.get(word)!.fence;
     if (entry.kind !== "load" || isOwnValue || entry.annotations?.promises.includes("reorderable")) return;
@@ -98,6 +106,10 @@ class Orders {
         const adjacent = this.fresh.delete(memory) ? undefined : this.acquires.get(memory);
         this.acquires.set(memory, { scope: Math.max(scope, adjacent?.scope ?? 0), synchronisations });
       }
+      if (barrier.semantics.includes("VISIBLE")) this.visible.add(memory);
+      if (barrier.semantics.includes("AVAILABLE") && !isLocal)
+        for (const [word, { entry }] of this.writes)
+          if (memoryOf(entry.space) === memory) this.coherent.set(`store ${word}`, entry);
       if (!barrier.semantics.includes("REL")) continue;
       for (const write of this.writes.values()) {
         if (memoryOf(write.entry.space) !== memory || write.isFollowed) continue;
@@ -131,6 +143,13 @@ function weakening(was: Orders, is: Orders): string | undefined {
       ? older.some((scope, i) => newer[i] < scope)
       : newer.length > 0 && Math.max(...newer) < Math.max(...older);
   if (isNarrower(was.waits, is.waits)) return "after has a barrier with a narrower execution scope";
+
+  // Mesa lowers these two semantics to `coherent` on the accesses.
+  for (const [key, entry] of was.coherent) {
+    const word = key.slice(key.indexOf(" ") + 1);
+    if ((entry.kind === "load" ? is.reads : is.writes).has(word) && !is.coherent.has(key))
+      return `after no longer makes ${nameOf(entry)} ${entry.kind === "load" ? "visible" : "available"}`;
+  }
 
   const isLate = (older: Fence, newer: Fence): boolean =>
     newer.scope >= older.scope && newer.synchronisations >= older.synchronisations;
