@@ -1,5 +1,5 @@
 import type { Claim } from "../core/reading.js";
-import type { Family } from "../core/resources.js";
+import { slotOfSpace, type Family } from "../core/resources.js";
 import { LearnedBinding } from "../link/learned.js";
 import { survey } from "../link/pair.js";
 import type { Tester } from "../search/tester.js";
@@ -28,6 +28,16 @@ function agreesButFor(overlooks: Claim[], { shaders, options }: Inquiry, learned
   return lenient.test(learned && new LearnedBinding(lenient.pair, new Set(learned))).agrees;
 }
 
+/** Where both sides give their varyings locations, only linking may move them, and then for both stages at once. */
+function isLearnable(family: Family, { pair, options }: Inquiry): boolean {
+  if (family !== "inputs" && family !== "outputs") return true;
+  const spaces = [pair.before, pair.after].flatMap(({ footprint }) => [...footprint.spaces.values()]);
+  if (spaces.some(({ space, live }) => space.family === family && live.size > 0 && !slotOfSpace(space))) return true;
+  // Attributes move up when one is removed, or takes two slots.
+  if (family === "inputs" && pair.before.stage === "vertex") return true;
+  return options.linked === true;
+}
+
 /** Two shaders disagreed. That is a difference only once no other reading of their interfaces explains it. */
 export function explainDisagreement(inquiry: Inquiry, tester: Tester): Outcome {
   const packed = tester.agrees ? undefined : withPackedUniforms(inquiry);
@@ -40,7 +50,7 @@ export function explainDisagreement(inquiry: Inquiry, tester: Tester): Outcome {
   if (tester.witness) return differs(tester.witness);
 
   const { doubts } = inquiry.changes;
-  const families = [...doubts.keys()].filter((family) => family !== "driver");
+  const families = [...doubts.keys()].filter((family) => family !== "driver" && isLearnable(family, inquiry));
   const binding = new LearnedBinding(inquiry.pair, new Set(families));
   const retest = inquiry.test(binding);
   if (retest.agrees && !retest.dropped)

@@ -150,6 +150,8 @@ export interface Sample {
   /** The channel that `gather` takes. */
   channel: number;
   operands: Partial<Record<SampleOperand, Reg[]>>;
+  /** Whether the other program may have added the offset to the coordinates. */
+  offsetMayBeLowered?: boolean;
 }
 
 export type SampleOperand =

@@ -1,6 +1,7 @@
 import type { Annotations } from "../core/annotations.js";
 import type { Barrier, Bits, OpaqueCall } from "../core/program.js";
 import type { Location } from "../core/resources.js";
+import { TEXTURE_OPACITY } from "../nir/decode/instruction.js";
 import type { Lane, Value } from "./lane.js";
 
 /** What the lanes of one run did that can be seen before they end, in the order in which they did it. */
@@ -29,9 +30,12 @@ export interface CallEntry {
   operands: (Value & { width: number })[];
 }
 
-/** The first opaque call that computes something from operands. The world made its results up. */
+/** The first opaque call that computes something from operands. Texels, unlike its results, are made up anyway. */
 export function guessedCall(journal: Journal): OpaqueCall | undefined {
   const isGuessed = (entry: Entry): entry is CallEntry =>
-    entry.kind === "call" && entry.call.dsts.length > 0 && entry.call.args.length > 0;
+    entry.kind === "call" &&
+    entry.call.dsts.length > 0 &&
+    entry.call.args.length > 0 &&
+    entry.call.opacity !== TEXTURE_OPACITY;
   return journal.find(isGuessed)?.call;
 }

@@ -21,6 +21,8 @@ export const CHOICES = {
 };
 
 const VERTEX_STAGES = new Set(["vertex", "tess_eval", "geometry"]);
+/** Some drivers have 16, and others rely on never having it. */
+const USUAL_SAMPLES = 8;
 const MAX_QUADS = 4;
 const MAX_SOLO_INVOCATIONS = 3;
 
@@ -47,7 +49,14 @@ function lane(element: number, invocation: number, subgroupSize: number, coverag
 
 function fragments(world: World, common: Dispatch, perSample: boolean, subgroupSize: number): Launch {
   const sampleCount = common.seesSamples
-    ? world.choose(CHOICES.sampleCount, (random) => random.pick([1, 2, 4, 4, 8]))
+    ? world.choose(
+        CHOICES.sampleCount,
+        (random) => {
+          const usual = random.pick([1, 2, 4, 4, 8]);
+          return usual === 8 && random.oneIn(3) ? 16 : usual;
+        },
+        USUAL_SAMPLES,
+      )
     : 1;
   const allSamples = 2 ** sampleCount - 1;
   const pixels = common.crossLane === "subgroup" ? Math.min(subgroupSize, 4 * MAX_QUADS) : 4;

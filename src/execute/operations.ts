@@ -77,7 +77,8 @@ export function laneStep(stmt: Exclude<Operation, CrossLane>, program: Code, run
       };
     }
     case "sample":
-      return (lane) => sample(stmt, lane, run.seed).forEach((value: Value, i) => assign(lane, stmt.dsts[i], value));
+      return (lane) =>
+        sample(stmt, lane, run.memory.world).forEach((value: Value, i) => assign(lane, stmt.dsts[i], value));
     case "opaque":
       return opaqueStep(stmt, widths, run);
     case "require":

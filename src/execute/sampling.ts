@@ -2,8 +2,10 @@ import { doubtOfBits, doubtOfFloat, FIRM, LOOSE, UNDEFINED } from "../core/primi
 import { floatBits, FORMATS, roundHalfEven } from "../core/primitives/float-format.js";
 import type { Sample, SampleOperand } from "../core/program.js";
 import { mix } from "../core/random.js";
+import { newSpace } from "../core/resources.js";
 import type { Lane, Value } from "./lane.js";
-import { filter, floorOf, texel, type Blurred, type Level } from "./texels.js";
+import { filter, floorOf, rangeOf, texel, type Blurred, type Level } from "./texels.js";
+import type { World } from "./world.js";
 
 /** Hardware filters with few bits, so even equal operands need not give equal bits after a lowering. */
 const FILTER_SLACK = 2 ** -16;
@@ -46,6 +48,7 @@ class Lookup {
     private readonly stmt: Sample,
     private readonly lane: Lane,
     seed: number,
+    private readonly isWide: boolean,
   ) {
     this.size = this.integers("size");
     if (this.integers("levels")[0] === 0) this.doubt = UNDEFINED;
@@ -88,7 +91,7 @@ class Lookup {
 
   private level(index: number, axes: number, reference?: Blurred): Level {
     const size = this.size.slice(0, axes).map((extent) => Math.max(1, extent >> index));
-    return { hash: mix(this.hash, index), size, integer: this.stmt.integer, reference };
+    return { hash: mix(this.hash, index), size, integer: this.stmt.integer, isWide: this.isWide, reference };
   }
 
   private fetch(): Blurred[] {
@@ -190,13 +193,13 @@ class Lookup {
     const { integer } = this.stmt;
     if (integer && Math.round(low) !== Math.round(high)) this.doubt += LOOSE;
     // Mesa lowers an offset to one in texels of level 0, which is right only there.
-    if (high > 0 && this.integers("offset").some(Boolean)) this.doubt += LOOSE;
+    if (this.stmt.offsetMayBeLowered && high > 0 && this.integers("offset").some(Boolean)) this.doubt += LOOSE;
     const first = integer ? Math.round(detail) : Math.floor(detail);
     const blend = integer ? 0 : detail - first;
 
     const results = (reference ? [0] : CHANNELS).map(() => ({
       value: 0,
-      slack: integer ? 0 : high - low + FILTER_SLACK,
+      slack: integer ? 0 : rangeOf({ isWide: this.isWide }) * (high - low + FILTER_SLACK),
     }));
     for (const [step, weight] of [1 - blend, blend].entries()) {
       if (weight === 0) continue;
@@ -216,6 +219,13 @@ class Lookup {
   }
 }
 
-export function sample(stmt: Sample, lane: Lane, seed: number): Value[] {
-  return new Lookup(stmt, lane, seed).results();
+/** It is an input, so that a counterexample without it has narrow texels. Only the value 3 gives wide ones. */
+const TEXEL_RANGE = newSpace(
+  { kind: "state", name: "range of texels" },
+  { kind: "input", family: "fixed", perLane: false, describe: () => "range of texels (3 for signed and large)" },
+);
+
+export function sample(stmt: Sample, lane: Lane, world: World): Value[] {
+  const isWide = stmt.op !== "lod" && world.read(TEXEL_RANGE, [], 0, 0, "quarter").bits === 3;
+  return new Lookup(stmt, lane, world.seed, isWide).results();
 }

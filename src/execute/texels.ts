@@ -12,21 +12,27 @@ export interface Level {
   hash: number;
   size: number[];
   integer: boolean;
+  /** Whether texels may be negative or large, as they are in a float or 32-bit format. */
+  isWide: boolean;
   /** For a shadow map: a texel reads as 1 if this is at most its depth, else 0. */
   reference?: Blurred;
 }
 
-/** Floats are multiples of 1/16 up to 1, which keeps arithmetic on fetched texels exact. */
-export function texel({ hash, size, integer, reference }: Level, position: number[], channel: number): Blurred {
+const WIDE_RANGE = 4;
+
+/** Floats are multiples of 1/16 up to 1, or of 1/4 from -2 to 2, which keeps arithmetic on fetched texels exact. */
+export function texel({ hash, size, integer, isWide, reference }: Level, position: number[], channel: number): Blurred {
   let word = mix(hash, channel);
   for (let axis = 0; axis < position.length; axis++)
     word = mix(word, ((position[axis] % size[axis]) + size[axis]) % size[axis]);
-  if (integer) return { value: word & 15, slack: 0 };
+  if (integer) return { value: isWide ? word >> (word & 16) : word & 15, slack: 0 };
   const value = (word % 17) / 16;
-  if (!reference) return { value, slack: 0 };
+  if (!reference) return { value: isWide ? WIDE_RANGE * (value - 0.5) : value, slack: 0 };
   const tooClose = reference.slack > 0 && Math.abs(reference.value - value) <= reference.slack;
   return { value: reference.value <= value ? 1 : 0, slack: tooClose ? 1 : 0 };
 }
+
+export const rangeOf = ({ isWide }: Pick<Level, "isWide">): number => (isWide ? WIDE_RANGE : 1);
 
 /** The whole number below, or an unbounded slack if the error leaves that open. */
 export function floorOf({ value, slack }: Blurred): Blurred {
@@ -46,8 +52,8 @@ export function filter(level: Level, position: Blurred[], channel: number): Blur
       slack: nearest.reduce((sum, { slack }) => sum + slack, 0),
     };
   }
-  // Neighbouring texels differ by at most 1, so the result moves no further than the position does.
-  const result = { value: 0, slack: position.reduce((sum, { slack }) => sum + slack, 0) };
+  // Neighbouring texels differ by at most their range, which bounds how far the result moves with the position.
+  const result = { value: 0, slack: rangeOf(level) * position.reduce((sum, { slack }) => sum + slack, 0) };
   const at = position.map(() => 0);
   for (let corner = 0; corner < 1 << position.length; corner++) {
     let weight = 1;

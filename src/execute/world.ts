@@ -1,7 +1,6 @@
 import type { Hint } from "../core/program.js";
 import { mix, Random } from "../core/random.js";
 import { cellId, newSpace, type Space } from "../core/resources.js";
-import { memoized } from "../nir/tree/memo.js";
 import { Sites, type Cell, type Site } from "./sites.js";
 import { drawValue, STYLES, type Pool, type Style } from "./values.js";
 
@@ -13,9 +12,14 @@ export const idOf = ({ space, keys, address, element }: Cell): string => cellId(
 const NO_KEYS: number[] = [];
 const NO_PINS: Pins = new Map();
 
-const choiceSpace = memoized((name) =>
-  newSpace({ kind: "state", name }, { kind: "input", family: "fixed", perLane: false }),
-);
+const choiceSpaces = new Map<string, Space>();
+
+function choiceSpace(name: string, usualLimit = Infinity): Space {
+  const traits = { kind: "input", family: "fixed", perLane: false } as const;
+  if (!choiceSpaces.has(name))
+    choiceSpaces.set(name, newSpace({ kind: "state", name }, { ...traits, usualLimits: [usualLimit] }));
+  return choiceSpaces.get(name)!;
+}
 
 /**
  * Everything outside the shader: a function of the seed and the cell, under an overlay of pinned values. A cell's type
@@ -81,9 +85,9 @@ export class World {
   }
 
   /** A choice about the launch, such as which lanes are active. It is an input like any other. */
-  choose(name: string, draw: (random: Random) => number): number {
+  choose(name: string, draw: (random: Random) => number, usualLimit?: number): number {
     const { length } = this.cells;
-    const cell = this.read(choiceSpace(name), NO_KEYS, 0, 0, "bits");
+    const cell = this.read(choiceSpace(name, usualLimit), NO_KEYS, 0, 0, "bits");
     if (this.cells.length > length) cell.bits = this.pinned(cell) ?? draw(new Random(cell.bits));
     return cell.bits;
   }

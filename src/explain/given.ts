@@ -82,9 +82,9 @@ export class GivenWorld extends World {
     return this.choices.has(space.name);
   }
 
-  override choose(name: string, draw: (random: Random) => number): number {
+  override choose(name: string, draw: (random: Random) => number, usualLimit?: number): number {
     this.choices.add(name);
-    return super.choose(name, draw);
+    return super.choose(name, draw, usualLimit);
   }
 
   override readSite(site: Site, space: Space, keys: number[], address: number, hint: Hint): Cell {

@@ -62,7 +62,7 @@ type Common =
   | "hasBaseWorkgroupId" | "hasBaseGlobalInvocationId" | "permutesLocalIds" | "maxVertices" | "emitsPoints"
   | "bothCountVertices" | "hasIntegerPixelCentre" | "printsInvariance" | "narrows" | "writesImages"
   | "writesMultisampled" | "sampleLayout" | "interpolatesByDeclaration" | "bothLoadInputs"
-  | "movesPreamble" | "attachmentLayer"; // prettier-ignore
+  | "movesPreamble" | "attachmentLayer" | "lowersOffsets" | "shadesAtSample"; // prettier-ignore
 
 /** What is the same for both sides. */
 function bindState(a: Survey, b: Survey, assume: Assumptions): Pick<Binding, Common> {
@@ -91,6 +91,8 @@ function bindState(a: Survey, b: Survey, assume: Assumptions): Pick<Binding, Com
     ),
     movesPreamble: [...b.preambleSlots].some((slot) => !a.preambleSlots.has(slot)),
     attachmentLayer: attachmentLayer(a, b),
+    lowersOffsets: a.offsets !== b.offsets,
+    shadesAtSample: a.reads("sample_pos") && !b.reads("sample_pos") && b.reads("frag_coord"),
     bothLoadInputs: a.numbered.has("shader_in") && b.numbered.has("shader_in"),
     sampleLayout: layout!.name,
   };
@@ -109,6 +111,7 @@ function bindSide(
     movedUniforms: bindMovedUniforms(sides),
     members: bindMembers(sides),
     imagesAsTextures: imagesAsTextures(sides),
+    cubeImages: cubeImages(sides),
     decimals: bindDecimals(sides),
     losesInitializers: isOlder && hasPartialInitializer(own) && (own === other || !hasPartialInitializer(other)),
     discardDemotes: own.kills.has("discard") && (assume.discardIsDemote ?? other.kills.has("demote")),
@@ -129,6 +132,14 @@ function attachmentLayer(a: Survey, b: Survey): Binding["attachmentLayer"] {
   const lowered = a.readsAttachments ? b : a;
   const [only, ...others] = (["layer_id", "view_index"] as const).filter((value) => lowered.reads(value));
   return others.length === 0 ? only : undefined;
+}
+
+function cubeImages({ own, other }: Sides): Binding["cubeImages"] {
+  const cubes = other.imageSizes.filter(({ isCube }) => isCube);
+  if (cubes.length === 0 || own.imageSizes.some(({ isCube }) => isCube)) return undefined;
+  const hasOtherArrays = other.imageSizes.some(({ isCube, isArray }) => !isCube && isArray);
+  if (hasOtherArrays || cubes.some(({ isArray }) => isArray !== cubes[0].isArray)) return "mixed";
+  return cubes[0].isArray ? "cube arrays" : "cubes";
 }
 
 function imagesAsTextures({ own, other }: Sides): Set<string> {
@@ -155,6 +166,8 @@ function forcesSampleShading(side: Survey): boolean {
 function runsPerSample({ own, other, older }: Sides): boolean {
   const isStated = (side: Survey): boolean =>
     side.shader.header.isTerse ? forcesSampleShading(side) : side.shader.header.runsPerSample;
+  // The header may not have recorded it yet on either side.
+  if ([own, other].every((side) => side.reads("sample_id") || side.reads("sample_pos"))) return true;
   if (isStated(own) || !isStated(other)) return isStated(own);
   // A dead read of the sample's number may vanish from a terse dump while the flag, unprinted, stays.
   if (own.shader.header.isTerse) return true;

@@ -26,7 +26,24 @@ function firstOf<Item>(items: Iterable<Item>, find: (item: Item) => string | und
   return undefined;
 }
 
-function headerChange(was: Header, is: Header): string | undefined {
+/** The header's flags that a shader has no more use for, since the code that they describe is gone. */
+function needlessFlags({ kills }: Survey, { body, dispatch }: Code): string[] {
+  let [writes, isOpaque] = [false, false];
+  forEachStmt(body, (stmt) => {
+    writes ||= (stmt.kind === "store" || stmt.kind === "atomic") && stmt.place.space.kind === "memory";
+    isOpaque ||= stmt.kind === "opaque";
+  });
+  if (isOpaque) return [];
+  return [
+    ...(kills.size === 0 ? ["uses_discard"] : []),
+    ...(writes ? [] : ["writes_memory"]),
+    ...(dispatch.crossLane === "none"
+      ? ["needs_coarse_quad_helper_invocations", "needs_full_quad_helper_invocations"]
+      : []),
+  ];
+}
+
+function headerChange(was: Header, is: Header, needless: () => string[]): string | undefined {
   const field = (table: "opaque" | "late") => (name: string) =>
     changed(
       name === "workgroup_size" ? "the workgroup size" : `the header's ${name}`,
@@ -42,7 +59,10 @@ function headerChange(was: Header, is: Header): string | undefined {
   const isQuadsLowered = was.derivativeGroup === "quads" && is.derivativeGroup === "linear";
   return (
     firstOf(printed([...was.opaque.keys(), ...is.opaque.keys()], "opaque"), field("opaque")) ??
-    firstOf(printed(was.late.keys(), "late"), field("late")) ??
+    firstOf(
+      printed(was.late.keys(), "late").filter((name) => is.late.has(name) || !needless().includes(name)),
+      field("late"),
+    ) ??
     firstOf(was.structs, ([name, members]) => changed(name, members, is.structs.get(name) ?? members)) ??
     (hasDistances ? changed("the counts of clip and cull distances", distances(was), distances(is)) : undefined) ??
     (isQuadsLowered ? undefined : changed("the derivative group", was.derivativeGroup, is.derivativeGroup))
@@ -165,7 +185,7 @@ export function stateChange(pair: BoundPair, code: Pair<Code>): string | undefin
   return (
     outputChange(pair, code) ??
     binding.visibleMove ??
-    headerChange(was, is) ??
+    headerChange(was, is, () => needlessFlags(after, code.after)) ??
     subgroupChange(was, is, code) ??
     changed("the entry point's attributes", before.shader.entry?.opaque.join(), after.shader.entry?.opaque.join()) ??
     (before.shader.entry?.isMarkedEntry && !is.isTerse

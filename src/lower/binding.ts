@@ -57,6 +57,12 @@ export interface Binding {
   readonly attachmentLayer: "layer_id" | "view_index" | undefined;
   /** The base names of the image variables that the other shader has as textures. */
   readonly imagesAsTextures: ReadonlySet<string>;
+  /** Whether the two differ in how many lookups have an offset. */
+  readonly lowersOffsets: boolean;
+  /** Set if the other shader asks for the sizes of cube images and this one does not: what they are there. */
+  readonly cubeImages: "cubes" | "cube arrays" | "mixed" | undefined;
+  /** Whether one has replaced the sample's position by the fraction of the fragment's, which it then must be. */
+  readonly shadesAtSample: boolean;
   readonly runsPerSample: boolean;
   readonly hasIntegerPixelCentre: boolean;
   /** Whether only the other shader writes a sample mask. */

@@ -100,6 +100,7 @@ export interface StateOptions {
   /** `driver` for state whose relation to anything else is unknown. */
   family?: Family;
   usualLimits?: readonly number[];
+  fixedInTests?: Space["fixedInTests"];
 }
 
 /** A word of pipeline or resource state, which the world supplies. A plain name is that of a `state`. */
@@ -111,6 +112,7 @@ export function state(context: Context, resource: string | ResourceId, options: 
     family,
     perLane,
     usualLimits,
+    fixedInTests: options.fixedInTests,
     describe: (at, address) =>
       keyOfResource(id) +
       (component === undefined ? "" : `.${LETTERS[address / 4] ?? address / 4}`) +

@@ -35,6 +35,10 @@ export class Survey {
   readonly preambleSlots = new Set<string>();
   /** Whether it reads an input attachment at the fragment's own position, without giving that. */
   readsAttachments = false;
+  /** How many of its lookups have an offset. */
+  offsets = 0;
+  /** For each query of an image's size: whether the image is a cube, and whether it is an array. */
+  readonly imageSizes: { isCube: boolean; isArray: boolean }[] = [];
   copiesStructs = false;
   usesScratch = false;
   usesSharedOffsets = false;
@@ -129,6 +133,7 @@ export class Survey {
       case "tex":
         this.operations.add(op.source.op);
         for (const { role } of op.source.srcs) this.operations.add(role);
+        if (op.sources.has("offset")) this.offsets++;
         if (op.texture.by === "unit") this.numbered.add("texture");
         return;
       case "deref": {
@@ -178,6 +183,8 @@ export class Survey {
       }
       case "image": {
         const writes = meaning.op === "store" || meaning.op === "atomic";
+        if (meaning.op === "size")
+          this.imageSizes.push({ isCube: indices.dimension === "Cube", isArray: indices.numbers.image_array === 1 });
         this.writesImages ||= writes;
         this.writesMultisampled ||= writes && indices.dimension === "MS";
         if (roles[0] === "index") this.numbered.add("image");

@@ -1,7 +1,7 @@
 import { below, isNonZero, masked, plus, range, shift, times, widenBool } from "../nir/spec/alu/idioms.js";
 import { Unsupported, type Hint, type Place, type Reg } from "../core/program.js";
 import { lookUp } from "../nir/spec/fates.js";
-import { placeAt, privateSpace, state, type Context } from "./context.js";
+import { placeAt, privateSpace, state, type Context, type StateOptions } from "./context.js";
 import { laneMask, spreadMask, type LaneRelation } from "./lane-masks.js";
 import { hasWorkgroups } from "./memory/buffers.js";
 
@@ -50,6 +50,8 @@ const groupId = supplied("workgroup_id", 3, "pixel", false, GRID_LIMITS);
 const groupCount = supplied("num_workgroups", 3, "extent", false, GRID_LIMITS);
 const groupSize: Definition = (context) => workgroupSize(context).map((n) => context.e.word(n));
 
+const FIRST: StateOptions = { hint: "handle", fixedInTests: () => 0 };
+
 /** Under quad derivatives, each four lanes are a 2x2 block of the workgroup, and the blocks go row by row. */
 function localIndex(context: Context): Reg {
   const { e } = context;
@@ -60,6 +62,9 @@ function localIndex(context: Context): Reg {
     return e.op("iadd", first, e.builtin("subgroup_invocation"));
   }
   const lane = e.builtin("invocation");
+  // Tests run only the first patch or quad of a workgroup.
+  if (!hasWorkgroups(context.stage))
+    return e.op("iadd", lane, state(context, "first lane of the patch or quad", FIRST));
   if (context.own.shader.header.derivativeGroup !== "quads") return lane;
   const [width, height] = workgroupSize(context);
   if (width % 2 || height % 2) throw new Unsupported("quad derivatives in a workgroup of an odd size");
@@ -176,7 +181,10 @@ const FLOATS: Record<string, Definition> = {
   frag_coord(context) {
     const { e } = context;
     const isInteger = context.binding.hasIntegerPixelCentre;
-    const centre = pixel(context).map((n) => e.op("fadd", e.convert("u2f", n, 32), e.float(isInteger ? 0 : 0.5, 32)));
+    const within = context.binding.shadesAtSample
+      ? FLOATS.sample_pos(context)
+      : range(2).map(() => e.float(isInteger ? 0 : 0.5, 32));
+    const centre = pixel(context).map((n, axis) => e.op("fadd", e.convert("u2f", n, 32), within[axis]));
     return [...centre, ...depth(context), ...inverseW(context)];
   },
   frag_coord_z: depth,

@@ -1,8 +1,8 @@
 import { annotations } from "../../core/annotations.js";
 import { Unsupported, type Hint, type Place, type Reg } from "../../core/program.js";
 import { combinedAccess, NO_ACCESS, type Access } from "../../nir/decode/access.js";
-import type { Dimension, ImageFormat } from "../../nir/decode/surfaces.js";
-import { plus, range } from "../../nir/spec/alu/idioms.js";
+import { handleOf, type Dimension, type ImageFormat } from "../../nir/decode/surfaces.js";
+import { plus, range, times } from "../../nir/spec/alu/idioms.js";
 import type { Call } from "../call.js";
 import { hintFor, LETTERS, placeAt, resize, spaceFor, type Context } from "../context.js";
 import { accessAnnotations, unlessSkipped } from "../memory/access.js";
@@ -129,6 +129,26 @@ function loadTexel(context: Context, call: Call, layout: SampleLayout, image: Im
   );
 }
 
+/** A lowering asks for a cube's size as that of a 2D array, which has a layer for each face. */
+function imageSize(context: Context, call: Call, image: Image): Reg[] {
+  const { e, binding } = context;
+  const level = e.convert("u2u", call.scalar("lod"), 32);
+  if (image.shape.dim !== "2D" || !image.shape.array) return sizeAtLevel(context, image, level);
+  const declared = call.has("deref") ? handleOf(call.pointer("deref").type)?.shape : undefined;
+  const cubes = !declared
+    ? binding.cubeImages
+    : declared.dim !== "Cube"
+      ? undefined
+      : declared.array
+        ? "cube arrays"
+        : "cubes";
+  if (cubes === "mixed") throw new Unsupported("the size of an image that may be a cube");
+  if (!cubes) return sizeAtLevel(context, image, level);
+  const shape = { dim: "Cube", array: cubes === "cube arrays", shadow: false } as const;
+  const [width, height, layers = e.word(1)] = sizeAtLevel(context, { handle: image.handle, shape }, level);
+  return [width, height, times(e, layers, 6)];
+}
+
 export function lowerImageAccess(
   context: Context,
   call: Call,
@@ -161,13 +181,7 @@ export function lowerImageAccess(
         return [result];
       });
     case "size":
-      return fitted(
-        context,
-        sizeAtLevel(context, image, e.convert("u2u", call.scalar("lod"), 32)),
-        components,
-        bits,
-        "u2u",
-      );
+      return fitted(context, imageSize(context, call, image), components, bits, "u2u");
     case "samples":
       return [e.convert("u2u", countOf(context, log2SamplesOf(context, layout, image.handle)), bits)];
   }

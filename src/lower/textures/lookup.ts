@@ -45,7 +45,9 @@ function guessedShape(context: Context, tex: TexInstr, sources: Lookup["sources"
   const dim = tex.dimension ?? (isMultisampled ? "MS" : count < 2 ? "1D" : count === 2 ? "2D" : "3D");
   const flat = { dim, array: false, shadow: sources.has("comparator") };
   const guess = { ...flat, array: count > axesOf(flat) };
-  noteUse(context, `guessed ${Object.values(guess)}`, true);
+  // It may be a cube array, whose size a lowering divides.
+  const divisions = tex.op.action === "size" && !tex.dimension ? ` beside ${context.own.divisions} divisions` : "";
+  noteUse(context, `guessed ${Object.values(guess)}${divisions}`, true);
   return guess;
 }
 

@@ -11,13 +11,22 @@ function seenAs({ surface, view }: Lookup): Surface {
   return surface.shape.dim === "Rect" ? { ...surface, shape: { ...surface.shape, dim: view } } : surface;
 }
 
-function emitSample({ e }: Context, lookup: Lookup, op: Sample["op"], operands: Sample["operands"]): Reg[] {
+function emitSample({ e, binding }: Context, lookup: Lookup, op: Sample["op"], operands: Sample["operands"]): Reg[] {
   const dsts = range(4).map(() => e.fresh(32));
   const { tex } = lookup;
   // A texture that is apart from its sampler does not say whether it is compared.
   const shape = { ...seenAs(lookup).shape, shadow: operands.comparator !== undefined };
   const channel = tex.source.gatherComponent ?? 0;
-  e.emit({ kind: "sample", dsts, op, shape, integer: tex.type !== "float", channel, operands });
+  e.emit({
+    kind: "sample",
+    dsts,
+    op,
+    shape,
+    integer: tex.type !== "float",
+    channel,
+    operands,
+    offsetMayBeLowered: binding.lowersOffsets,
+  });
   return dsts;
 }
 
