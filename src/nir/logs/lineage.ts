@@ -3,6 +3,7 @@ import { memoized } from "../tree/memo.js";
 
 /** Header fields that compiling sets and never clears. */
 const MILESTONES = ["\nflrp_lowered: ", "\nfirst_ubo_is_default_ubo: ", "\nubos: "];
+const IO_LOWERED = "\nio_lowered: true";
 const OPERATIONS = /(?:= | @|[\t ]intrinsic )(@|intrinsic )?(?:\(\w+\))?([a-z]\w*)/g;
 /** Any pass may bring these back. */
 const GLUE = /^(?:mov|vec\d+|load_const|undefined|phi|deref_\w+|@copy_deref)$/;
@@ -68,7 +69,7 @@ export class Lineage {
     if (milestones.some((milestone) => !next.milestones.includes(milestone))) return false;
     const added = [...next.operations].filter((operation) => !operations.has(operation));
     const removed = [...operations].filter((operation) => !next.operations.has(operation));
-    const revived = added.filter((operation) => this.removedAt.has(operation) && !this.isScaffolding(operation, dump));
+    const revived = added.filter((operation) => this.removedAt.has(operation) && !this.isScaffolding(operation, dump) && !this.isUnlowered(operation, dump));
     if (revived.length > 0 && this.startsOver(dump, revived, removed)) return false;
 
     this.steps++;
@@ -84,6 +85,12 @@ export class Lineage {
   private isScaffolding(operation: string, dump: Dump): boolean {
     if (!DEREF_ACCESS.test(operation) || !this.isNewPass(dump)) return false;
     return LOCAL_DEREF.test(dump.text) && !GLOBAL_DEREF.test(dump.text);
+  }
+
+  /** Interpolation goes back to variables together with the rest of I/O. */
+  private isUnlowered(operation: string, dump: Dump): boolean {
+    const isUndone = this.text.includes(IO_LOWERED) && !dump.text.includes(IO_LOWERED);
+    return operation.startsWith("@interp_deref_") && isUndone && this.isNewPass(dump);
   }
 
   private isNewPass({ labelled, hash, passes }: Dump): boolean {
