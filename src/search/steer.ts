@@ -6,7 +6,7 @@ import type { Suggestion } from "../execute/lane.js";
 import { CHOICES } from "../execute/launch.js";
 import type { Cell } from "../execute/sites.js";
 import { drawValue, STATE_LIMITS, STYLES, type Pool } from "../execute/values.js";
-import type { World } from "../execute/world.js";
+import type { Pins, World } from "../execute/world.js";
 
 export type Changes = [id: string, bits: number][];
 
@@ -42,6 +42,16 @@ export function satisfy(suggestions: Suggestion[], random: Random): Changes {
   const changes: Changes = [];
   for (const suggestion of chosen.slice(-count)) for (const each of follow(suggestion, 0, false)) changes.push(each);
   return changes;
+}
+
+/** The solver does not compute floats, so it may pin a word of another texel than the run reads. This moves such pins. */
+export function atKeysRead({ cells }: World, pins: Pins): Changes {
+  const withoutKeys = (id: string): string => id.replace(/\[[\d,]*\](?=\+\d+$)/, "");
+  const byWord = new Map([...pins].map(([id, bits]) => [withoutKeys(id), bits]));
+  return cells.flatMap(({ keys, site: { id } }): Changes => {
+    const bits = keys.length > 1 && !pins.has(id) ? byWord.get(withoutKeys(id)) : undefined;
+    return bits === undefined ? [] : [[id, bits]];
+  });
 }
 
 /** Lands on or beside one comparison, or failing that gives one input a new value. */

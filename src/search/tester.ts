@@ -14,7 +14,7 @@ import { compareCalls } from "./calls.js";
 import { Chain } from "./chain.js";
 import { Comparison, type Difference, type Setting, type Sighting } from "./compare.js";
 import { Conduct } from "./conduct.js";
-import { perturb, satisfy, staged } from "./steer.js";
+import { atKeysRead, perturb, satisfy, staged } from "./steer.js";
 
 export interface Witness {
   world: World;
@@ -170,7 +170,9 @@ export class Tester {
     for (let index = 0; index < 6 && !this.witness; index++) {
       // A run that does not end burns all its fuel, and the next is likely to do the same.
       if (this.beforeUnfinished > beforeUnfinished && this.cost - cost >= STUBBORN_COST) return;
-      this.attempt(this.worldAt(index).with(pins));
+      const { world } = this.attempt(this.worldAt(index).with(pins));
+      const moved = atKeysRead(world, pins);
+      if (moved.length > 0 && !this.witness) this.attempt(world.with(moved));
     }
   }
 
