@@ -69,7 +69,10 @@ export class Lineage {
     if (milestones.some((milestone) => !next.milestones.includes(milestone))) return false;
     const added = [...next.operations].filter((operation) => !operations.has(operation));
     const removed = [...operations].filter((operation) => !next.operations.has(operation));
-    const revived = added.filter((operation) => this.removedAt.has(operation) && !this.isScaffolding(operation, dump) && !this.isUnlowered(operation, dump));
+    const revived = added.filter(
+      (operation) =>
+        this.removedAt.has(operation) && !this.isScaffolding(operation, dump) && !this.isUnlowered(operation, dump),
+    );
     if (revived.length > 0 && this.startsOver(dump, revived, removed)) return false;
 
     this.steps++;

@@ -13,7 +13,7 @@ import { dimensionOf } from "../../nir/decode/surfaces.js";
 import { plus, range } from "../../nir/spec/alu/idioms.js";
 import type { Tex } from "../../nir/tree/types.js";
 import { listingOf } from "../common/listing.js";
-import { isIntel } from "./marks.js";
+import { hasLateOperations, isIntel } from "./marks.js";
 import { GROUPS, groupOf, IN_DRIVER_BLOCK, indicesOf, unitsInUse, type Group } from "./resource-indices.js";
 
 /** From its `first` entry on, a group holds the resources with these indices. Without a list it holds them all. */
@@ -146,7 +146,7 @@ export const BINDING_TABLE: Convention<Table> = {
   recognise(before, after) {
     const [was, is] = [before.shader.header, after.shader.header];
     if (!was.hasDefaultBlock || !is.hasDefaultBlock || was.blockCount !== is.blockCount) return undefined;
-    const renumbered = renumbering(before, after);
+    const renumbered = hasLateOperations(before) ? undefined : renumbering(before, after);
     if (renumbered || !after.numbered.has("texture") || !isIntel(before)) return renumbered;
     const table = { sections: { texture: sharedTextures(before, after) } };
     return { before: table, after: table };

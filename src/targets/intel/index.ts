@@ -27,6 +27,7 @@ import { lowerPushData, PUSH_LAYOUT, PUSHED_UBOS } from "./push-data.js";
 import { HEADER_OFFSETS, lowerResourceInfo, NARROW_FETCHES, SAMPLER_MESSAGES, SIZES_BY_SAMPLER } from "./sampler.js";
 import { PACKED_TEXELS } from "./storage-images.js";
 import { SIMD_WIDTH } from "./subgroups.js";
+import { URB_LOWERING } from "./urb-lowering.js";
 import { URB_INPUTS, URB_OUTPUTS } from "./urb.js";
 
 const fetchMcs: LowerTexture = (context, lookup, layout) => {
@@ -66,6 +67,7 @@ export const INTEL: Target = {
     SIZES_BY_SAMPLER,
     NARROW_FETCHES,
     HEADER_OFFSETS,
+    URB_LOWERING,
     URB_OUTPUTS,
     URB_INPUTS,
   ],

@@ -3,6 +3,7 @@ import { decodeIo } from "../../nir/decode/io.js";
 import { listingOf, perSurvey } from "../common/listing.js";
 import { locationOf } from "../common/varyings.js";
 
+const SIMD_WIDTH = "load_simd_width_intel";
 const FIRST_COLOUR_TARGET = 4;
 const FIRST_GENERIC_ATTRIBUTE = 15;
 
@@ -28,9 +29,14 @@ function numbersByLocation(survey: Survey): boolean {
     });
 }
 
-export const hasIntelOperations = perSurvey(({ operations }) =>
-  [...operations].some((name) => name.endsWith("_intel") || name === "load_fs_input_interp_deltas"),
+/** Those that only appear once the binding table is made. */
+export const hasLateOperations = perSurvey(({ operations }) =>
+  [...operations].some(
+    (name) => (name.endsWith("_intel") && name !== SIMD_WIDTH) || name === "load_fs_input_interp_deltas",
+  ),
 );
 
 /** Whether the text shows that Intel's back end has begun on the shader. */
-export const isIntel = perSurvey((survey) => hasIntelOperations(survey) || numbersByLocation(survey));
+export const isIntel = perSurvey(
+  (survey) => hasLateOperations(survey) || survey.operations.has(SIMD_WIDTH) || numbersByLocation(survey),
+);
