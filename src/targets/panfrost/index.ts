@@ -4,8 +4,10 @@ import { byConvention, lowered, type LowerIntrinsic, type Target } from "../../l
 import { eachOf, inert } from "../../nir/spec/fates.js";
 import { opaqueRows, PURE, READS_MEMORY, READS_STATE, row, WORST_CASE } from "../../nir/spec/intrinsics/op.js";
 import { SAMPLE_POSITIONS, SSBO_ADDRESSES } from "./addresses.js";
+import { BUFFERS_AFTER_IMAGES, IMAGES_AFTER_ATTRIBUTES } from "./attribute-entries.js";
 import { FRAGMENT_OUTPUTS } from "./fragment-outputs.js";
 import { MULTISAMPLED_IMAGES } from "./multisampled-images.js";
+import { CLAMPED_POINT_SIZE } from "./point-size.js";
 import { SPECIALISATIONS } from "./specialisation.js";
 import { SYSTEM_VALUE_BLOCK } from "./system-block.js";
 import { RESOURCE_TABLES } from "./tables.js";
@@ -46,6 +48,9 @@ export const PANFROST: Target = {
     SSBO_ADDRESSES,
     SAMPLE_POSITIONS,
     MULTISAMPLED_IMAGES,
+    IMAGES_AFTER_ATTRIBUTES,
+    BUFFERS_AFTER_IMAGES,
+    CLAMPED_POINT_SIZE,
   ],
   intrinsics: {
     load_coverage_mask_pan: COVERAGE,
