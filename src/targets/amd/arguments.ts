@@ -37,6 +37,16 @@ const WHOLE_WORDS = new Set([
 /** Values that a driver may know when it compiles, with the only constant that it can then be. */
 const KNOWN_EARLY: Record<string, number | "any"> = { subgroup_id: 0, num_subgroups: 1, patch_vertices_in: "any" };
 
+const WIDEST_WAVE = 64;
+
+/** 0 along an axis whose size is not fixed. */
+const workgroupSize = ({ header }: Ledger): number[] => header.workgroup_size?.match(/\d+/g)?.map(Number) ?? [0, 0, 0];
+
+function assumeOneWave(ledger: Ledger, lanes: number): void {
+  const invocations = workgroupSize(ledger).reduce((product, size) => product * size);
+  if (invocations > lanes) ledger.refuse(`after takes a workgroup of ${invocations} invocations to be one wave`);
+}
+
 function bitsOf(term: Term): Storage | undefined {
   const { word, first, bits } = fieldOf(term);
   const storage = storageOf(word);
@@ -77,6 +87,7 @@ function placePacked(name: string, term: Term, ledger: Ledger): boolean {
   if (name === "subgroup_id" && placeWaveOfPatch(term, ledger)) return true;
   const known = lookUp(KNOWN_EARLY, name);
   if (term.value !== undefined && (known === "any" || known === constantOf(term))) {
+    if (known !== "any") assumeOneWave(ledger, WIDEST_WAVE);
     ledger.assume(name, `the constant ${constantOf(term)}`);
     return true;
   }
@@ -97,6 +108,7 @@ function placeLocalIndex(term: Term, ledger: Ledger): boolean {
   const { constant, parts } = sumOf(addend);
   if (constant !== 0 || parts.length > 1) return false;
   if (parts.length === 0) {
+    assumeOneWave(ledger, lanes);
     ledger.assume("subgroup_id", "the constant 0");
     return true;
   }
@@ -111,7 +123,7 @@ function placeLocalIndex(term: Term, ledger: Ledger): boolean {
 /** A register has ten bits for each axis, or each axis has its own. The field may end once it has all ids. */
 function placeLocalId(before: Term, after: Term, ledger: Ledger): boolean {
   const axis = before.component;
-  const size = Number(ledger.header.workgroup_size?.match(/\d+/g)?.[axis] ?? 0) || 1024;
+  const size = workgroupSize(ledger)[axis] || 1024;
   const name = nameOfValue(before);
   if (size === 1 && after.value === 0n) return true;
   return claimField(name, after, ledger, (first, bits) => (first === 10 * axis || bits === 32) && 2 ** bits >= size);
