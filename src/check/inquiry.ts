@@ -2,6 +2,7 @@ import type { Shader } from "../nir/tree/types.js";
 import type { Code, Pair } from "../core/program.js";
 import { USUAL_READING, type Reading } from "../core/reading.js";
 import { annotationConflict } from "../link/annotations.js";
+import { usesHardwareInterface } from "../link/hardware-interface.js";
 import { BoundPair } from "../link/pair.js";
 import { stateChange } from "../link/state.js";
 import { lostUniformity } from "../link/uniformity.js";
@@ -67,7 +68,9 @@ export class Inquiry {
   }
 
   get changes(): InterfaceChanges {
-    return (this.interface ??= interfaceChanges(this.pair, this.options.linked));
+    // Drivers compile the stages side by side, so their dumps still alternate when linking is long over.
+    const mayBeLinked = (): boolean => Boolean(this.options.linked) && !usesHardwareInterface(this.shaders[0]);
+    return (this.interface ??= interfaceChanges(this.pair, mayBeLinked()));
   }
 
   get analysis(): Analysis {

@@ -139,12 +139,16 @@ export const STATE_LIMITS: Partial<Record<Hint, [least: number, most: number]>> 
   handle: [0, -1],
 };
 
+/** Small halves, bytes and nibbles. */
+const SMALL_FIELDS = [0x00030003, 0x00030003, 0x03030303, 0x03030303, 0x33333333];
+
 /** A word of several small numbers. Most must be in range at once, so most bits are clear. */
 function fields(random: Random, style: Style, pool: Pool): Bits {
-  if (style === "wide" || style === "wild") return random.word();
-  if (random.oneIn(4)) return wrapBits(integer(random, style, pool, 32), 32);
-  const sparse = random.word() & (random.oneIn(2) ? 0x33333333 : random.word());
-  return (random.oneIn(2) ? sparse & random.word() : sparse) >>> 0;
+  if (style === "wild") return random.word();
+  if (random.oneIn(6)) return wrapBits(integer(random, style, pool, 32), 32);
+  // A field that holds a size less one is often all ones, and only then does adding the one carry far.
+  if (random.oneIn(4)) return random.oneIn(2) ? 0xffffffff : (random.word() | random.word() | random.word()) >>> 0;
+  return (random.word() & (random.oneIn(4) ? random.word() & random.word() : random.pick(SMALL_FIELDS))) >>> 0;
 }
 
 /** A value for a cell: 64 bits for `double` and `long`, otherwise 32. */

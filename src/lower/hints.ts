@@ -4,7 +4,7 @@ import type { Code, Hint, Reg } from "../core/program.js";
 import { isMemory, type Space } from "../core/resources.js";
 import { forEachStmt } from "../core/statements.js";
 
-const RANK: Partial<Record<Hint, number>> = { int: 1, extent: 2, long: 2, half: 3, float: 4, double: 5, bool: 6 };
+const RANK: Partial<Record<Hint, number>> = { int: 1, long: 2, half: 3, float: 4, double: 5, bool: 6 };
 const FLOAT_HINTS: Record<number, Hint> = { 16: "half", 32: "float", 64: "double" };
 
 /** Gives each untyped load the type that its value is used as, following it through copies and variables. */
@@ -38,9 +38,6 @@ export function inferHints({ body, widths, constants }: Code): void {
     else if (stmt.kind === "sample" && stmt.op === "fetch")
       for (const reg of Object.values(stmt.operands).flat()) uses.push([reg, "int"]);
     if ("place" in stmt) for (const reg of [stmt.place.address, ...stmt.place.keys]) uses.push([reg, "int"]);
-    // The third of a buffer descriptor's four words is its size, which often bounds a loop.
-    if ("place" in stmt && isMemory(stmt.place.space, "ssbo") && stmt.place.keys.length === 4)
-      uses.push([stmt.place.keys[2], "extent"]);
     if (stmt.kind === "atomic" && !FLOAT_UPDATES.has(stmt.op)) uses.push([stmt.data, "int"]);
     if (stmt.kind !== "alu") return;
 
@@ -64,8 +61,11 @@ export function inferHints({ body, widths, constants }: Code): void {
   const packed = new Set(shifted.map(find));
   const isPacked = (reg: Reg, space: Space): boolean =>
     hintOf(reg) === "int" && packed.has(find(reg)) && (space.family === "driver" || isMemory(space, "global memory"));
+  // What a driver supplies in 64 bits is a pointer, and is aligned.
+  const hintOfLoad = (reg: Reg, space: Space): Hint =>
+    isPacked(reg, space) ? "fields" : space.family === "driver" && hintOf(reg) === "long" ? "size" : hintOf(reg);
   forEachStmt(body, (stmt) => {
-    if (stmt.kind === "load") stmt.hint ??= isPacked(stmt.dst, stmt.place.space) ? "fields" : hintOf(stmt.dst);
+    if (stmt.kind === "load") stmt.hint ??= hintOfLoad(stmt.dst, stmt.place.space);
     else if (stmt.kind === "opaque") stmt.hints = stmt.dsts.map(hintOf);
   });
 }

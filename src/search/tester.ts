@@ -35,7 +35,7 @@ const RUNS = 400;
 const STUBBORN_RUNS = 1500;
 /** Costs are counted in operations, never in time, so that verdicts do not depend on the machine. */
 const COST = 120_000;
-/** A scenario runs several lanes, whose decisions only few inputs change. */
+/** A scenario runs several lanes, whose decisions only few inputs change. Few packed words have all fields in range. */
 const STAGED_COST = 600_000;
 const STUBBORN_COST = 1_000_000;
 /** What is spent on reaching a block grows with the shader, up to `STUBBORN_COST`. */
@@ -55,6 +55,12 @@ const PROBE_FUEL_FACTOR = 50;
  * all such results are the integer 1, and again when they are the float 1, rests on none of that.
  */
 const OPAQUE_FILLS = [1, 0x3f800000];
+
+function readsFields({ body }: Program): boolean {
+  let found = false;
+  forEachStmt(body, (stmt) => (found ||= stmt.kind === "load" && stmt.hint === "fields"));
+  return found;
+}
 
 function preservesSpecials({ body }: Program): boolean {
   let found = false;
@@ -128,7 +134,7 @@ export class Tester {
     };
     this.conduct = new Conduct({ before, after });
     this.pool = poolOf(stages.flatMap((pair) => [pair.before, pair.after]));
-    this.usualCost = before.footprint.scenario ? STAGED_COST : COST;
+    this.usualCost = before.footprint.scenario || readsFields(before) ? STAGED_COST : COST;
     this.random = new Random(seed);
     this.unreached = [new Set(changed[0]), new Set(changed[1])];
     this.seen = [before, after].map(({ blocks }) => new Uint8Array(blocks.length));

@@ -192,6 +192,9 @@ export function placeArgument(before: Term, after: Term, ledger: Ledger): boolea
       const isOneMore = after.op === "iadd" && after.args[1].value === 1n;
       return isOneMore ? placePacked(`${name} - 1`, after.args[0], ledger) : placePacked(name, after, ledger);
     }
+    case "vulkan_descriptor":
+      // The third word is where the buffer starts, which its descriptor now holds.
+      return before.component === 2 && after.value === 0n;
     case "push_constant":
       return placePushConstant(before, after, ledger);
     default:
