@@ -109,6 +109,17 @@ export const listingOf = perSurvey((survey) => new Listing(survey));
 export const hasAny = ({ operations }: Survey, ...names: string[]): boolean =>
   names.some((name) => operations.has(name));
 
+/** The constant that stands wherever `before` has the intrinsic. */
+export function inlinedValue(before: Survey, after: Survey, intrinsic: string): number | undefined {
+  const [older, newer] = [listingOf(before), listingOf(after)];
+  if (older.instrs.length !== newer.instrs.length) return undefined;
+  const values = older.named(intrinsic).map((instr) => {
+    const replacement = newer.instrs[older.positionOf(instr)];
+    return replacement.kind === "const" ? Number(replacement.values[0]) : undefined;
+  });
+  return new Set(values).size === 1 ? values[0] : undefined;
+}
+
 /** Equal for two shaders whose declarations give a driver the same inputs, or outputs, to lay out. */
 export function declaredInterface({ shader }: Survey, mode: "shader_in" | "shader_out"): string {
   return shader.variables

@@ -22,6 +22,7 @@ import { textureRow } from "../../nir/spec/textures.js";
 import { BINDING_TABLE } from "./binding-table.js";
 import { FIXED_POINT_OFFSETS, INTERPOLATION_BY_DELTAS, lowerDeltas } from "./interpolation.js";
 import { MCS, mcsOf } from "./mcs.js";
+import { CLAMPED_VERTICES, FIXED_PATCH_SIZE } from "./patches.js";
 import { INTEGER_PIXEL_CENTRES, SHADED_PER_SAMPLE, SINGLE_SAMPLED } from "./pixels.js";
 import { lowerPushData, PUSH_LAYOUT, PUSHED_UBOS } from "./push-data.js";
 import { HEADER_OFFSETS, lowerResourceInfo, NARROW_FETCHES, SAMPLER_MESSAGES, SIZES_BY_SAMPLER } from "./sampler.js";
@@ -67,6 +68,8 @@ export const INTEL: Target = {
     SIZES_BY_SAMPLER,
     NARROW_FETCHES,
     HEADER_OFFSETS,
+    CLAMPED_VERTICES,
+    FIXED_PATCH_SIZE,
     URB_LOWERING,
     URB_OUTPUTS,
     URB_INPUTS,

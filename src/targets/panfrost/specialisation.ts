@@ -1,8 +1,7 @@
 /** Values that tell a shader about the pipeline, and that the driver may later replace by constants. */
 import { Unsupported } from "../../core/program.js";
 import type { Convention, Recognition } from "../../lower/convention.js";
-import type { Survey } from "../../lower/survey.js";
-import { listingOf } from "../common/listing.js";
+import { inlinedValue } from "../common/listing.js";
 
 interface Switch {
   intrinsic: string;
@@ -16,17 +15,6 @@ const SWITCHES: Switch[] = [
   { intrinsic: "load_noperspective_varyings_pan", neutral: 0, assumption: "no varying is noperspective" },
   { intrinsic: "load_multisampled_pan", neutral: -1, assumption: "the framebuffer is multisampled" },
 ];
-
-/** The constant that stands wherever `before` has the intrinsic. */
-function inlinedValue(before: Survey, after: Survey, intrinsic: string): number | undefined {
-  const [older, newer] = [listingOf(before), listingOf(after)];
-  if (older.instrs.length !== newer.instrs.length) return undefined;
-  const values = older.named(intrinsic).map((instr) => {
-    const replacement = newer.instrs[older.positionOf(instr)];
-    return replacement.kind === "const" ? Number(replacement.values[0]) : undefined;
-  });
-  return new Set(values).size === 1 ? values[0] : undefined;
-}
 
 function conventionFor({ intrinsic, neutral, assumption }: Switch): Convention<number | "unknown"> {
   return {
