@@ -167,7 +167,8 @@ function runsPerSample({ own, other, older }: Sides): boolean {
   const isStated = (side: Survey): boolean =>
     side.shader.header.isTerse ? forcesSampleShading(side) : side.shader.header.runsPerSample;
   // The header may not have recorded it yet on either side.
-  if ([own, other].every((side) => side.reads("sample_id") || side.reads("sample_pos"))) return true;
+  if ([own, other].every((side) => !isStated(side) && (side.reads("sample_id") || side.reads("sample_pos"))))
+    return true;
   if (isStated(own) || !isStated(other)) return isStated(own);
   // A dead read of the sample's number may vanish from a terse dump while the flag, unprinted, stays.
   if (own.shader.header.isTerse) return true;

@@ -77,7 +77,10 @@ function byName(context: Context, variable: DecodedVariable, role: VariableRole,
   const isUnique = context.own.namesake(variable) !== undefined || isSplitSampler(context, variable);
   if (!isUnique) {
     const peers = context.own.shader.variables.filter(({ mode }) => mode === variable.mode);
-    context.notes.layouts.set(traits.family, { key: peers.map(({ name }) => name).join(), isUncertain: true });
+    context.notes.layouts.set(traits.family, {
+      key: peers.map(({ name }) => name).join(),
+      isUncertain: variable.handle !== undefined,
+    });
   }
   const name = isUnique ? variable.baseName : variable.name;
   return { kind: "name", id: { kind: "variable", role, name, path: "", declaredAs: variable.baseName }, traits };

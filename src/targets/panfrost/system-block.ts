@@ -34,7 +34,10 @@ const understatesRange = perSurvey((survey): boolean => {
 
 function gainsBlock(before: Survey, after: Survey): boolean {
   const [was, is] = [before.shader.header, after.shader.header];
-  return was.hasDefaultBlock && is.hasDefaultBlock && is.blockCount === Math.max(was.blockCount, SYSTEM_BLOCK) + 1;
+  const loads = (survey: Survey): number => listingOf(survey).named("load_ubo").length;
+  const hasOneMore =
+    was.hasDefaultBlock && is.hasDefaultBlock && is.blockCount === Math.max(was.blockCount, SYSTEM_BLOCK) + 1;
+  return hasOneMore && loads(after) > loads(before);
 }
 
 /** Equal for two instructions that ask for the same value. */
