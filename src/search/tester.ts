@@ -285,6 +285,8 @@ export class Tester {
     if (isPlain) this.plain++;
     if (isPlain && comparison.excused === "gross") this.plainGross++;
     this.inexact ||= comparison.excused !== undefined || calls.isInexact;
+    // Any difference would have been excused, so the blocks of this run have not been tested.
+    if (before.findings.fragile && comparison.excused === "gross") return trial;
     const isNovel = this.isNovel(before, 0);
     if (this.isNovel(after, 1) || isNovel) this.promising.push(trial);
     return trial;

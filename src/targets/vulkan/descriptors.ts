@@ -35,7 +35,7 @@ function descriptor(context: Context, call: Call, name: string, keys: Reg[], cod
     perLane: false,
     fixedInTests: (at, address) => usualWords(call, code(at))[address >> 2],
   }));
-  return e.annotated(annotations({ state: call.indices.words }), () =>
+  return e.annotated(annotations({ state: { desc_type: "none", resource_type: "none", ...call.indices.words } }), () =>
     range(components).map((i) => loadScalar(context, placeAt(space, keys, e.word((i * bits) / 8)), bits, "handle")),
   );
 }
