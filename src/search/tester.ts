@@ -1,34 +1,16 @@
 import type { Pair, Program } from "../core/program.js";
 import { mix, Random } from "../core/random.js";
-import type { Family } from "../core/resources.js";
 import { forEachStmt } from "../core/statements.js";
-import type { Suggestion } from "../execute/lane.js";
-import { commonDispatch } from "../execute/launch.js";
 import type { Execution } from "../execute/machine.js";
 import { Sites } from "../execute/sites.js";
 import { poolOf, STYLES, type Pool } from "../execute/values.js";
 import { World, type Pins } from "../execute/world.js";
-import { isLinkable, type InterfaceChanges } from "../link/doubts.js";
+import type { InterfaceChanges } from "../link/doubts.js";
 import type { LearnedBinding } from "../link/learned.js";
-import { compareCalls } from "./calls.js";
-import { Chain } from "./chain.js";
-import { Comparison, type Difference, type Setting, type Sighting } from "./compare.js";
-import { Conduct } from "./conduct.js";
+import { Examiner, type Trial } from "./examiner.js";
 import { atKeysRead, perturb, satisfy, staged } from "./steer.js";
 
-export interface Witness {
-  world: World;
-  difference: Difference;
-  stages: Pair[];
-  /** The tester that found it, which can try other worlds under the same rules. */
-  tester: Tester;
-}
-
-interface Trial {
-  world: World;
-  /** Of before, and of after. */
-  suggestions: Suggestion[][];
-}
+export type { Witness } from "./examiner.js";
 
 const RUNS = 400;
 /** While a changed block is still unreached, or nothing defined has been seen. */
@@ -43,18 +25,6 @@ const REACHING_COST = { least: 300_000, perStatement: 1000 };
 /** One world in so many ignores the shaders' scenarios. */
 const UNSTAGED = 13;
 const MIN_RUNS = 30;
-const LONGEST_LOOP = 5000;
-const MAX_FUEL = 4_000_000;
-/** A rewritten shader may take this many times the operations, as when an indirect index becomes a tree of ifs. */
-const AFTER_FUEL_FACTOR = 30;
-/** A traced program has a probe for every instruction, even for those that lower to nothing. */
-const PROBE_FUEL_FACTOR = 50;
-
-/**
- * A pass may know an opaque result to be small, nonzero, aligned or a float from 0 to 1. A difference that shows when
- * all such results are the integer 1, and again when they are the float 1, rests on none of that.
- */
-const OPAQUE_FILLS = [1, 0x3f800000];
 
 function readsFields({ body }: Program): boolean {
   let found = false;
@@ -62,51 +32,12 @@ function readsFields({ body }: Program): boolean {
   return found;
 }
 
-function preservesSpecials({ body }: Program): boolean {
-  let found = false;
-  forEachStmt(
-    body,
-    (stmt) =>
-      (found ||=
-        stmt.kind === "alu" && (stmt.rules.preserveNan || stmt.rules.preserveInf || stmt.rules.preserveSignedZero)),
-  );
-  return found;
-}
-
-/** Runs a pair in many worlds and keeps the evidence. */
-export class Tester {
-  runs = 0;
-  /** The runs in which something defined was compared. */
-  informative = 0;
-  /** Of the runs on unsteered, finite inputs: how many were informative, and how many had a gross gap excused. */
-  plain = 0;
-  plainGross = 0;
-  inexact = false;
-  beforeUnfinished = 0;
-  afterUnfinished = 0;
-  /** Runs that disagreed while lanes raced, and informative runs without a race. */
-  racyDisagreements = 0;
-  orderly = 0;
-  dropped?: string;
-  /** Something that only *after* does, which makes its behaviour undefined without any value being seen to differ. */
-  hazard?: string;
-  /** A change to operations without a model, or a difference that depends on what they give. */
-  unmodelled?: string;
-  /** A difference that stands whatever the interface did. */
-  witness?: Witness;
-  /** A difference that a change of interface may explain. */
-  doubtful?: Witness;
+/** Chooses the worlds in which a pair runs, and when it has run in enough. */
+export class Tester extends Examiner {
   /** For each side, the changed blocks that no informative run has entered yet. */
   readonly unreached: [Set<number>, Set<number>];
 
   private readonly usualCost: number;
-  private cost = 0;
-  private longestTried = 16;
-  private fuel: number;
-  private machines: [Chain, Chain];
-  private readonly setting: Setting;
-  private readonly conduct: Conduct;
-  private isTraced = false;
   private readonly pool: Pool;
   private readonly random: Random;
   private readonly seen: Uint8Array[];
@@ -115,38 +46,19 @@ export class Tester {
   private readonly promising: Trial[] = [];
 
   constructor(
-    /** The last is the one under test. Any before it feed it. */
-    private readonly stages: Pair[],
-    private readonly changes: InterfaceChanges,
+    stages: Pair[],
+    changes: InterfaceChanges,
     changed: [Set<number>, Set<number>],
     private readonly seed: number,
-    private readonly learned?: LearnedBinding,
+    learned?: LearnedBinding,
   ) {
+    super(stages, changes, learned);
     const { before, after } = stages[stages.length - 1];
-    const dispatch = commonDispatch([before, after]);
-    this.machines = [new Chain(stages, "before"), new Chain(stages, "after")];
-    this.setting = {
-      stage: before.stage,
-      dispatch,
-      isDropped: changes.isDropped,
-      unobserved: before.footprint.unobserved ?? after.footprint.unobserved,
-      preservesSpecials: preservesSpecials(before),
-    };
-    this.conduct = new Conduct({ before, after });
     this.pool = poolOf(stages.flatMap((pair) => [pair.before, pair.after]));
     this.usualCost = before.footprint.scenario || readsFields(before) ? STAGED_COST : COST;
     this.random = new Random(seed);
     this.unreached = [new Set(changed[0]), new Set(changed[1])];
     this.seen = [before, after].map(({ blocks }) => new Uint8Array(blocks.length));
-    const lanes = Math.max(
-      dispatch.cooperates ? dispatch.groupSize : 1,
-      dispatch.crossLane === "subgroup" ? 64 : dispatch.cooperates ? 1 : 4,
-    );
-    this.fuel = Math.min(MAX_FUEL, lanes * (1000 + 12 * this.machines[0].size));
-  }
-
-  get agrees(): boolean {
-    return !this.witness && !this.doubtful;
   }
 
   /** Tries inputs until it finds a difference or has seen enough. */
@@ -182,18 +94,6 @@ export class Tester {
     }
   }
 
-  /** What one more world shows, whatever was found before. `traced` machines stand in for the tester's own. */
-  retry(world: World, traced?: [Chain, Chain]): Pick<Tester, "witness" | "doubtful"> & { cost: number } {
-    const { witness, doubtful, machines, fuel, cost } = this;
-    this.witness = this.doubtful = undefined;
-    if (traced) [this.machines, this.fuel] = [traced, fuel * PROBE_FUEL_FACTOR];
-    this.isTraced = traced !== undefined;
-    this.attempt(world);
-    const found = { witness: this.witness, doubtful: this.doubtful, cost: this.cost - cost };
-    Object.assign(this, { witness, doubtful, machines, fuel, isTraced: false });
-    return found;
-  }
-
   private worldAt(index: number): World {
     // A world's style follows from its seed, so consecutive seeds go through them all.
     const start = this.seed === 0 ? 0 : (mix(this.seed, 0) % 100_000) * 3000 * STYLES.length;
@@ -212,120 +112,11 @@ export class Tester {
     return this.runs >= STUBBORN_RUNS || this.cost >= Math.min(reaching, STUBBORN_COST);
   }
 
-  private runBefore(world: World): Execution {
-    const run = (fuel: number): Execution => {
-      const execution = this.machines[0].run(world, {
-        fuel,
-        role: "before",
-        keepsJournal: this.conduct.needsJournal,
-        relocate: this.learned?.recorder(),
-      });
-      this.cost += execution.cost;
-      return execution;
-    };
-    const first = run(this.fuel);
-    if (first.finished) return first;
-    // An input near one of the shader's large constants may be a loop's limit, and each new record gets a long run.
-    const largest = world.cells.reduce(
-      (most, { hint, bits }) => (hint === "int" && bits < LONGEST_LOOP ? Math.max(most, bits) : most),
-      0,
-    );
-    if (largest <= this.longestTried) return first;
-    this.longestTried = largest;
-    return run(Math.min(MAX_FUEL, this.machines[0].size * (largest + 1) * first.lanes.length));
-  }
-
   private attempt(world: World, isPlain = false): Trial {
-    this.runs++;
-    const before = this.runBefore(world);
-    const trial = { world, suggestions: [before.findings.suggestions, before.findings.suggestions] };
-    if (!before.finished) {
-      // Its loops may simply be long. Inputs that make them long are no reason to wait, if others do not.
-      if (++this.beforeUnfinished === this.runs && this.runs % 3 === 0) this.fuel = Math.min(MAX_FUEL, this.fuel * 8);
-      return trial;
-    }
-    if (before.findings.undefinedBehaviour || (this.learned && before.findings.strayed)) return trial;
-
-    const fuel = AFTER_FUEL_FACTOR * (before.cost + this.machines[1].size * before.lanes.length) + 20_000;
-    const { needsJournal: keepsJournal } = this.conduct;
-    const after = this.machines[1].run(world, {
-      fuel,
-      role: "after",
-      keepsJournal,
-      relocate: this.learned?.translator(),
-    });
-    this.cost += after.cost;
-    trial.suggestions[1] = after.findings.suggestions;
-    if (!after.finished) {
-      if (!before.findings.fragile && !before.findings.racy) this.afterUnfinished++;
-      return trial;
-    }
-    this.learned?.lookForOverlap();
-    for (const hazard of before.findings.fragile ? [] : after.findings.hazards) {
-      if (!before.findings.hazards.includes(hazard))
-        this.hazard ??= `after ${hazard}, on an input on which before does not`;
-    }
-
-    const comparison = new Comparison(this.setting, world, before, after);
-    const isOrderly = !before.findings.fragile && !before.findings.racy;
-    const calls = compareCalls(before.journal, after.journal, comparison.differences.length > 0);
-    if (isOrderly) this.unmodelled ??= calls.change;
-    if (calls.mayExplainResults) return trial;
-    if (isOrderly && !this.learned) this.hazard ??= this.conduct.hazardIn(before.journal, after.journal);
-    this.dropped ??= comparison.dropped;
-    this.hazard ??= comparison.weakened;
-    if (comparison.differences.length) {
-      if (before.findings.racy) this.racyDisagreements++;
-      else this.noteDifferences(world, comparison.differences, calls.consulted, fuel);
-      return trial;
-    }
-    if (comparison.compared === 0 && comparison.skipped > 0) return trial;
-    this.informative++;
-    if (!before.findings.racy) this.orderly++;
-    if (isPlain) this.plain++;
-    if (isPlain && comparison.excused === "gross") this.plainGross++;
-    this.inexact ||= comparison.excused !== undefined || calls.isInexact;
-    // Any difference would have been excused, so the blocks of this run have not been tested.
-    if (before.findings.fragile && comparison.excused === "gross") return trial;
-    const isNovel = this.isNovel(before, 0);
-    if (this.isNovel(after, 1) || isNovel) this.promising.push(trial);
+    const trial = this.examine(world, isPlain);
+    const { executions, ...kept } = trial;
+    if (executions?.map((execution, side) => this.isNovel(execution, side)).includes(true)) this.promising.push(kept);
     return trial;
-  }
-
-  private noteDifferences(world: World, differences: Sighting[], opaque: string | undefined, fuel: number): void {
-    const { doubts } = this.changes;
-    const isTouched = (family: Family): boolean => world.cells.some(({ space }) => space.family === family);
-    const readsInDoubt = [...doubts.keys()].some(
-      (family) => family !== "outputs" && (isTouched(family) || family === "buffers" || family === "driver"),
-    );
-    const firm = readsInDoubt
-      ? undefined
-      : differences.find(
-          ({ space }) =>
-            !space ||
-            !doubts.has(space.family) ||
-            (space.family === "outputs" && this.changes.keepsFixedOutputs && !isLinkable(space)),
-        );
-    const found = { world, difference: (firm ?? differences[0]).describe(), stages: this.stages, tester: this };
-    const { observable } = found.difference;
-    const unusual = world.cells.find(
-      ({ space, address, bits }) => bits > (space.usualLimits?.[address >> 2] ?? Infinity),
-    );
-    if (opaque && !this.isTraced && !OPAQUE_FILLS.every((fill) => this.differsWith(fill, world, fuel)))
-      this.unmodelled ??= `${opaque}, and ${observable} differs for some of its results`;
-    else if (unusual)
-      this.hazard ??= `${observable} differs when ${unusual.space.describe([], unusual.address)} is ${unusual.bits}, which most drivers rule out`;
-    else if (firm) this.witness ??= found;
-    else this.doubtful ??= found;
-  }
-
-  private differsWith(opaqueFill: number, world: World, fuel: number): boolean {
-    const { learned, machines } = this;
-    const before = machines[0].run(world, { fuel, role: "before", opaqueFill, relocate: learned?.recorder() });
-    const after = machines[1].run(world, { fuel, role: "after", opaqueFill, relocate: learned?.translator() });
-    this.cost += before.cost + after.cost;
-    const isDefined = before.finished && after.finished && !before.findings.undefinedBehaviour && !before.findings.racy;
-    return isDefined && new Comparison(this.setting, world, before, after).differences.length > 0;
   }
 
   /** Whether a run entered a new block, or satisfied a number of equalities that none had before. */

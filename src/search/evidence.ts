@@ -1,0 +1,20 @@
+/** What the runs of a pair have shown so far. */
+export class Evidence {
+  runs = 0;
+  /** The runs in which something defined was compared. */
+  informative = 0;
+  /** Of the runs on unsteered, finite inputs: how many were informative, and how many had a gross gap excused. */
+  plain = 0;
+  plainGross = 0;
+  inexact = false;
+  beforeUnfinished = 0;
+  afterUnfinished = 0;
+  /** Runs that disagreed while lanes raced, and informative runs without a race. */
+  racyDisagreements = 0;
+  orderly = 0;
+  dropped?: string;
+  /** Something that only *after* does, which makes its behaviour undefined without any value being seen to differ. */
+  hazard?: string;
+  /** A change to operations without a model, or a difference that depends on what they give. */
+  unmodelled?: string;
+}

@@ -1,0 +1,225 @@
+import type { Pair, Program } from "../core/program.js";
+import type { Family } from "../core/resources.js";
+import { forEachStmt } from "../core/statements.js";
+import type { Suggestion } from "../execute/lane.js";
+import { commonDispatch } from "../execute/launch.js";
+import type { Execution } from "../execute/machine.js";
+import type { World } from "../execute/world.js";
+import { isLinkable, type InterfaceChanges } from "../link/doubts.js";
+import type { LearnedBinding } from "../link/learned.js";
+import { compareCalls } from "./calls.js";
+import { Chain } from "./chain.js";
+import { Comparison, type Difference, type Setting, type Sighting } from "./compare.js";
+import { Conduct } from "./conduct.js";
+import { Evidence } from "./evidence.js";
+
+export interface Witness {
+  world: World;
+  difference: Difference;
+  stages: Pair[];
+  /** The tester that found it, which can try other worlds under the same rules. */
+  tester: Examiner;
+}
+
+export interface Trial {
+  world: World;
+  /** Of before, and of after. */
+  suggestions: Suggestion[][];
+  /** Present if the run tested something: the two agreed, and need not have. */
+  executions?: [before: Execution, after: Execution];
+}
+
+const LONGEST_LOOP = 5000;
+const MAX_FUEL = 4_000_000;
+/** A rewritten shader may take this many times the operations, as when an indirect index becomes a tree of ifs. */
+const AFTER_FUEL_FACTOR = 30;
+/** A traced program has a probe for every instruction, even for those that lower to nothing. */
+const PROBE_FUEL_FACTOR = 50;
+
+/**
+ * A pass may know an opaque result to be small, nonzero, aligned or a float from 0 to 1. A difference that shows when
+ * all such results are the integer 1, and again when they are the float 1, rests on none of that.
+ */
+const OPAQUE_FILLS = [1, 0x3f800000];
+
+function preservesSpecials({ body }: Program): boolean {
+  let found = false;
+  forEachStmt(
+    body,
+    (stmt) =>
+      (found ||=
+        stmt.kind === "alu" && (stmt.rules.preserveNan || stmt.rules.preserveInf || stmt.rules.preserveSignedZero)),
+  );
+  return found;
+}
+
+/** Runs a pair in one world at a time, and keeps the evidence. */
+export class Examiner extends Evidence {
+  /** A difference that stands whatever the interface did. */
+  witness?: Witness;
+  /** A difference that a change of interface may explain. */
+  doubtful?: Witness;
+
+  protected cost = 0;
+  protected machines: [Chain, Chain];
+  private longestTried = 16;
+  private fuel: number;
+  private readonly setting: Setting;
+  private readonly conduct: Conduct;
+  private isTraced = false;
+
+  constructor(
+    /** The last is the one under test. Any before it feed it. */
+    protected readonly stages: Pair[],
+    private readonly changes: InterfaceChanges,
+    protected readonly learned?: LearnedBinding,
+  ) {
+    super();
+    const { before, after } = stages[stages.length - 1];
+    const dispatch = commonDispatch([before, after]);
+    this.machines = [new Chain(stages, "before"), new Chain(stages, "after")];
+    this.setting = {
+      stage: before.stage,
+      dispatch,
+      isDropped: changes.isDropped,
+      unobserved: before.footprint.unobserved ?? after.footprint.unobserved,
+      preservesSpecials: preservesSpecials(before),
+    };
+    this.conduct = new Conduct({ before, after });
+    const lanes = Math.max(
+      dispatch.cooperates ? dispatch.groupSize : 1,
+      dispatch.crossLane === "subgroup" ? 64 : dispatch.cooperates ? 1 : 4,
+    );
+    this.fuel = Math.min(MAX_FUEL, lanes * (1000 + 12 * this.machines[0].size));
+  }
+
+  get agrees(): boolean {
+    return !this.witness && !this.doubtful;
+  }
+
+  /** What one more world shows, whatever was found before. `traced` machines stand in for the tester's own. */
+  retry(world: World, traced?: [Chain, Chain]): Pick<Examiner, "witness" | "doubtful"> & { cost: number } {
+    const { witness, doubtful, machines, fuel, cost } = this;
+    this.witness = this.doubtful = undefined;
+    if (traced) [this.machines, this.fuel] = [traced, fuel * PROBE_FUEL_FACTOR];
+    this.isTraced = traced !== undefined;
+    this.examine(world);
+    const found = { witness: this.witness, doubtful: this.doubtful, cost: this.cost - cost };
+    Object.assign(this, { witness, doubtful, machines, fuel, isTraced: false });
+    return found;
+  }
+
+  private runBefore(world: World): Execution {
+    const run = (fuel: number): Execution => {
+      const execution = this.machines[0].run(world, {
+        fuel,
+        role: "before",
+        keepsJournal: this.conduct.needsJournal,
+        relocate: this.learned?.recorder(),
+      });
+      this.cost += execution.cost;
+      return execution;
+    };
+    const first = run(this.fuel);
+    if (first.finished) return first;
+    // An input near one of the shader's large constants may be a loop's limit, and each new record gets a long run.
+    const largest = world.cells.reduce(
+      (most, { hint, bits }) => (hint === "int" && bits < LONGEST_LOOP ? Math.max(most, bits) : most),
+      0,
+    );
+    if (largest <= this.longestTried) return first;
+    this.longestTried = largest;
+    return run(Math.min(MAX_FUEL, this.machines[0].size * (largest + 1) * first.lanes.length));
+  }
+
+  protected examine(world: World, isPlain = false): Trial {
+    this.runs++;
+    const before = this.runBefore(world);
+    const trial = { world, suggestions: [before.findings.suggestions, before.findings.suggestions] };
+    if (!before.finished) {
+      // Its loops may simply be long. Inputs that make them long are no reason to wait, if others do not.
+      if (++this.beforeUnfinished === this.runs && this.runs % 3 === 0) this.fuel = Math.min(MAX_FUEL, this.fuel * 8);
+      return trial;
+    }
+    if (before.findings.undefinedBehaviour || (this.learned && before.findings.strayed)) return trial;
+
+    const fuel = AFTER_FUEL_FACTOR * (before.cost + this.machines[1].size * before.lanes.length) + 20_000;
+    const { needsJournal: keepsJournal } = this.conduct;
+    const after = this.machines[1].run(world, {
+      fuel,
+      role: "after",
+      keepsJournal,
+      relocate: this.learned?.translator(),
+    });
+    this.cost += after.cost;
+    trial.suggestions[1] = after.findings.suggestions;
+    if (!after.finished) {
+      if (!before.findings.fragile && !before.findings.racy) this.afterUnfinished++;
+      return trial;
+    }
+    this.learned?.lookForOverlap();
+    for (const hazard of before.findings.fragile ? [] : after.findings.hazards) {
+      if (!before.findings.hazards.includes(hazard))
+        this.hazard ??= `after ${hazard}, on an input on which before does not`;
+    }
+
+    const comparison = new Comparison(this.setting, world, before, after);
+    const isOrderly = !before.findings.fragile && !before.findings.racy;
+    const calls = compareCalls(before.journal, after.journal, comparison.differences.length > 0);
+    if (isOrderly) this.unmodelled ??= calls.change;
+    if (calls.mayExplainResults) return trial;
+    if (isOrderly && !this.learned) this.hazard ??= this.conduct.hazardIn(before.journal, after.journal);
+    this.dropped ??= comparison.dropped;
+    this.hazard ??= comparison.weakened;
+    if (comparison.differences.length) {
+      if (before.findings.racy) this.racyDisagreements++;
+      else this.noteDifferences(world, comparison.differences, calls.consulted, fuel);
+      return trial;
+    }
+    if (comparison.compared === 0 && comparison.skipped > 0) return trial;
+    this.informative++;
+    if (!before.findings.racy) this.orderly++;
+    if (isPlain) this.plain++;
+    if (isPlain && comparison.excused === "gross") this.plainGross++;
+    this.inexact ||= comparison.excused !== undefined || calls.isInexact;
+    // Any difference would have been excused, so the blocks of this run have not been tested.
+    if (before.findings.fragile && comparison.excused === "gross") return trial;
+    return { ...trial, executions: [before, after] };
+  }
+
+  private noteDifferences(world: World, differences: Sighting[], opaque: string | undefined, fuel: number): void {
+    const { doubts } = this.changes;
+    const isTouched = (family: Family): boolean => world.cells.some(({ space }) => space.family === family);
+    const readsInDoubt = [...doubts.keys()].some(
+      (family) => family !== "outputs" && (isTouched(family) || family === "buffers" || family === "driver"),
+    );
+    const firm = readsInDoubt
+      ? undefined
+      : differences.find(
+          ({ space }) =>
+            !space ||
+            !doubts.has(space.family) ||
+            (space.family === "outputs" && this.changes.keepsFixedOutputs && !isLinkable(space)),
+        );
+    const found = { world, difference: (firm ?? differences[0]).describe(), stages: this.stages, tester: this };
+    const { observable } = found.difference;
+    const unusual = world.cells.find(
+      ({ space, address, bits }) => bits > (space.usualLimits?.[address >> 2] ?? Infinity),
+    );
+    if (opaque && !this.isTraced && !OPAQUE_FILLS.every((fill) => this.differsWith(fill, world, fuel)))
+      this.unmodelled ??= `${opaque}, and ${observable} differs for some of its results`;
+    else if (unusual)
+      this.hazard ??= `${observable} differs when ${unusual.space.describe([], unusual.address)} is ${unusual.bits}, which most drivers rule out`;
+    else if (firm) this.witness ??= found;
+    else this.doubtful ??= found;
+  }
+
+  private differsWith(opaqueFill: number, world: World, fuel: number): boolean {
+    const { learned, machines } = this;
+    const before = machines[0].run(world, { fuel, role: "before", opaqueFill, relocate: learned?.recorder() });
+    const after = machines[1].run(world, { fuel, role: "after", opaqueFill, relocate: learned?.translator() });
+    this.cost += before.cost + after.cost;
+    const isDefined = before.finished && after.finished && !before.findings.undefinedBehaviour && !before.findings.racy;
+    return isDefined && new Comparison(this.setting, world, before, after).differences.length > 0;
+  }
+}
