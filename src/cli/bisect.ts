@@ -3,15 +3,17 @@ import pMap from "p-map";
 import { bisectReport } from "../report/terminal.js";
 import { bisect, type Bisection } from "../series/bisect.js";
 import { withCheckoutFlags } from "./checkout.js";
+import { worktreeOption } from "./git-options.js";
 import { addCommonOptions, addStepOption, examples, type CheckingOptions } from "./options.js";
 import { nothingToDo, withJudge, type Answer, type Deliver } from "./session.js";
-import { inSourceOrder, NO_STEPS, openSource, SOURCE_HELP } from "./source.js";
+import { inSourceOrder, NO_STEPS, openSource, SOURCE_HELP, sourceNames } from "./source.js";
 
 export function addBisect(program: Command, deliver: Deliver): void {
   addStepOption(addCommonOptions(program.command("bisect")))
     .summary("find the first step that changed each shader")
     .description("For each shader whose behaviour changed between the ends, find the first step that changed it.")
-    .argument("<source>", SOURCE_HELP)
+    .argument("[source]", SOURCE_HELP)
+    .addOption(worktreeOption())
     .addHelpText(
       "after",
       examples(
@@ -20,7 +22,10 @@ export function addBisect(program: Command, deliver: Deliver): void {
         "nirvet bisect app.log --stage fragment",
       ),
     )
-    .action(async (source, options) => deliver("bisect", options, await bisectSource(source, options)));
+    .action(async (source, options) => {
+      const [name] = sourceNames(source === undefined ? [] : [source], options);
+      deliver("bisect", options, await bisectSource(name, options));
+    });
 }
 
 async function bisectSource(name: string, options: CheckingOptions): Promise<Answer> {

@@ -8,7 +8,17 @@ export interface GitOptions extends GitSettings {
 }
 
 /** Any of these says that the arguments are commits. */
-const ASK_FOR_COMMITS = ["repo", "base", "preset", "build", "capture", "corpus", "piglit", "shaderDb"] as const;
+const ASK_FOR_COMMITS = [
+  "repo",
+  "base",
+  "worktree",
+  "preset",
+  "build",
+  "capture",
+  "corpus",
+  "piglit",
+  "shaderDb",
+] as const;
 const TUNING = ["timeout", "buildTimeout", "repeat", "retry", "cache", "jobs"] as const;
 const DAY = 86400;
 
@@ -27,6 +37,13 @@ export function addGitOptions(command: Command): Command {
     .option("--retry", "commits: run failed builds and captures again")
     .addOption(cacheOption())
     .option("--quiet", "commits: show no progress");
+}
+
+export function worktreeOption(): Option {
+  return new Option(
+    "--worktree",
+    "commits: the uncommitted changes are the last step, or without a source the only one",
+  );
 }
 
 /** The options that decide which programs are needed. */

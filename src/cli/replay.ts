@@ -7,10 +7,9 @@ import type { Judge } from "../series/judge.js";
 import { replay } from "../series/replay.js";
 import { rememberRevisions } from "../series/revisions.js";
 import { streamDumps } from "../sources/dumps.js";
-import { kindOf } from "../sources/kind.js";
 import { replayLog } from "../sources/replay-log.js";
 import { withCheckoutFlags } from "./checkout.js";
-import { asksForCommits } from "./git-options.js";
+import { worktreeOption } from "./git-options.js";
 import { meterFor } from "./meter.js";
 import {
   addCommonOptions,
@@ -23,7 +22,7 @@ import {
 } from "./options.js";
 import { openReporting, type Reporting } from "./reporting.js";
 import { withJudge, type Answer, type Deliver } from "./session.js";
-import { inSourceOrder, NO_STEPS, openSource, SOURCE_HELP } from "./source.js";
+import { inSourceOrder, NO_STEPS, openSource, SOURCE_HELP, sourceKind, sourceNames } from "./source.js";
 
 interface Options extends CheckingOptions, ReportOptions {
   update?: boolean;
@@ -35,15 +34,22 @@ export function addReplay(program: Command, deliver: Deliver): void {
   addShardOption(addReportOptions(addStepOption(addCommonOptions(program.command("replay")))))
     .summary("check every step against the one before it")
     .description("Check every step of a series or pass log against the one before it, and against its snapshots.")
-    .argument("<source...>", SOURCE_HELP)
+    .argument("[source...]", SOURCE_HELP)
+    .addOption(worktreeOption())
     .option("--update", "record snapshots instead of comparing with them")
     .option("--snapshots <folder>", "keep snapshots here (default: where the series says)")
     .option("--no-snapshots", "leave snapshots out")
     .addHelpText(
       "after",
-      examples("nirvet replay series/upstream", "NIR_DEBUG=print ./app > app.log 2>&1; nirvet replay app.log"),
+      examples(
+        "nirvet replay series/upstream",
+        "nirvet replay origin/main..HEAD --worktree",
+        "NIR_DEBUG=print ./app > app.log 2>&1; nirvet replay app.log",
+      ),
     )
-    .action(async (sources, options) => deliver("replay", options, await replayAll(sources, options)));
+    .action(async (sources, options) =>
+      deliver("replay", options, await replayAll(sourceNames(sources, options), options)),
+    );
 }
 
 /** In bytes. */
@@ -59,7 +65,7 @@ interface Opening {
 
 /** Snapshots need every revision at hand. Without them a log is streamed. */
 async function openingOf(name: string, options: Options): Promise<Opening> {
-  const isStreamed = !options.snapshots && !options.update && (await kindOf(name, asksForCommits(options))) === "log";
+  const isStreamed = !options.snapshots && !options.update && (await sourceKind(name, options)) === "log";
   const stats = isStreamed ? await stat(name).catch(() => undefined) : undefined;
   return { name, isStreamed, size: stats?.isFile() ? stats.size : undefined };
 }

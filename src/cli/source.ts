@@ -1,7 +1,8 @@
+import { InputError } from "../nir/tree/input-error.js";
 import type { Result } from "../series/result.js";
 import type { Series } from "../series/series.js";
 import { readDumps } from "../sources/files.js";
-import { kindOf } from "../sources/kind.js";
+import { kindOf, type SourceKind } from "../sources/kind.js";
 import { passLogSeries } from "../sources/pass-log.js";
 import { openCommits, type Planned } from "./commits.js";
 import { asksForCommits, type GitOptions } from "./git-options.js";
@@ -16,10 +17,27 @@ export interface Source {
   series: Series[];
 }
 
+/** Stands for the SOURCE that `--worktree` lets one leave out. No range has a space in it. */
+const WORK_TREE = "the work tree";
+
+export function sourceNames(given: string[], { worktree }: GitOptions): string[] {
+  if (given.length === 0 && !worktree) throw new InputError("give a source, or --worktree for the uncommitted changes");
+  return given.length > 0 ? given : [WORK_TREE];
+}
+
+export async function sourceKind(name: string, options: GitOptions): Promise<SourceKind> {
+  if (options.worktree && name === WORK_TREE) return "range";
+  const kind = await kindOf(name, asksForCommits(options));
+  if (options.worktree && (kind === "log" || kind === "modelled")) {
+    throw new InputError("--worktree follows a range of commits, and this is none", name);
+  }
+  return kind;
+}
+
 /** The one place that opens each kind of SOURCE. */
 export async function openSource(name: string, options: GitOptions = {}, planned?: Planned): Promise<Source> {
   const commits = (series: Series): Source => ({ kind: "commits", series: [series] });
-  switch (await kindOf(name, asksForCommits(options))) {
+  switch (await sourceKind(name, options)) {
     case "log":
       return { kind: "passes", series: passLogSeries(await readDumps(name)) };
     case "modelled": {
@@ -30,8 +48,10 @@ export async function openSource(name: string, options: GitOptions = {}, planned
       const { readGitSeriesFile } = await import("../sources/git/series-file.js");
       return commits(await openCommits(await readGitSeriesFile(name), options, planned));
     }
-    case "range":
-      return commits(await openCommits({ commits: { range: name } }, options, planned));
+    case "range": {
+      const range = name === WORK_TREE ? "HEAD..HEAD" : name;
+      return commits(await openCommits({ name, commits: { range } }, options, planned));
+    }
     case "patches":
       return commits(await openCommits({ commits: { patches: name } }, options, planned));
   }

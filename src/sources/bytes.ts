@@ -74,13 +74,41 @@ export class SmallFileReader {
   }
 }
 
+/** What has been read of a stream to see what it holds, and the rest of it. */
+const peeked = new WeakMap<object, Promise<{ head: Buffer; rest: AsyncIterator<Uint8Array> }>>();
+
+/** At least `length` bytes, if there are that many. They are still read by whoever reads standard input. */
+export async function startOfStandardInput(length: number): Promise<Buffer> {
+  const peek = async (): Promise<{ head: Buffer; rest: AsyncIterator<Uint8Array> }> => {
+    const rest = process.stdin[Symbol.asyncIterator]();
+    return { head: await firstBytes(rest, length), rest };
+  };
+  if (!peeked.has(process.stdin)) peeked.set(process.stdin, peek());
+  return (await peeked.get(process.stdin)!).head;
+}
+
+async function* standardInput(): Chunks {
+  const start = await peeked.get(process.stdin);
+  peeked.delete(process.stdin);
+  if (start) yield start.head;
+  yield* start ? { [Symbol.asyncIterator]: () => start.rest } : process.stdin;
+}
+
+async function firstBytes(iterator: AsyncIterator<Uint8Array>, length: number): Promise<Buffer> {
+  let head = Buffer.alloc(0);
+  for (let next; head.length < length && !(next = await iterator.next()).done;) {
+    head = Buffer.concat([head, next.value]);
+  }
+  return head;
+}
+
 /** Throws `CutShort` or an InputError. */
 export async function* chunksOf(file: string): Chunks {
   try {
     const stats = file === STDIN ? undefined : statSync(file);
     const whole = stats?.isFile() && stats.size < STREAM_FROM ? readFileSync(file) : undefined;
     if (whole && !wrappingOf(whole)) yield whole;
-    else yield* unwrapped(file === STDIN ? process.stdin : createReadStream(file, { highWaterMark: CHUNK }), 0);
+    else yield* unwrapped(file === STDIN ? standardInput() : createReadStream(file, { highWaterMark: CHUNK }), 0);
   } catch (error) {
     throw error instanceof CutShort ? error : unreadable(error, file);
   }
@@ -89,10 +117,7 @@ export async function* chunksOf(file: string): Chunks {
 async function* unwrapped(chunks: Chunks, depth: number): Chunks {
   const iterator = chunks[Symbol.asyncIterator]();
   try {
-    let head = Buffer.alloc(0);
-    for (let next; head.length < LONGEST_MAGIC && !(next = await iterator.next()).done;) {
-      head = Buffer.concat([head, next.value]);
-    }
+    const head = await firstBytes(iterator, LONGEST_MAGIC);
     const all = (async function* (): Chunks {
       yield head;
       yield* { [Symbol.asyncIterator]: () => iterator };

@@ -1,6 +1,6 @@
 import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from "node:fs";
 import path from "node:path";
-import { readText } from "./bytes.js";
+import { readText, startOfStandardInput, STDIN } from "./bytes.js";
 
 export type SourceKind = "modelled" | "git-series" | "range" | "patches" | "log";
 
@@ -8,10 +8,15 @@ export type SourceKind = "modelled" | "git-series" | "range" | "patches" | "log"
 const RANGE = /[^./]\.{2,3}(?![./])|^\.\.[^./]|\^!$/;
 const PATCH_FILE = /\.(?:patch|diff|mbox|mbx|eml)(?:\.(?:gz|xz|zst))?$/i;
 const MAIL_START = /^(?:From \S+ .*\d{4}\r?\n|(?:From|Subject|Return-Path|Received|Delivered-To): |diff --git )/;
+/** In bytes: enough for that. */
+const START = 256;
 
 /** What a SOURCE is. One that cannot be read goes to the reader that its name suggests, which reports it. */
 export async function kindOf(name: string, commitsExpected: boolean): Promise<SourceKind> {
-  if (name === "-") return "log";
+  if (name === STDIN) {
+    const start = await startOfStandardInput(START).catch(() => Buffer.alloc(0));
+    return MAIL_START.test(start.toString("latin1", 0, START)) ? "patches" : "log";
+  }
   const isYaml = /\.ya?ml$/i.test(name);
   if (!existsSync(name)) {
     if (isYaml) return "modelled";
@@ -45,7 +50,7 @@ function holdsPatches(folder: string): boolean {
 
 function startOf(file: string): string {
   return orEmpty(() => {
-    const [descriptor, bytes] = [openSync(file, "r"), Buffer.alloc(256)];
+    const [descriptor, bytes] = [openSync(file, "r"), Buffer.alloc(START)];
     const length = readSync(descriptor, bytes);
     closeSync(descriptor);
     return bytes.toString("latin1", 0, length);

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { json, nir, nirvet } from "../cli/nir.js";
@@ -31,15 +31,10 @@ describe("replay", () => {
     repo.write({ "passes/a": "staged", untracked: "" });
     repo.git("add", "passes/a");
     repo.write({ broken: "dirty" });
-    const state = () =>
-      readdirSync(repo.folder, { recursive: true }).map((name) => {
-        const { size, mtimeMs } = statSync(path.join(repo.folder, name as string));
-        return [name, size, mtimeMs];
-      });
-    const before = state();
+    const before = repo.state();
 
     expect((await repo.run("replay", "base..")).status).toBe(0);
-    expect(state()).toEqual(before);
+    expect(repo.state()).toEqual(before);
     expect([...new Set(repo.builds())]).toEqual([expect.stringContaining("/cache/")]);
   });
 

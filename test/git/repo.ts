@@ -1,8 +1,9 @@
 // Small real repositories whose "compiler" is a script: the build copies passes/, and a capture prints from the copy.
 import { execFileSync, spawn } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
+import { onTestFinished, vi } from "vitest";
 import { json, nir, scratch } from "../cli/nir.js";
 
 export const [plus0, times1, times3] = [nir("iadd", 0), nir("imul", 1), nir("imul", 3)];
@@ -71,6 +72,12 @@ export function makeRepo(shaders: Record<string, string> = { a: plus0 }) {
     general,
     /** Commits a new output for one corpus file. */
     change: (subject: string, text: string, name = "a") => commit(subject, { [`passes/${name}`]: prints(text) }),
+    /** Changes if any file of the checkout or its .git is written. */
+    state: () =>
+      readdirSync(folder, { recursive: true }).map((name) => {
+        const { size, mtimeMs } = statSync(path.join(folder, name as string));
+        return [name, size, mtimeMs];
+      }),
     builds: () => (existsSync(at("builds")) ? readFileSync(at("builds"), "utf8").trim().split("\n") : []),
     run: (command: string, ...args: string[]) => json(command, ...flags, ...args),
     spawn: (command: string, ...args: string[]) => spawn(CLI[0], [...CLI.slice(1), command, ...flags, ...args]),
@@ -81,4 +88,11 @@ export function makeRepo(shaders: Record<string, string> = { a: plus0 }) {
 export function brief({ step, firstStep, shader, verdict, gap, cause, status }) {
   const outcome = cause?.kind ?? gap ?? (status === "preserved" && verdict !== "identical" ? "preserved" : verdict);
   return `${firstStep ? `${firstStep.index}..` : ""}${step ? `${step.index} ` : ""}${shader} ${outcome}`;
+}
+
+/** Notices go straight to the process's standard error. */
+export function captureNotices() {
+  const spy = vi.spyOn(process.stderr, "write").mockReturnValue(true);
+  onTestFinished(() => spy.mockRestore());
+  return () => spy.mock.calls.map(([text]) => text).join("");
 }

@@ -13,6 +13,7 @@ import { Logs } from "./logs.js";
 import type { Recipe } from "./recipe.js";
 import { gitMessage, type Commit } from "./repository.js";
 import type { Activity, GitSettings } from "./settings.js";
+import { ambientEnvironment } from "./uncommitted.js";
 import type { Workspace } from "./workspace.js";
 
 /** A capture for each corpus file, or the reason why there is none. */
@@ -21,9 +22,6 @@ export type Built = Map<CorpusFile, Capture> | Failure;
 type Report = (activity: Omit<Activity, "revision">) => void;
 
 const DEFAULTS = { timeout: 120, buildTimeout: 7200, repeat: 3 };
-
-/** `git rebase --exec` and hooks set these, and a build that ran git would then work on the user's repository. */
-const POINTS_AT_REPOSITORY = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|NAMESPACE)$/;
 
 /** Turns commits into captures, building only those that the cache cannot answer for. */
 export class Builder {
@@ -127,8 +125,7 @@ export class Builder {
 
   private runner(lock: number, seconds: number): Run {
     const { tree, build, prefix } = this.workspace;
-    const ambient = Object.entries(process.env).filter(([name]) => !POINTS_AT_REPOSITORY.test(name));
-    const env = { ...Object.fromEntries(ambient), PWD: tree, NIRVET_BUILD: build, NIRVET_PREFIX: prefix };
+    const env = { ...ambientEnvironment(), PWD: tree, NIRVET_BUILD: build, NIRVET_PREFIX: prefix };
     return (command) => runCommand({ ...command, env: { ...env, ...command.env }, cwd: tree, seconds, lock });
   }
 

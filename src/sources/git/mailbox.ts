@@ -2,7 +2,7 @@ import { stat } from "node:fs/promises";
 import path from "node:path";
 import { glob } from "tinyglobby";
 import { InputError } from "../../nir/tree/input-error.js";
-import { readBytes } from "../bytes.js";
+import { nameOf, readBytes, STDIN } from "../bytes.js";
 import { isMail, isReply, MBOX_SEPARATOR, readMail, splitSubject } from "../mail.js";
 import { diffStart } from "../modelled/import/patch.js";
 import { unpasted } from "../pasted.js";
@@ -35,8 +35,8 @@ const SEPARATOR = new RegExp(`^(?=${MBOX_SEPARATOR.source})`, "m");
 export async function readMailbox(source: string): Promise<Mailbox> {
   const found: MailedPatch[] = [];
   const bases = new Map<number, string>();
-  for (const file of await filesAt(source)) {
-    const bytes = await readBytes(file);
+  for (const place of await filesAt(source)) {
+    const [bytes, file] = [await readBytes(place), nameOf(place)];
     let line = 1;
     // Latin-1 maps bytes to characters one to one, so that splitting loses nothing.
     for (const piece of unpasted(bytes.toString("latin1").replace(BYTE_ORDER_MARK, "")).split(SEPARATOR)) {
@@ -49,7 +49,7 @@ export async function readMailbox(source: string): Promise<Mailbox> {
       else if (isEmptyCommit(patch, text)) found.push({ ...patch, isEmpty: true });
     }
   }
-  if (found.length === 0) throw new InputError("there is no patch here: no message holds a diff", source);
+  if (found.length === 0) throw new InputError("there is no patch here: no message holds a diff", nameOf(source));
   const version = Math.max(...found.map((patch) => patch.version));
   return { patches: latestSeries(found, source), base: bases.get(version) };
 }
@@ -72,6 +72,7 @@ function isEmptyCommit({ place, commit }: MailedPatch, text: string): boolean {
 }
 
 async function filesAt(source: string): Promise<string[]> {
+  if (source === STDIN) return [source];
   const stats = await stat(source).catch(() => undefined);
   if (!stats) throw new InputError("no such file or folder", source);
   if (!stats.isDirectory()) return [source];

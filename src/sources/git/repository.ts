@@ -43,9 +43,10 @@ export class Repository {
   }
 
   /** The commits of a range along first parents, on the commit that the first of them was made on. */
-  async history(range: string): Promise<History> {
+  async history(range: string, { mayBeEmpty = false } = {}): Promise<History> {
     if (range.includes("...")) throw new InputError(`"${range}" has two tips: a range is written BASE..TIP`);
     const commits = await this.commitsOf(/\.\.|\^[!-]/.test(range) ? range : `${range}^!`);
+    if (commits.length === 0 && mayBeEmpty) return [await this.commit(range.split("..")[1] || "HEAD")];
     if (commits.length === 0) throw new InputError(`the range ${range} holds no commit`, this.folder);
     const [, parent] = await this.list(range, ["-2", "--first-parent"], commits[0].hash);
     if (!parent && commits.length === 1) throw new InputError(`${range} has no parent to compare with`, this.folder);
@@ -61,6 +62,11 @@ export class Repository {
 
   async has(commit: Commit, file: string): Promise<boolean> {
     return (await this.git.raw(["ls-tree", "--full-tree", commit.hash, "--", file])) !== "";
+  }
+
+  async filesChanged(from: Commit, to: Commit): Promise<string[]> {
+    const names = await this.git.raw(["diff-tree", "-r", "-z", "--name-only", "--no-renames", from.hash, to.hash]);
+    return names.split("\0").filter(Boolean);
   }
 
   private commitsOf(range: string): Promise<Commit[]> {
@@ -88,6 +94,8 @@ export function privateGit(folder: string, more: Record<string, string> = {}): S
   const env = {
     GIT_CONFIG_GLOBAL: "/dev/null",
     GIT_CONFIG_NOSYSTEM: "1",
+    GIT_AUTHOR_NAME: "nirvet",
+    GIT_AUTHOR_EMAIL: "nirvet@localhost",
     GIT_COMMITTER_NAME: "nirvet",
     GIT_COMMITTER_EMAIL: "nirvet@localhost",
     // If our .git is damaged, git must fail, and not find a repository that the cache happens to be inside.

@@ -5,6 +5,7 @@ export type PresetName = (typeof PRESET_NAMES)[number];
 export interface GitSettings {
   repo?: string;
   base?: string;
+  worktree?: boolean;
   preset?: PresetName;
   build?: string;
   capture?: string;

@@ -1,0 +1,50 @@
+import { Readable } from "node:stream";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { nirvet } from "../cli/nir.js";
+import { brief, captureNotices, makeRepo, plus0, prints, times1, times3 } from "./repo.js";
+
+test("staged, unstaged and new files are one last step, and the checkout is only read", async () => {
+  const repo = makeRepo({ a: plus0, b: plus0, c: plus0 });
+  repo.change("refactor", times1);
+  repo.write({ "passes/a": prints(times3) });
+  repo.git("add", "passes/a");
+  repo.write({ "passes/b": '. "$NIRVET_BUILD/new"', "passes/new": prints(times3) });
+  repo.write({ ".gitignore": "broken", broken: "ignored" });
+  const before = repo.state();
+
+  const alone = await repo.run("replay", "--worktree", "--repo", `${repo.folder}/passes`);
+  expect([alone.status, alone.results.map(brief)]).toEqual([1, ["1 a differs", "1 b differs", "1 c identical"]]);
+  expect(alone.results[0].step).toEqual({ index: 1, name: "uncommitted changes" });
+  const { results } = await repo.run("bisect", "base..", "--worktree");
+  expect(results.map(brief)).toEqual(["2 a differs", "2 b differs"]);
+  expect(repo.state()).toEqual(before);
+
+  repo.commit("break", {});
+  expect((await repo.run("replay", "base..")).status).toBe(1);
+  expect(repo.builds()).toHaveLength(3);
+});
+
+test("changes that are left out get a notice, and a flag that can check nothing is refused", async () => {
+  const repo = makeRepo();
+  repo.commit("one");
+  repo.commit("two");
+  const complaint = async (...args) => (await nirvet(["replay", ...repo.flags, ...args])).stderr;
+  expect(await complaint("--worktree")).toContain("no uncommitted changes to check");
+  repo.write({ "passes/a": prints(times3) });
+  const notices = captureNotices();
+  await complaint("HEAD^!");
+  expect(notices()).toMatch(/uncommitted changes to passes\/a are not checked; --worktree/);
+  expect(await complaint("base..HEAD~1", "--worktree")).toContain("ends at HEAD");
+  expect(await complaint(repo.at("corpus/a"), "--worktree")).toContain("follows a range");
+  expect(await complaint()).toContain("give a source");
+});
+
+test("a diff on standard input is a step on HEAD", async () => {
+  const repo = makeRepo();
+  repo.write({ "passes/a": prints(times3) });
+  const diff = Buffer.from(`${repo.git("diff")}\n`);
+  const stdin = Readable.from([diff.subarray(0, 4), diff.subarray(4, 300), diff.subarray(300)]);
+  const spy = vi.spyOn(process, "stdin", "get").mockReturnValue(stdin as never);
+  onTestFinished(() => spy.mockRestore());
+  expect((await repo.run("replay", "-")).results.map(brief)).toEqual(["1 a differs"]);
+});
