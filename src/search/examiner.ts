@@ -63,8 +63,8 @@ export class Examiner extends Evidence {
   protected cost = 0;
   protected machines: [Chain, Chain];
   private longestTried = 16;
-  private fuel: number;
-  private readonly setting: Setting;
+  protected fuel: number;
+  protected readonly setting: Setting;
   private readonly conduct: Conduct;
   private isTraced = false;
 

@@ -8,6 +8,7 @@ import { World, type Pins } from "../execute/world.js";
 import type { InterfaceChanges } from "../link/doubts.js";
 import type { LearnedBinding } from "../link/learned.js";
 import { Examiner, type Trial } from "./examiner.js";
+import { fillWorkgroup, FULL_WORKGROUP_FUEL } from "./full-workgroup.js";
 import { atKeysRead, perturb, satisfy, staged } from "./steer.js";
 
 export type { Witness } from "./examiner.js";
@@ -79,7 +80,21 @@ export class Tester extends Examiner {
         this.attempt(world.with(perturb(world, this.random.pick(suggestions), this.pool, this.random)));
       }
     }
+    if (this.setting.dispatch.cooperates) this.tryFullWorkgroup();
     return this;
+  }
+
+  private tryFullWorkgroup(): void {
+    const isCovered = this.informative > 0 && this.unreached[0].size + this.unreached[1].size === 0;
+    if (isCovered || !this.agrees || this.unmodelled || this.dropped) return;
+    const { world, suggestions } = this.attempt(this.worldAt(STYLES.indexOf("unit")));
+    const changes = fillWorkgroup(world, suggestions[0], this.setting.dispatch.groupSize);
+    if (changes.length === 0) return;
+    const { fuel } = this;
+    this.fuel = FULL_WORKGROUP_FUEL;
+    this.attempt(world.with(changes));
+    // A witness is run again as it is shrunk.
+    if (this.agrees) this.fuel = fuel;
   }
 
   /** Tries an input that the solver proposes. What it leaves open is filled in several ways. */
