@@ -73,7 +73,8 @@ async function compareDirectly(inquiry: Inquiry): Promise<Outcome> {
   const tester = inquiry.test();
   if (
     options.solver !== false &&
-    tester.agrees &&
+    !tester.finite &&
+    !tester.doubtful &&
     !tester.dropped &&
     !tester.unmodelled &&
     (await consultSolver(inquiry, tester))
@@ -89,7 +90,7 @@ async function consultSolver({ pair, analysis, isProvable }: Inquiry, tester: Te
   const { reach, solve } = await import("../prove/solver/index.js");
   // Once results have differed, however legally, there is no proof to be had, and any model would only repeat that.
   const solution = tester.inexact ? undefined : await solve(pair, analysis);
-  if (solution?.kind === "proved" && isProvable && !tester.afterUnfinished && !tester.hazard) return true;
+  if (solution?.kind === "proved" && isProvable && !tester.hang && !tester.hazard) return true;
   if (solution?.kind === "candidates") for (const pins of solution.pins) tester.tryPins(pins);
 
   for (const [i, side] of (["before", "after"] as const).entries()) {

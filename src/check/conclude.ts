@@ -7,8 +7,15 @@ export function unknown(obstacle: Obstacle, reason: string): Outcome {
   return { verdict: "unknown", obstacle, reason };
 }
 
+const HANGS = {
+  endless: { verdict: "differs", reason: "after never ends on an input on which before does" },
+  outlasting: unknown("budget-spent", "after did not finish on an input on which before did"),
+} as const;
+
+/** A run that only outlasts its budget is no proof of a difference, and is `unknown` with its input. */
 export function differs(witness: Witness): Outcome {
   const counterexample = counterexampleOf(witness);
+  if (witness.difference.hang) return { ...HANGS[witness.difference.hang], counterexample };
   const { observable, before, after } = counterexample;
   return { verdict: "differs", reason: `${observable} was ${before} and is now ${after}`, counterexample };
 }
@@ -26,7 +33,6 @@ function unreachedBlock(tester: Tester, pair: Pair): string | undefined {
 /** What a tester that found no difference is entitled to say. `note` tells how the resources were matched. */
 export function conclude(tester: Tester, pair: Pair, note = ""): Outcome {
   if (tester.unmodelled) return unknown("unsupported", `unsupported: ${tester.unmodelled}`);
-  if (tester.afterUnfinished) return unknown("budget-spent", "after did not finish on an input on which before did");
   if (tester.hazard) return unknown("new-hazard", tester.hazard);
   if (tester.dropped)
     return unknown("interface-changed", `after no longer has ${tester.dropped}; the other outputs agree`);

@@ -30,6 +30,7 @@ export interface Outcome {
   obstacle?: Obstacle;
   /** What a passing verdict takes for granted where the text omits a layout. */
   assumption?: string;
+  /** With `differs`, and with `unknown` if *after* outlasted its budget on this input. */
   counterexample?: Counterexample;
 }
 
@@ -48,4 +49,9 @@ export interface CheckOptions {
 
 export function isAlarm(verdict: Verdict): boolean {
   return verdict === "differs" || verdict === "invalid";
+}
+
+/** Whether *after* was still running, long after *before* had ended. Nothing that excuses an `unknown` excuses this. */
+export function isSuspectedHang({ verdict, counterexample }: Partial<Outcome>): boolean {
+  return verdict === "unknown" && counterexample !== undefined;
 }

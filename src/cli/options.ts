@@ -49,7 +49,7 @@ export function addAnswerOptions(command: Command): Command {
   return command
     .option("--json", "print one JSON document")
     .option("--all", "print long lists in full")
-    .option("--allow-unknown", "exit 0 instead of 125 when something is unknown");
+    .option("--allow-unknown", "exit 0 instead of 125 when something is unknown, but for a suspected hang");
 }
 
 export function addReportOptions(command: Command): Command {

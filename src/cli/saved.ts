@@ -31,7 +31,9 @@ function fileNames(results: Saveable[]): string[] {
 /** Writes an answer's counterexamples, and has the answer say so. A failure to write does not lose the answer. */
 export function withSaving(answer: Answer, folder: string | undefined): Answer {
   if (folder === undefined) return answer;
-  const results = (answer.json.results as Result[]).flatMap(({ declared, ...result }) => {
+  // A bisection lists its hangs apart from its results.
+  const found = [...answer.json.results, ...((answer.json.undecided as Result[] | undefined) ?? [])] as Result[];
+  const results = found.flatMap(({ declared, ...result }) => {
     // A fix need not differ from the step before it. Its evidence is then against the source.
     const counterexample = [result, declared?.after, declared?.before].find((it) => it?.counterexample)?.counterexample;
     return counterexample ? [{ ...result, counterexample }] : [];

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { isSuspectedHang } from "../check/outcome.js";
 import { InputError } from "../nir/tree/input-error.js";
 import { jsonPieces } from "../report/json.js";
 import { plain, styleOf, type Style } from "../report/style.js";
@@ -47,7 +48,8 @@ export function present(io: Io, command: string, options: CommonOptions, answer:
 
   if (answer.changed) return EXIT.changed;
   if (badInput.length > 0) return EXIT.badInput;
-  if (crashed.length > 0 || (answer.undecided.length > 0 && !options.allowUnknown)) return EXIT.undecided;
+  const isExcused = options.allowUnknown && !answer.undecided.some(isSuspectedHang);
+  if (crashed.length > 0 || (answer.undecided.length > 0 && !isExcused)) return EXIT.undecided;
   return EXIT.preserved;
 }
 

@@ -44,6 +44,8 @@ export interface Progress {
   findings: Findings;
   memory: { epoch: number };
   reached: boolean[];
+  /** The last lanes to go round a loop. */
+  looping: Lane[];
 }
 
 const NONE: Lane[] = [];
@@ -116,6 +118,7 @@ export class Group {
           } else {
             frames[frames.length - 1].next = code[item.top - 1].next;
             progress.fuel -= active.length;
+            progress.looping = active;
             at = item.top;
           }
           break;

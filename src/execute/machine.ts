@@ -42,6 +42,8 @@ export interface Execution {
   journal: Journal;
   /** For each of `Program.blocks`, whether some lane entered it. */
   reached: boolean[];
+  /** The last lanes to go round a loop. */
+  looping: Lane[];
 }
 
 /** The reference executor. It compiles a program once to closures, and then runs it in any number of worlds. */
@@ -59,6 +61,7 @@ export class Machine {
     launch: undefined!,
     seed: 0,
     reached: [],
+    looping: [],
     journal: undefined,
     opaqueFill: undefined,
   };
@@ -66,6 +69,7 @@ export class Machine {
   private readonly variables: Variables;
   private readonly unwritten: Reg[];
   private readonly files: Registers[] = [];
+  private readonly singles = new Map<Operation, LaneStep>();
   private noise = new Random(0);
 
   constructor(
@@ -94,6 +98,7 @@ export class Machine {
     running.launch = launch(world, this.program, this.common);
     running.seed = world.seed;
     running.reached = new Array<boolean>(this.program.blocks.length).fill(false);
+    running.looping = [];
     running.fuel = fuel;
     running.journal = keepsJournal ? [] : undefined;
     running.opaqueFill = opaqueFill;
@@ -115,8 +120,15 @@ export class Machine {
       shared: memory.shared,
       findings,
       reached,
+      looping: running.looping,
       journal,
     };
+  }
+
+  /** One statement on its own, in the world of the latest run. */
+  stepOf(stmt: Exclude<Operation, CrossLane>): LaneStep {
+    if (!this.singles.has(stmt)) this.singles.set(stmt, laneStep(stmt, this.program, this.running));
+    return this.singles.get(stmt)!;
   }
 
   /** Returns the groups that wait there. */

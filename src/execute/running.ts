@@ -9,6 +9,7 @@ export interface Running extends Environment {
   launch: Launch;
   seed: number;
   reached: boolean[];
+  looping: Lane[];
   fuel: number;
   journal: Journal | undefined;
   /** What every word of every opaque result is, in place of what the world holds. */

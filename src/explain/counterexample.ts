@@ -93,9 +93,16 @@ function retold(
   };
 }
 
+function shrunk(witness: Witness): Shrinker {
+  const shrinker = new Shrinker(witness).shrink();
+  // Shrinking gives each run little fuel, so it may end at an input that is merely slow.
+  const isLost = witness.difference.hang === "outlasting" && !witness.tester.outlasts(shrinker.world);
+  return isLost ? new Shrinker(witness) : shrinker;
+}
+
 /** Shrinks a witness, and finds out what a reader needs to see the bug in it. */
 export function counterexampleOf(witness: Witness): Counterexample {
-  const shrinker = new Shrinker(witness).shrink();
+  const shrinker = shrunk(witness);
   const mattering = shrinker.inputsThatMatter().toSorted((a, b) => Number(!bitsOf(a)) - Number(!bitsOf(b)));
   const { world, dispatch } = shrinker;
 
@@ -105,11 +112,11 @@ export function counterexampleOf(witness: Witness): Counterexample {
     recording.tracers.map(({ program }) => program.source.shader),
   );
   const traced = shrinker.differenceIn(recording.world, recording.machines);
-  const isWhole = traced && !recording.tracers.some(({ truncated }) => truncated);
+  const isWhole = traced && !traced.hang && !recording.tracers.some(({ truncated }) => truncated);
   const writers: Meeting = isWhole ? writersOf(recording, traced) : [undefined, undefined];
   const lanes = isWhole ? lanesOf(recording, traced, writers) : undefined;
   const [before, after] = lanes?.map(({ path }) => path) ?? [];
-  const replay = traced && replayOf(recording, dispatch, new Set(mattering.flat().map(idOf)));
+  const replay = traced && replayOf(recording, dispatch, new Set(mattering.flat().map(idOf)), Boolean(traced.hang));
   const told = retold(traced ?? shrinker.difference, names, writers);
   if (replay && isWhole && traced.word) {
     const { space, keys, address } = traced.word.location;

@@ -1,7 +1,7 @@
 import type { Assumptions } from "../core/assumptions.js";
 import { Unsupported, type Dispatch } from "../core/program.js";
 import type { Reading } from "../core/reading.js";
-import { Machine } from "../execute/machine.js";
+import { Machine, type RunOptions } from "../execute/machine.js";
 import { idOf } from "../execute/world.js";
 import { lowerAlone, survey } from "../link/pair.js";
 import { hasWorkgroups } from "../lower/memory/buffers.js";
@@ -10,6 +10,8 @@ import type { Recording } from "./recording.js";
 import { Tracer, type LaneTrace } from "./trace.js";
 
 const FUEL = 20_000_000;
+/** The recording of a run that does not end is short too. */
+const HANG_FUEL = 200_000;
 
 /** Fixes what lowering otherwise infers from the other shader of the pair. */
 function readingAlone({ tracers }: Recording): Pick<Reading, "assume" | "uniformUnit"> {
@@ -36,7 +38,7 @@ function aliasesOf(
   seed: number,
   cells: Map<string, number>,
   how: Omit<Replay, "others" | "before" | "after">,
-  role: "before" | "after",
+  { role, fuel }: Pick<RunOptions, "role" | "fuel">,
 ): Record<string, string> {
   const aliases: Record<string, string> = {};
   const keyOf = ({ lane }: LaneTrace): string => `${lane.element} ${lane.sampleId}`;
@@ -52,18 +54,23 @@ function aliasesOf(
   });
   const program = lowerAlone(paired.program.source.shader, { ...how, trace: true });
   const tracer: Tracer = new Tracer(program, world);
-  new Machine(program, how.dispatch, tracer.instrument).run(world, { fuel: FUEL, role });
+  new Machine(program, how.dispatch, tracer.instrument).run(world, { fuel, role });
   return aliases;
 }
 
 /** `listed` are the cells that the counterexample's inputs cover. */
-export function replayOf(recording: Recording, dispatch: Dispatch, listed: Set<string>): Replay | undefined {
+export function replayOf(
+  recording: Recording,
+  dispatch: Dispatch,
+  listed: Set<string>,
+  hangs = false,
+): Replay | undefined {
   const { world, tracers } = recording;
   const how = { ...readingAlone(recording), stage: tracers[0].program.stage, dispatch };
   const cells = new Map(world.cells.map((cell) => [idOf(cell), cell.bits]));
   const side = (tracer: Tracer, role: "before" | "after"): ReplaySide => ({
     digest: digestOf(tracer.program.source.shader),
-    aliases: aliasesOf(tracer, world.seed, cells, how, role),
+    aliases: aliasesOf(tracer, world.seed, cells, how, { role, fuel: hangs && role === "after" ? HANG_FUEL : FUEL }),
   });
   try {
     const [before, after] = [side(tracers[0], "before"), side(tracers[1], "after")];

@@ -43,7 +43,7 @@ export class Shrinker {
   constructor(private readonly witness: Witness) {
     const { world, difference, stages, tester } = witness;
     this.dispatch = commonDispatch([stages[stages.length - 1].before, stages[stages.length - 1].after]);
-    this.isFirm = tester.witness === witness;
+    this.isFirm = tester.doubtful !== witness;
     this.world = plainWorld(world.seed, new Map(world.cells.map((cell) => [idOf(cell), cell.bits])));
     this.difference = this.differenceIn(this.world) ?? difference;
   }
@@ -93,9 +93,8 @@ export class Shrinker {
     this.runs++;
     this.cost += cost;
     const [found, wanted] = [(witness ?? (this.isFirm ? undefined : doubtful))?.difference, this.witness.difference];
-    return found && subjectOf(found) === subjectOf(wanted) && found.isUndefined === wanted.isUndefined
-      ? found
-      : undefined;
+    const isAlike = found?.isUndefined === wanted.isUndefined && found?.hang === wanted.hang;
+    return found && isAlike && subjectOf(found) === subjectOf(wanted) ? found : undefined;
   }
 
   private shrinkLaunch(mayGoOn: () => boolean): void {

@@ -48,14 +48,14 @@ export async function reduce(before: Shader, after: Shader, settings: CheckOptio
   // The other stages of a program stay behind, so the pair must differ without them.
   const options = { ...settings, program: undefined };
   const original = tagged([before, after]) as Shaders;
-  const { counterexample } = await check(...original, options);
-  const reducer = counterexample && reducerFor(original, counterexample, options)?.reduce();
+  const { verdict, counterexample } = await check(...original, options);
+  const reducer = verdict === "differs" ? reducerFor(original, counterexample!, options)?.reduce() : undefined;
 
   // The reducer knows the witness and a later check does not, so the smallest pair on which it finds one again wins.
   for (const [i, shaders] of reducer?.history.toReversed().entries() ?? []) {
     const pair = asPrinted(shaders);
     const outcome = await check(...pair, options);
-    if (outcome.counterexample && reducer?.isKeptBy(pair, outcome.counterexample))
+    if (outcome.verdict === "differs" && reducer?.isKeptBy(pair, outcome.counterexample!))
       return { before: pair[0], after: pair[1], outcome, complete: i === 0 && !reducer.isExhausted };
   }
   const [older, newer] = asPrinted([before, after]);

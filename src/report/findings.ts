@@ -1,4 +1,4 @@
-import { isAlarm, VERDICTS, type Verdict } from "../check/outcome.js";
+import { isAlarm, isSuspectedHang, VERDICTS, type Verdict } from "../check/outcome.js";
 import type { DivergingPass, Finding, Result, StepRef } from "../series/result.js";
 import { counterexampleLines } from "./counterexample.js";
 import { count, groupBy, indent, plain, plainLines, screenful, type Style } from "./style.js";
@@ -103,9 +103,10 @@ export function paragraphs<T>(items: T[], limit: number, style: Style, show: (it
   return screenful(items, limit, style, (item) => show(item).join("\n")).map((text) => [text]);
 }
 
-/** What could not run comes first and in full; the other unknowns take a line for each reason. */
+/** Hangs, and what could not run, come first and in full; the other unknowns take a line for each reason. */
 export function undecidedParagraphs(results: Result[], style: Style): string[][] {
-  const undecided = results.filter(({ status }) => status === "undecided");
+  const all = results.filter(({ status }) => status === "undecided");
+  const undecided = all.filter((result) => !isSuspectedHang(result));
   const needsDetail = (result: Result): boolean => Boolean(result.gap ?? result.declared);
   const gaps = groupBy(undecided.filter(needsDetail), ({ gap, reason }) => `${gap} ${reason}`);
   const unknowns = undecided.filter((result) => !needsDetail(result));
@@ -122,6 +123,7 @@ export function undecidedParagraphs(results: Result[], style: Style): string[][]
     ...(style.all ? group : group.slice(0, 1)).map((result) => style.colours.dim(`        ${where(result)}`)),
   ];
   return [
+    ...paragraphs(all.filter(isSuspectedHang), 5, style, (result) => resultLines(result, style)),
     ...paragraphs(gaps, 5, style, gapLines),
     reasons.length > 0 ? ["Unknown, by reason:", ...screenful(reasons, 5, style, reasonLines)] : [],
   ];

@@ -1,3 +1,4 @@
+import { isSuspectedHang } from "../check/outcome.js";
 import type { Result, Status } from "../series/result.js";
 import type { SnapshotResult } from "../series/snapshots.js";
 import { stepLabel } from "./findings.js";
@@ -6,6 +7,11 @@ import { count, plain } from "./style.js";
 export interface Headline {
   tone: "good" | "unsure" | "bad";
   text: string;
+}
+
+function firstOf([first, ...others]: Result[], quote: (text: string) => string): string {
+  const where = [plain(first.shader), stepLabel(first)].filter(Boolean).join(" at ");
+  return quote(where) + (others.length > 0 ? ` (and ${others.length} more)` : "");
 }
 
 /** The answer in one sentence. `quote` is applied to the part that comes from the input. */
@@ -22,11 +28,11 @@ export function headlineOf(
   if (unexpected.length > 0) {
     const [first] = unexpected;
     const what = first.declared ? "Not as declared" : first.verdict === "invalid" ? "Invalid NIR" : "Behaviour changed";
-    const where = [plain(first.shader), stepLabel(first)].filter(Boolean).join(" at ");
-    const more = unexpected.length > 1 ? ` (and ${unexpected.length - 1} more)` : "";
-    return { tone: "bad", text: `${what}: ${quote(where)}${more}` };
+    return { tone: "bad", text: `${what}: ${firstOf(unexpected, quote)}` };
   }
   if (failed > 0) return { tone: "bad", text: `Behaviour changed against ${count(failed, "snapshot")}.` };
+  const hangs = having("undecided").filter(isSuspectedHang);
+  if (hangs.length > 0) return { tone: "unsure", text: `A shader may no longer end: ${firstOf(hangs, quote)}` };
   if (undecided > 0) {
     const kind = accepted.length > 0 ? "new change" : declared.length > 0 ? "undeclared change" : "change";
     return { tone: "unsure", text: `No ${kind} found, but ${count(undecided, "comparison")} could not be decided.` };

@@ -1,4 +1,5 @@
 import xmlbuilder from "xmlbuilder";
+import { isSuspectedHang } from "../check/outcome.js";
 import type { SnapshotResult } from "../series/snapshots.js";
 import { resultLines } from "./findings.js";
 import { resultsBySource, type Report, type Reported, type Section } from "./report.js";
@@ -44,8 +45,9 @@ export function junitReport(report: Report): string {
   return `${root.end({ pretty: true })}\n`;
 }
 
-function markOf({ status, gap }: Reported): Mark {
-  if (status === "unexpected") return "failure";
+function markOf(result: Reported): Mark {
+  const { status, gap } = result;
+  if (status === "unexpected" || (status === "undecided" && isSuspectedHang(result))) return "failure";
   if (status === "preserved" || status === "as-declared") return "passed";
   return status === "undecided" && (gap === "failed" || gap === "malformed" || gap === "crashed") ? "error" : "skipped";
 }

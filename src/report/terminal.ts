@@ -1,3 +1,4 @@
+import { isSuspectedHang } from "../check/outcome.js";
 import type { Bisection } from "../series/bisect.js";
 import type { Result, Status } from "../series/result.js";
 import type { SnapshotResult } from "../series/snapshots.js";
@@ -59,7 +60,10 @@ export function bisectReport(bisection: Bisection, style: Style): string {
   const { results, undecided, shaders, evaluated, revisions } = bisection;
   const { bold, red, yellow, green } = style.colours;
   const unsure = new Set(undecided.map(({ shader }) => shader)).size;
-  const culprits = groupBy(results, stepLabel).sort((a, b) => a[0].step!.index - b[0].step!.index);
+  const hangs = undecided.filter(isSuspectedHang);
+  const culprits = groupBy(results.length > 0 ? results : hangs, stepLabel).sort(
+    (a, b) => a[0].step!.index - b[0].step!.index,
+  );
   const culpritLine = (group: Result[]): string => {
     const who = group.length === 1 ? plain(group[0].shader) : count(group.length, "shader");
     const passes = [...new Set(group.flatMap(({ pass }) => (pass?.name && !pass.firstName ? pass.name : [])))];
@@ -68,9 +72,13 @@ export function bisectReport(bisection: Bisection, style: Style): string {
   const headline =
     results.length > 0
       ? red(`${results.length} of ${count(shaders, "shader")} changed, first at:`)
-      : unsure > 0
-        ? yellow(`No changing step found, but ${unsure} of ${count(shaders, "shader")} could not be cleared.`)
-        : green(`No change between the ends, in ${count(shaders, "shader")}.`);
+      : hangs.length > 0
+        ? yellow(
+            `${new Set(hangs.map(({ shader }) => shader)).size} of ${count(shaders, "shader")} may no longer end, first at:`,
+          )
+        : unsure > 0
+          ? yellow(`No changing step found, but ${unsure} of ${count(shaders, "shader")} could not be cleared.`)
+          : green(`No change between the ends, in ${count(shaders, "shader")}.`);
   return page([
     [
       bold(headline),

@@ -11,6 +11,8 @@ import { isLinkable } from "../link/doubts.js";
 import { LostGuarantees } from "./guarantees.js";
 import { judgeGap } from "./latitude.js";
 
+export type Hang = "endless" | "outlasting";
+
 export interface Difference {
   observable: string;
   before: string;
@@ -25,6 +27,8 @@ export interface Difference {
   word?: { location: Location; before: Value; after: Value };
   /** Whose it is, unless it is in memory that all share. */
   lanes?: [before: Lane, after: Lane];
+  /** Set if *after* did not finish. `endless` is proved, and a run that is `outlasting` has only used up its fuel. */
+  hang?: Hang;
 }
 
 /** Most differences are never shown, so they are put into words only on demand. */

@@ -8,7 +8,6 @@ export class Evidence {
   plainGross = 0;
   inexact = false;
   beforeUnfinished = 0;
-  afterUnfinished = 0;
   /** Runs that disagreed while lanes raced, and informative runs without a race. */
   racyDisagreements = 0;
   orderly = 0;

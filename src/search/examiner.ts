@@ -12,6 +12,7 @@ import { Chain } from "./chain.js";
 import { Comparison, type Difference, type Setting, type Sighting } from "./compare.js";
 import { Conduct } from "./conduct.js";
 import { Evidence } from "./evidence.js";
+import { describeHang, diagnoseHang } from "./hang.js";
 
 export interface Witness {
   world: World;
@@ -33,6 +34,11 @@ const LONGEST_LOOP = 5000;
 const MAX_FUEL = 4_000_000;
 /** A rewritten shader may take this many times the operations, as when an indirect index becomes a tree of ifs. */
 const AFTER_FUEL_FACTOR = 30;
+const FUEL_FACTOR_AFTER_HANG = 3;
+/** The further operations that *after* gets before it is said to outlast the budget. */
+const PATIENCE = 4_000_000;
+/** So many more hangs are examined for one that is provably endless. */
+const MAX_DIAGNOSES = 8;
 /** A traced program has a probe for every instruction, even for those that lower to nothing. */
 const PROBE_FUEL_FACTOR = 50;
 
@@ -55,8 +61,9 @@ function preservesSpecials({ body }: Program): boolean {
 
 /** Runs a pair in one world at a time, and keeps the evidence. */
 export class Examiner extends Evidence {
-  /** A difference that stands whatever the interface did. */
-  witness?: Witness;
+  /** Of the differences that stand whatever the interface did: one between two finished runs, and a hang. */
+  finite?: Witness;
+  hang?: Witness;
   /** A difference that a change of interface may explain. */
   doubtful?: Witness;
 
@@ -66,6 +73,9 @@ export class Examiner extends Evidence {
   protected fuel: number;
   protected readonly setting: Setting;
   private readonly conduct: Conduct;
+  private slowdown = AFTER_FUEL_FACTOR;
+  private hangs = 0;
+  private isRetry = false;
   private isTraced = false;
 
   constructor(
@@ -93,20 +103,65 @@ export class Examiner extends Evidence {
     this.fuel = Math.min(MAX_FUEL, lanes * (1000 + 12 * this.machines[0].size));
   }
 
+  /** A wrong value says more than a hang. */
+  get witness(): Witness | undefined {
+    return this.finite ?? this.hang;
+  }
+
   get agrees(): boolean {
     return !this.witness && !this.doubtful;
   }
 
   /** What one more world shows, whatever was found before. `traced` machines stand in for the tester's own. */
   retry(world: World, traced?: [Chain, Chain]): Pick<Examiner, "witness" | "doubtful"> & { cost: number } {
-    const { witness, doubtful, machines, fuel, cost } = this;
-    this.witness = this.doubtful = undefined;
+    const { finite, hang, doubtful, machines, fuel, cost } = this;
+    this.finite = this.hang = this.doubtful = undefined;
     if (traced) [this.machines, this.fuel] = [traced, fuel * PROBE_FUEL_FACTOR];
     this.isTraced = traced !== undefined;
+    this.isRetry = true;
     this.examine(world);
     const found = { witness: this.witness, doubtful: this.doubtful, cost: this.cost - cost };
-    Object.assign(this, { witness, doubtful, machines, fuel, isTraced: false });
+    Object.assign(this, { finite, hang, doubtful, machines, fuel, isTraced: false, isRetry: false });
     return found;
+  }
+
+  /** Whether *after* is still running when it has had all the fuel that any run gets. */
+  outlasts(world: World): boolean {
+    const before = this.runBefore(world);
+    return !this.runAfter(world, this.fuelAfter(before) + PATIENCE).finished;
+  }
+
+  private fuelAfter({ cost, lanes }: Execution): number {
+    const usual = cost + this.machines[1].size * lanes.length;
+    // Once the verdict cannot pass, many short runs find more than a few long ones.
+    return this.hang ? FUEL_FACTOR_AFTER_HANG * usual : this.slowdown * usual + 20_000;
+  }
+
+  private runAfter(world: World, fuel: number): Execution {
+    const { needsJournal: keepsJournal } = this.conduct;
+    return this.machines[1].run(world, { fuel, role: "after", keepsJournal, relocate: this.learned?.translator() });
+  }
+
+  /** Notes a hang, or returns the run that finishes after all. */
+  private waitFor(world: World, before: Execution, unfinished: Execution): Execution | undefined {
+    if (before.findings.fragile || before.findings.racy) return undefined;
+    const known = this.hang ?? (this.doubtful?.difference.hang ? this.doubtful : undefined);
+    if (known && (known.difference.hang === "endless" || ++this.hangs > MAX_DIAGNOSES)) return undefined;
+    const { hang, cost } = diagnoseHang(this.machines[1].last, before, unfinished);
+    if (this.isRetry) this.cost += cost;
+    if (hang === "outlasting" && known) return undefined;
+    if (hang === "outlasting" && !this.isRetry) {
+      const after = this.runAfter(world, this.fuelAfter(before) + PATIENCE);
+      if (after.finished) {
+        this.cost += after.cost;
+        this.slowdown *= 2;
+        return after;
+      }
+    }
+    const found = { world, difference: describeHang(hang), stages: this.stages, tester: this };
+    if (this.readsInDoubt(world)) this.doubtful ??= found;
+    else if (hang === "outlasting" || !this.noteUnusual(world, found.difference)) this.hang = found;
+    return undefined;
   }
 
   private runBefore(world: World): Execution {
@@ -143,20 +198,11 @@ export class Examiner extends Evidence {
     }
     if (before.findings.undefinedBehaviour || (this.learned && before.findings.strayed)) return trial;
 
-    const fuel = AFTER_FUEL_FACTOR * (before.cost + this.machines[1].size * before.lanes.length) + 20_000;
-    const { needsJournal: keepsJournal } = this.conduct;
-    const after = this.machines[1].run(world, {
-      fuel,
-      role: "after",
-      keepsJournal,
-      relocate: this.learned?.translator(),
-    });
-    this.cost += after.cost;
-    trial.suggestions[1] = after.findings.suggestions;
-    if (!after.finished) {
-      if (!before.findings.fragile && !before.findings.racy) this.afterUnfinished++;
-      return trial;
-    }
+    const first = this.runAfter(world, this.fuelAfter(before));
+    this.cost += first.cost;
+    trial.suggestions[1] = first.findings.suggestions;
+    const after = first.finished ? first : this.waitFor(world, before, first);
+    if (!after) return trial;
     this.learned?.lookForOverlap();
     for (const hazard of before.findings.fragile ? [] : after.findings.hazards) {
       if (!before.findings.hazards.includes(hazard))
@@ -173,7 +219,7 @@ export class Examiner extends Evidence {
     this.hazard ??= comparison.weakened;
     if (comparison.differences.length) {
       if (before.findings.racy) this.racyDisagreements++;
-      else this.noteDifferences(world, comparison.differences, calls.consulted, fuel);
+      else this.noteDifferences(world, comparison.differences, calls.consulted, this.fuelAfter(before) + after.cost);
       return trial;
     }
     if (comparison.compared === 0 && comparison.skipped > 0) return trial;
@@ -187,13 +233,24 @@ export class Examiner extends Evidence {
     return { ...trial, executions: [before, after] };
   }
 
-  private noteDifferences(world: World, differences: Sighting[], opaque: string | undefined, fuel: number): void {
-    const { doubts } = this.changes;
-    const isTouched = (family: Family): boolean => world.cells.some(({ space }) => space.family === family);
-    const readsInDoubt = [...doubts.keys()].some(
+  private readsInDoubt({ cells }: World): boolean {
+    const isTouched = (family: Family): boolean => cells.some(({ space }) => space.family === family);
+    return [...this.changes.doubts.keys()].some(
       (family) => family !== "outputs" && (isTouched(family) || family === "buffers" || family === "driver"),
     );
-    const firm = readsInDoubt
+  }
+
+  /** Says whether the difference is only a hazard, since it needs a size that few drivers allow. */
+  private noteUnusual({ cells }: World, { observable }: Difference): boolean {
+    const unusual = cells.find(({ space, address, bits }) => bits > (space.usualLimits?.[address >> 2] ?? Infinity));
+    if (unusual)
+      this.hazard ??= `${observable} differs when ${unusual.space.describe([], unusual.address)} is ${unusual.bits}, which most drivers rule out`;
+    return unusual !== undefined;
+  }
+
+  private noteDifferences(world: World, differences: Sighting[], opaque: string | undefined, fuel: number): void {
+    const { doubts } = this.changes;
+    const firm = this.readsInDoubt(world)
       ? undefined
       : differences.find(
           ({ space }) =>
@@ -203,14 +260,10 @@ export class Examiner extends Evidence {
         );
     const found = { world, difference: (firm ?? differences[0]).describe(), stages: this.stages, tester: this };
     const { observable } = found.difference;
-    const unusual = world.cells.find(
-      ({ space, address, bits }) => bits > (space.usualLimits?.[address >> 2] ?? Infinity),
-    );
     if (opaque && !this.isTraced && !OPAQUE_FILLS.every((fill) => this.differsWith(fill, world, fuel)))
       this.unmodelled ??= `${opaque}, and ${observable} differs for some of its results`;
-    else if (unusual)
-      this.hazard ??= `${observable} differs when ${unusual.space.describe([], unusual.address)} is ${unusual.bits}, which most drivers rule out`;
-    else if (firm) this.witness ??= found;
+    else if (this.noteUnusual(world, found.difference)) return;
+    else if (firm) this.finite ??= found;
     else this.doubtful ??= found;
   }
 

@@ -100,12 +100,12 @@ export class Tester extends Examiner {
   /** Tries an input that the solver proposes. What it leaves open is filled in several ways. */
   tryPins(pins: Pins): void {
     const { cost, beforeUnfinished } = this;
-    for (let index = 0; index < 6 && !this.witness; index++) {
+    for (let index = 0; index < 6 && !this.finite; index++) {
       // A run that does not end burns all its fuel, and the next is likely to do the same.
       if (this.beforeUnfinished > beforeUnfinished && this.cost - cost >= STUBBORN_COST) return;
       const { world } = this.attempt(this.worldAt(index).with(pins));
       const moved = atKeysRead(world, pins);
-      if (moved.length > 0 && !this.witness) this.attempt(world.with(moved));
+      if (moved.length > 0 && !this.finite) this.attempt(world.with(moved));
     }
   }
 
@@ -117,7 +117,8 @@ export class Tester extends Examiner {
   }
 
   private isDone(): boolean {
-    if (this.witness || ((this.doubtful || this.unmodelled) && this.runs >= MIN_RUNS)) return true;
+    if (this.finite || ((this.doubtful || this.unmodelled) && this.runs >= MIN_RUNS)) return true;
+    if (this.hang) return this.runs >= STUBBORN_RUNS || this.cost >= 2 * STUBBORN_COST;
     // With an output gone the verdict can be no better than unknown, and only a plain fault is still worth finding.
     if (this.dropped && (this.learned || this.informative >= 3 * MIN_RUNS)) return true;
     if (this.runs < MIN_RUNS && this.cost < 6 * STUBBORN_COST) return false;

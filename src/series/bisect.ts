@@ -1,4 +1,5 @@
 import pMap from "p-map";
+import { isSuspectedHang } from "../check/outcome.js";
 import { blame } from "./blame.js";
 import { entryOf, type Entry } from "./compare.js";
 import { judgeFor, type Judge } from "./judge.js";
@@ -40,10 +41,17 @@ export async function bisect(source: Series, options: ReplayOptions = {}): Promi
     concurrency: SHADERS_AT_ONCE,
   });
   const firsts = found.flatMap((list) => list.find(isUnexpected) ?? list.find((r) => r.status === "as-declared") ?? []);
+  const undecided = found.flat().filter((result) => result.status === "undecided");
   return {
     results: await pMap(firsts, (result) => blameFound(judge, series, result), { concurrency: SHADERS_AT_ONCE }),
     skipped: await skippedSteps(series),
-    undecided: found.flat().filter((result) => result.status === "undecided"),
+    undecided: await pMap(
+      undecided,
+      (result) => (isSuspectedHang(result) ? blameFound(judge, series, result) : result),
+      {
+        concurrency: SHADERS_AT_ONCE,
+      },
+    ),
     shaders: ids.length,
     evaluated: series.evaluated().length,
     revisions: last - first + 1,
@@ -103,6 +111,8 @@ class Search {
     // An unknown is split too: its halves are often decidable, as on either side of a change of interface.
     const found = await this.searchHalf(from, middle);
     if (!found.some(isUnexpected)) found.push(...(await this.searchHalf(middle, to)));
+    if (isSuspectedHang(whole) && !found.some((result) => isUnexpected(result) || isSuspectedHang(result)))
+      return [...found, whole];
     if (!isUnexpected(whole) || found.some(isUnexpected)) return found;
     const range = await this.narrow(from, to);
     return [...found.filter((result) => result.step!.index < (range.firstStep ?? range.step!).index), range];

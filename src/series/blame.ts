@@ -1,15 +1,16 @@
-import { isAlarm } from "../check/outcome.js";
+import { isAlarm, isSuspectedHang } from "../check/outcome.js";
 import { compare, type Entry } from "./compare.js";
 import type { Judge } from "./judge.js";
 import { statusOf, type DivergingPass, type Result, type Status, type StepRef } from "./result.js";
 import type { Series } from "./series.js";
 import type { Span } from "./span.js";
 
-/** Adds to an unexpected change the pass at which it arises, and the trailer that cites its commit. */
+/** Adds to an unexpected change or a hang the pass at which it arises, and to a change the trailer that cites it. */
 export async function blame(judge: Judge, series: Series, span: Span, result: Result): Promise<Result> {
-  if (result.status !== "unexpected" || !isAlarm(result.verdict)) return result;
+  const isCertain = result.status === "unexpected" && isAlarm(result.verdict);
+  if (!isCertain && !isSuspectedHang(result)) return result;
   const pass = await divergingPass(judge, series, span);
-  const fixes = result.firstStep ? undefined : fixesLine(result.step!);
+  const fixes = result.firstStep || !isCertain ? undefined : fixesLine(result.step!);
   return { ...result, ...(pass && { pass }), ...(fixes && { fixes }) };
 }
 
@@ -43,7 +44,8 @@ async function divergingPass(judge: Judge, series: Series, span: Span): Promise<
   const statusAt = async (index: number): Promise<Status> => {
     if (!statuses.has(index)) {
       const sides = [await dump(older, moments[index].older), await dump(newer, moments[index].newer)] as const;
-      statuses.set(index, statusOf((await compare(judge, id, ...sides, steps)).verdict));
+      const finding = await compare(judge, id, ...sides, steps);
+      statuses.set(index, isSuspectedHang(finding) ? "unexpected" : statusOf(finding.verdict));
     }
     return statuses.get(index)!;
   };

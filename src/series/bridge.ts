@@ -3,7 +3,7 @@
  * in dumps that cannot be compared. Their pass logs then bridge them: from the last dump that they share, each side is
  * followed step by step.
  */
-import { isAlarm } from "../check/outcome.js";
+import { isAlarm, isSuspectedHang } from "../check/outcome.js";
 import type { Judge } from "./judge.js";
 import { statusOf, type Finding } from "./result.js";
 import type { Compiled, Series } from "./series.js";
@@ -98,7 +98,7 @@ async function neighbourPartsPlainly(judge: Judge, before: Compiled, after: Comp
 
 /** An alarm in the newer log that the same pass does not raise in the older. */
 function newAlarm({ trails: [older, newer], at }: Fork): Promise<Judged | undefined> {
-  const alarms = ({ finding }: Judged): boolean => isAlarm(finding.verdict);
+  const alarms = ({ finding }: Judged): boolean => isAlarm(finding.verdict) || isSuspectedHang(finding);
   return newer.find(at[1], async (step) => alarms(step) && !(await older.find(at[0], alarms, step.name)));
 }
 

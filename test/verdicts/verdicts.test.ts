@@ -2,6 +2,7 @@
 //   // expect: differs          the verdict, without the solver
 //   // obstacle: new-hazard     for `unknown`, and for no other verdict
 //   // reason: coverage         optional; the reason must contain this
+//   // with input               optional; an `unknown` that has a counterexample
 //   // linked                   optional; linking may have happened between the dumps
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
@@ -25,6 +26,6 @@ describe.each(cases.sort())("%s", (name) => {
     expect({ verdict: outcome.verdict, obstacle: outcome.obstacle }, outcome.reason).toEqual(expected);
     expect(expected.obstacle !== undefined).toBe(expected.verdict === "unknown");
     expect(outcome.reason).toContain(directive("reason") ?? "");
-    expect(outcome.counterexample !== undefined).toBe(outcome.verdict === "differs");
+    expect(outcome.counterexample !== undefined).toBe(outcome.verdict === "differs" || /^\/\/ with input$/m.test(text));
   });
 });
