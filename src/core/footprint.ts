@@ -12,7 +12,7 @@ export interface Footprint {
   promises: Set<Claim>;
   /** A vertex shader's attributes with their locations, unless some take two slots. */
   attributes?: string;
-  /** Its uniforms that have an initializer, as the constant arrays that Mesa turns into uniforms do. */
+  /** Its uniform arrays that have an initializer, and that the application may or may not be able to set. */
   initialized: Set<string>;
   /** Whether its varyings are lowered and scalar, which is the form in which linking moves code between stages. */
   scalarVaryings: boolean;

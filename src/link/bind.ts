@@ -9,7 +9,7 @@ import { MAX_COLOUR_TARGETS, type Survey } from "../lower/survey.js";
 import type { DecodedVariable } from "../nir/decode/variable.js";
 import type { Type } from "../nir/tree/types.js";
 import { TARGETS } from "../targets/index.js";
-import { bindDecimals, hasPartialInitializer } from "./constants.js";
+import { bindDecimals, constantUniforms, hasPartialInitializer, unsetUniforms } from "./constants.js";
 import { bindConventions, type BoundConventions } from "./conventions.js";
 import { bindSlots, type Sides } from "./slots.js";
 
@@ -35,6 +35,7 @@ export function bind(
   const common = bindState(before, after, assume);
   const outputs = bindOutputs(before, after, rejected);
   const conventions = bindConventions(before, after);
+  conventions.assumptions.push(...unsetUniforms(sides[1]));
   const [first, second] = [older, newer].map(({ slots, caveats }, i) => ({
     ...common,
     ...bindSide(sides[i], assume),
@@ -109,6 +110,7 @@ function bindSide(
   return {
     numbers: bindNumbers(sides),
     movedUniforms: bindMovedUniforms(sides),
+    constantUniforms: new Set(constantUniforms(sides).map(({ name }) => name)),
     members: bindMembers(sides),
     imagesAsTextures: imagesAsTextures(sides),
     cubeImages: cubeImages(sides),
@@ -192,9 +194,15 @@ function bindNumbers({ own, other }: Sides): Map<string, number> {
   return numbers;
 }
 
-function bindMovedUniforms({ own, older }: Sides): Map<string, number> | undefined {
+function bindMovedUniforms(sides: Sides): Map<string, number> | undefined {
+  const { own, older } = sides;
   if (own === older || !own.numbered.has("uniform") || !older.numbered.has("uniform")) return undefined;
-  const [ours, theirs] = [looseUniforms(own), looseUniforms(older)];
+  // Deleting the declarations moves nothing.
+  if (looseUniforms(own).length === 0) return undefined;
+  const [ours, theirs] = [sides, { own: older, other: own, older }].map((side) => {
+    const constants = constantUniforms(side);
+    return looseUniforms(side.own).filter((each) => !constants.includes(each));
+  });
   const layoutOf = (uniforms: DecodedVariable[]): string =>
     uniforms
       .map(({ baseName, driverLocation }) => `${baseName}=${driverLocation}`)

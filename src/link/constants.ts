@@ -1,6 +1,8 @@
-/** Recovers the bits of the initializers that Mesa prints as rounded decimals. */
+/** Decides which initializers are values, and recovers the bits of those that Mesa prints as rounded decimals. */
+import { isDeepStrictEqual } from "node:util";
 import { FORMATS, isNegative } from "../core/primitives/float-format.js";
 import { DECIMAL_SLACK, decimalIn, decimalKey, scalarsOf } from "../lower/memory/initializers.js";
+import { looseUniforms } from "../lower/memory/uniforms.js";
 import type { Survey } from "../lower/survey.js";
 import { withoutArrays } from "../nir/tree/glsl-type.js";
 import type { DecodedVariable } from "../nir/decode/variable.js";
@@ -31,10 +33,38 @@ function floatWidthsIn({ type }: DecodedVariable): number[] {
   return [16, 32, 64];
 }
 
-export function bindDecimals({ own, other }: Sides): Map<string, bigint> {
+/** The text does not say that a uniform is hidden from the application, but Mesa names those that it makes so. */
+const isHidden = ({ baseName }: DecodedVariable): boolean => /^constarray_[0-9a-f]+_\d+$/.test(baseName);
+
+/**
+ * The uniforms whose initializers are their values. Where both shaders have the same one it stays a uniform, which
+ * costs less and proves more.
+ */
+export function constantUniforms({ own, other, older }: Sides): DecodedVariable[] {
+  // Some drivers delete the declarations once the default block is read by offset.
+  if (other.numbered.has("uniform") && looseUniforms(other).length === 0) return [];
+  return looseUniforms(own).filter((variable) => {
+    if (variable.initializer === undefined || variable.type.kind !== "array") return false;
+    const twin = other.namesake(variable);
+    if (twin && twin.initializer === undefined) return false;
+    if (isHidden(variable))
+      return !isDeepStrictEqual([variable.type, variable.initializer], [twin?.type, twin?.initializer]);
+    return own !== older && !other.shader.variables.some(({ baseName }) => baseName === variable.baseName);
+  });
+}
+
+/** What is taken for granted of the new uniforms that Mesa has not named as its own. */
+export function unsetUniforms(newer: Sides): string[] {
+  return constantUniforms(newer)
+    .filter((variable) => !isHidden(variable))
+    .map(({ baseName }) => `nothing sets the new uniform ${baseName}`);
+}
+
+export function bindDecimals(sides: Sides): Map<string, bigint> {
+  const { own, other } = sides;
   const decimals = new Map<string, bigint>();
   const constants = new Map<number, [bigint, number][]>();
-  for (const variable of own.initialized) {
+  for (const variable of [...own.initialized, ...constantUniforms(sides)]) {
     for (const width of floatWidthsIn(variable)) {
       if (!constants.has(width)) constants.set(width, [...floatConstants([own, other], width)]);
       for (const text of new Set(scalarsOf(variable.initializer!))) {

@@ -116,14 +116,14 @@ function declarationChange(was: DecodedVariable, is: DecodedVariable, isByName: 
   );
 }
 
-function declarationsChange(before: Survey, after: Survey): string | undefined {
+function declarationsChange({ before, after, binding }: BoundPair): string | undefined {
   const isByName = [before, after].every(({ numbered }) => !numbered.has("texture") && !numbered.has("image"));
   const localsOf = ({ shader }: Survey): DecodedVariable[] =>
     shader.functions.flatMap(({ impl }) => impl?.locals ?? []);
   const narrowed = localsOf(after).filter(({ isMediump }) => isMediump);
   return (
     firstOf(before.shader.variables, (was) => {
-      if (!before.used.has(was.name)) return undefined;
+      if (!before.used.has(was.name) || binding.before.constantUniforms.has(was.name)) return undefined;
       const is = before.namesake(was)
         ? after.namesake(was)
         : after.shader.variables.find(({ name, mode }) => name === was.name && mode === was.mode);
@@ -193,7 +193,7 @@ export function stateChange(pair: BoundPair, code: Pair<Code>): string | undefin
       : undefined) ??
     allocationChange(was, after) ??
     addedHint(before.shader.source, after.shader.source) ??
-    declarationsChange(before, after) ??
+    declarationsChange(pair) ??
     (dropsSampleId
       ? "the use of the sample id, which forces sample shading, changed from used to unused"
       : undefined) ??

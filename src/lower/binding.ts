@@ -21,6 +21,8 @@ export interface Binding {
   readonly numbers: ReadonlyMap<string, number>;
   /** If the older shader lays its default block out differently: by variable, its driver location there. */
   readonly movedUniforms: ReadonlyMap<string, number> | undefined;
+  /** The uniforms that hold a constant array which the other shader lacks, or keeps in another way. */
+  readonly constantUniforms: ReadonlySet<string>;
   /** By struct, the members that either shader names. Empty unless a struct is copied or initialised. */
   readonly members: ReadonlyMap<string, readonly [name: string, type: Type][]>;
   /** By width and text: the bits of the one constant of either shader that prints as this initializer does. */

@@ -53,7 +53,8 @@ function noteDeclaration(context: Context, footprint: Footprint, variable: Decod
   const { own, stage } = context;
   const { mode, slot, baseName } = variable;
   footprint.declared.add(baseName);
-  if (mode === "uniform" && variable.initializer !== undefined) footprint.initialized.add(baseName);
+  const isInitializedArray = mode === "uniform" && variable.type.kind === "array" && variable.initializer !== undefined;
+  if (isInitializedArray && !context.binding.constantUniforms.has(variable.name)) footprint.initialized.add(baseName);
   const words = slot && own.isCurrent(variable) ? claimedWords(stage, variable) : [];
   if (!slot || words.length === 0) return;
   const space = interfaceSpace(

@@ -42,7 +42,8 @@ export function declare(context: Context, variable: DecodedVariable, instance: n
     const made = pointerTo(context, variable, instance);
     const { initializer, mode, isFetched } = variable;
     if (isFetched && mode === "shader_out") markUnwritten(context, made);
-    if (initializer !== undefined && mode !== "uniform") initialize(context, made, initializer);
+    const isSetByApplication = mode === "uniform" && !context.binding.constantUniforms.has(variable.name);
+    if (initializer !== undefined && !isSetByApplication) initialize(context, made, initializer);
     return made;
   });
   return { variable, instance, pointer };

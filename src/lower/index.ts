@@ -93,8 +93,9 @@ function lowerPrologue({ context, globals }: Unit): void {
   let initializesShared = false;
   for (const variable of own.shader.variables) {
     const { name, mode, initializer } = variable;
-    // An initializer is seen without a deref in an output, and in shared memory that is then reached by offset.
-    const isSeenAnyway = initializer !== undefined && (mode === "shader_out" || mode === "shared");
+    // An initializer is seen without a deref in an output, and in memory that is then reached by offset.
+    const isReadByOffset = mode === "shared" || (binding.constantUniforms.has(name) && own.numbered.has("uniform"));
+    const isSeenAnyway = initializer !== undefined && (mode === "shader_out" || isReadByOffset);
     if (!own.used.has(name) && !isSeenAnyway) continue;
     const declared = declare(context, variable, 0);
     globals.set(name, declared);

@@ -18,7 +18,8 @@ import {
 } from "./access.js";
 import { atomic } from "./atomic.js";
 import { globalPlace } from "./addresses.js";
-import { uniformPlace } from "./uniforms.js";
+import { loadFromDefaultBlock } from "./constant-uniforms.js";
+import { uniformPlace, uniformSpace } from "./uniforms.js";
 
 /** One scalar of an access. */
 export interface Element {
@@ -28,6 +29,8 @@ export interface Element {
   /** Whether it keeps what the instruction itself claims. */
   keepsClaims?: Reg;
   details?: AccessDetails;
+  /** Whether the place is in this shader's default block, which the other shader may lay out differently. */
+  isUniform?: boolean;
 }
 
 /** Finds the scalar that lies so many bytes into an access. */
@@ -103,6 +106,10 @@ function claiming(
   };
 }
 
+function inDefaultBlock(context: Context, address: Reg): Element {
+  return { place: placeAt(uniformSpace(context), [], address), isUniform: true };
+}
+
 function inUbo(context: Context, call: Call): Locator {
   const { e } = context;
   const index = call.vector("index");
@@ -111,7 +118,7 @@ function inUbo(context: Context, call: Call): Locator {
   if (!isDefault) noteForm(context, "constants", "block index");
   const keys = isDefault ? [] : bufferKeys(context, call, isShifted ? [plus(e, index[0], -1)] : index);
   const elementAt = (address: Reg): Element => {
-    if (isDefault) return { place: uniformPlace(context, address) };
+    if (isDefault) return inDefaultBlock(context, address);
     const isFaulting = ![address, ...keys].every((reg) => e.constants.has(reg));
     return { place: placeAt(byteSpace(context, "ubo", "input", "constants"), keys, address), details: { isFaulting } };
   };
@@ -132,7 +139,7 @@ function inLooseUniforms(context: Context, call: Call): Locator {
   const offset = call.scalar("offset");
   const start = times(e, startOf(context, call, "offset"), context.reading.uniformUnit);
   const exists = rangeOf(call) > 0 && !e.constants.has(offset) ? below(e, offset, rangeOf(call)) : undefined;
-  return (bytes) => ({ place: uniformPlace(context, plus(e, start, bytes)), exists });
+  return (bytes) => ({ ...inDefaultBlock(context, plus(e, start, bytes)), exists });
 }
 
 /** `offset` is unsigned, and is added at the address's width, as is the signed base. */
@@ -206,8 +213,12 @@ export function loadElements(context: Context, call: Call, locate: Locator): Reg
   const { components, bits } = call.def;
   const { access } = call.indices;
   return range(components).map((i) => {
-    const { place, exists = e.int(1, 1), keepsClaims = e.int(1, 1), details } = locate(i * bytesIn(bits));
-    const value = e.annotated(accessAnnotations(place.space, access, details), () => loadScalar(context, place, bits));
+    const { place, exists = e.int(1, 1), keepsClaims = e.int(1, 1), details, isUniform } = locate(i * bytesIn(bits));
+    const load = (at: Place): Reg =>
+      e.annotated(accessAnnotations(at.space, access, details), () => loadScalar(context, at, bits));
+    const value = isUniform
+      ? loadFromDefaultBlock(context, place.address, bits, () => load(uniformPlace(context, place.address)))
+      : load(place);
     return unlessSkipped(
       context,
       access.skipsHelpers,

@@ -8,6 +8,7 @@ import type { Type } from "../../nir/tree/types.js";
 import { noteForm, spaceFor, type Context } from "../context.js";
 import { interfaceSpace, interfaceTraits } from "../interface/slots.js";
 import { hasWorkgroups } from "./buffers.js";
+import { constantUniformHome } from "./constant-uniforms.js";
 import { interfaceLayout, isArrayed, startOfSlot, withoutVertex } from "./layout.js";
 import { memberOf, READ_ONLY_BLOCK, WRITABLE_BLOCK, type Home, type Pointer } from "./pointer.js";
 import { uniformLayout, uniformSpace } from "./uniforms.js";
@@ -87,6 +88,7 @@ function byName(context: Context, variable: DecodedVariable, role: VariableRole,
 }
 
 function uniformHome(context: Context, variable: DecodedVariable): Home {
+  if (context.binding.constantUniforms.has(variable.name)) return constantUniformHome(context, variable);
   const location = context.binding.numbers.get(variable.name);
   if (location === undefined) return byName(context, variable, "uniform", READ_ONLY_BLOCK);
   const start = location * context.reading.uniformUnit;
