@@ -133,6 +133,8 @@ class Comparison {
       `the ${after.kind} of ${after.place.space.name}${after.line === undefined ? "" : ` at line ${after.line}`}`;
     for (const topic in was.state) {
       const [x, y = x] = [was.state[topic], is.state[topic]];
+      // Handing on an output that nothing reads only costs time.
+      if (topic === "no_varying" && y === "no") continue;
       if (x !== y) return { kind: "state", reason: `the ${topic} of ${what()} changed from ${x} to ${y}` };
     }
     const lost = was.guarantees.find((guarantee) => !is.guarantees.includes(guarantee));

@@ -7,6 +7,7 @@ import { MAX_COLOUR_TARGETS, type Survey } from "../lower/survey.js";
 import type { Header } from "../nir/decode/header.js";
 import type { Slot, SlotRole } from "../nir/decode/slots.js";
 import type { DecodedVariable } from "../nir/decode/variable.js";
+import { LINKED_FIELDS } from "../nir/spec/header.js";
 import { withoutArrays } from "../nir/tree/glsl-type.js";
 import { recently } from "../nir/tree/recent.js";
 import { addedHint } from "./branch-hints.js";
@@ -57,15 +58,20 @@ function headerChange(was: Header, is: Header, needless: () => string[]): string
   const hasDistances = was.clipDistances + was.cullDistances > 0 && was.lacksFlags === is.lacksFlags;
   // Lowering the ids of a quad derivative group leaves a linear one.
   const isQuadsLowered = was.derivativeGroup === "quads" && is.derivativeGroup === "linear";
+  const isLinkedNow = !was.hasSourceHash && is.hasSourceHash;
+  const gained = [...is.opaque.keys()].filter((name) => !(isLinkedNow && LINKED_FIELDS.includes(name)));
+  const isGroupFilledIn = isLinkedNow && was.derivativeGroup === "none";
   return (
-    firstOf(printed([...was.opaque.keys(), ...is.opaque.keys()], "opaque"), field("opaque")) ??
+    firstOf(printed([...was.opaque.keys(), ...gained], "opaque"), field("opaque")) ??
     firstOf(
       printed(was.late.keys(), "late").filter((name) => is.late.has(name) || !needless().includes(name)),
       field("late"),
     ) ??
     firstOf(was.structs, ([name, members]) => changed(name, members, is.structs.get(name) ?? members)) ??
     (hasDistances ? changed("the counts of clip and cull distances", distances(was), distances(is)) : undefined) ??
-    (isQuadsLowered ? undefined : changed("the derivative group", was.derivativeGroup, is.derivativeGroup))
+    (isQuadsLowered || isGroupFilledIn
+      ? undefined
+      : changed("the derivative group", was.derivativeGroup, is.derivativeGroup))
   );
 }
 
@@ -118,6 +124,7 @@ function declarationChange(was: DecodedVariable, is: DecodedVariable, isByName: 
 
 function declarationsChange({ before, after, binding }: BoundPair): string | undefined {
   const isByName = [before, after].every(({ numbered }) => !numbered.has("texture") && !numbered.has("image"));
+  const numbersUnits = !before.shader.header.listsUnits && after.shader.header.listsUnits;
   const localsOf = ({ shader }: Survey): DecodedVariable[] =>
     shader.functions.flatMap(({ impl }) => impl?.locals ?? []);
   const narrowed = localsOf(after).filter(({ isMediump }) => isMediump);
@@ -127,7 +134,9 @@ function declarationsChange({ before, after, binding }: BoundPair): string | und
       const is = before.namesake(was)
         ? after.namesake(was)
         : after.shader.variables.find(({ name, mode }) => name === was.name && mode === was.mode);
-      return is && declarationChange(was, is, isByName);
+      // GL then replaces each binding by the number of the unit, which the driver location has already.
+      const isNumberedNow = numbersUnits && is?.handle !== undefined && is.binding === is.driverLocation;
+      return is && declarationChange(was, is, isByName && !isNumberedNow);
     }) ??
     firstOf(narrowed, (is) => {
       const namesakes = localsOf(before).filter(({ baseName }) => baseName === is.baseName);

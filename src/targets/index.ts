@@ -5,6 +5,7 @@ import type { Shader } from "../nir/tree/types.js";
 import { validateAgainst, type Problem } from "../nir/validate/index.js";
 import { AMD } from "./amd/index.js";
 import { COMMON } from "./common/index.js";
+import { DXIL } from "./dxil/index.js";
 import { INTEL } from "./intel/index.js";
 import { PANFROST } from "./panfrost/index.js";
 import { R600 } from "./r600/index.js";
@@ -12,7 +13,7 @@ import { TGSI } from "./tgsi/index.js";
 import { VULKAN } from "./vulkan/index.js";
 
 /** A dump does not say which driver printed it, so all of these apply to every dump. */
-export const TARGETS: readonly Target[] = [COMMON, VULKAN, TGSI, AMD, R600, PANFROST, INTEL];
+export const TARGETS: readonly Target[] = [COMMON, VULKAN, DXIL, TGSI, AMD, R600, PANFROST, INTEL];
 
 export const VOCABULARY = vocabularyOf(TARGETS);
 

@@ -11,6 +11,10 @@ export interface Header {
   readonly isTerse: boolean;
   /** Whether it is known to be from that release, and not merely written by hand. */
   readonly lacksFlags: boolean;
+  /** A GLSL shader gets it when it is linked. */
+  readonly hasSourceHash: boolean;
+  /** Whether it lists the texture or image units in use, which it does once GL has numbered them. */
+  readonly listsUnits: boolean;
   /** `fragment` and so on. */
   readonly nextStage: string | undefined;
   readonly isIoLowered: boolean;
@@ -88,6 +92,8 @@ export function decodeHeader({ info }: Shader, { headerFields }: Vocabulary): He
   return {
     isTerse,
     lacksFlags: isTerse && "source_sha1" in info,
+    hasSourceHash: "source_blake3" in info || "source_sha1" in info,
+    listsUnits: "textures_used" in info || "images_used" in info,
     nextStage: info.next_stage?.replace("MESA_SHADER_", "").toLowerCase(),
     isIoLowered: info.io_lowered === "true",
     hasDefaultBlock: info.first_ubo_is_default_ubo === "true",

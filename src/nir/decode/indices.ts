@@ -44,6 +44,7 @@ export class Indices {
   sourceAccess: Access = NO_ACCESS;
   /** Of what is loaded or stored. */
   type: BaseType | undefined = undefined;
+  /** Absent if it has no location. Only a convention can then say what it is. */
   io: IoSemantics | undefined = undefined;
   captures: readonly (Capture | undefined)[] = NO_CAPTURES;
   atomicOp: AtomicOp | undefined = undefined;
@@ -111,7 +112,7 @@ function read(into: Indices, name: string, text: string, access: (text: string) 
     case "src_type":
       return text === "invalid" || set("type", baseTypeIn(text));
     case "io":
-      return set("io", decodeIo(text));
+      return text === "location=UNKNOWN slots=1" || set("io", decodeIo(text));
     case "xfb":
       return set("captures", decodeCaptures(text));
     case "atomic_op":

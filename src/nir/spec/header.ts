@@ -1,4 +1,4 @@
-import { eachOf, inert, type Fate } from "./fates.js";
+import { eachOf, inert, wordsOf, type Fate } from "./fates.js";
 
 /**
  * Besides the usual fates, a header field may be:
@@ -57,3 +57,10 @@ export const HEADER_FIELDS: Readonly<Record<string, HeaderFate>> = {
     "late",
   ),
 };
+
+/** GLSL's layout qualifiers. They reach the header when the linker gives it the hash of the sources, and no later. */
+export const LINKED_FIELDS: readonly string[] = wordsOf(
+  `ccw point_mode early_fragment_tests inner_coverage post_depth_coverage advanced_blend_modes
+   pixel_interlock_ordered pixel_interlock_unordered sample_interlock_ordered sample_interlock_unordered
+   pixel_center_integer origin_upper_left workgroup_size_variable`,
+);

@@ -30,6 +30,7 @@ import { PACKED_TEXELS } from "./storage-images.js";
 import { SIMD_WIDTH } from "./subgroups.js";
 import { URB_LOWERING } from "./urb-lowering.js";
 import { URB_INPUTS, URB_OUTPUTS } from "./urb.js";
+import { VERTEX_ELEMENTS } from "./vertex-elements.js";
 
 const fetchMcs: LowerTexture = (context, lookup, layout) => {
   const pixel = pixelAt(context, layout, lookup.surface, texelPosition(context, lookup));
@@ -70,6 +71,7 @@ export const INTEL: Target = {
     HEADER_OFFSETS,
     CLAMPED_VERTICES,
     FIXED_PATCH_SIZE,
+    VERTEX_ELEMENTS,
     URB_LOWERING,
     URB_OUTPUTS,
     URB_INPUTS,

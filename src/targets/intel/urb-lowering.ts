@@ -136,6 +136,7 @@ export const URB_LOWERING: Convention<Map<number, Placement>> = {
     const placement = placements.get(listingOf(own).positionOf(call.instr.source));
     if (!placement) return next(call);
     const { direction, slot, stride, isPayload } = placement;
+    if (!call.indices.io) return next(call);
     const values = call.has("value") ? call.vector("value") : undefined;
     if ((values ? e.bitsOf(values[0]) : call.def.bits) !== 32)
       throw new Unsupported("a varying that is not 32 bits wide");
@@ -145,7 +146,7 @@ export const URB_LOWERING: Convention<Map<number, Placement>> = {
       call.scalar("offset"),
       vertex.length && stride ? times(e, vertex[0], stride) : e.word(0),
     );
-    const first = call.number("component") + Math.max(HEADER.indexOf(call.indices.io!.slot), 0);
+    const first = call.number("component") + Math.max(HEADER.indexOf(call.indices.io.slot), 0);
     const handle = direction === "input" && !isPayload ? handleOfInput(context, stride ? [] : vertex) : undefined;
     const place = (i: number): Place => {
       const address = plus(e, times(e, slots, 16), 16 * slot + 4 * (first + i));
