@@ -38,6 +38,7 @@ export type VariableRole =
   | "buffer"
   | "global"
   | "counter"
+  | "payload"
   | "texture"
   | "image";
 

@@ -36,7 +36,7 @@ export function dispatchOf(setting: Setting): Dispatch {
   const groupSize = groupSizeOf(setting);
   return {
     crossLane: groupSize > 1 && isOneSubgroup(setting, groupSize) ? "subgroup" : "none",
-    cooperates: stage === "tess_ctrl" || stage === "mesh" || binding.permutesLocalIds,
+    cooperates: stage === "tess_ctrl" || stage === "mesh" || stage === "task" || binding.permutesLocalIds,
     groupSize,
     subgroupSizes: subgroupSizes(setting),
     perSample: binding.runsPerSample,

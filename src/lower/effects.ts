@@ -6,6 +6,7 @@ import { SIGNALS } from "../nir/spec/intrinsics/op.js";
 import type { Call } from "./call.js";
 import { placeAt, privateSpace, type Context } from "./context.js";
 import { isOneSubgroup } from "./dispatch.js";
+import { lowerMeshCounts } from "./interface/mesh.js";
 import { emitOpaque } from "./opaque.js";
 import { countInStream, isCountOfStream } from "./stream-counts.js";
 import { coveragePlace } from "./system-values.js";
@@ -72,5 +73,6 @@ export function lowerEmit(context: Context, call: Call, what: "vertex" | "cut"):
 
 export function lowerFinalCounts(context: Context, call: Call): void {
   if (context.stage === "geometry") checkCounters(context, call, true);
+  else if (context.stage === "mesh") lowerMeshCounts(context, call);
   else sendCounters(context, call);
 }

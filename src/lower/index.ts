@@ -11,6 +11,7 @@ import { footprintOf } from "./footprint.js";
 import { declare } from "./frame.js";
 import { Inlining, type Unit } from "./function.js";
 import { inferHints } from "./hints.js";
+import { launchNothing } from "./interface/mesh.js";
 import { sampleMaskPlace } from "./interface/slots.js";
 import { refuseOversized } from "./limits.js";
 import { Operations } from "./operations.js";
@@ -88,6 +89,7 @@ function lowerPrologue({ context, globals }: Unit): void {
   if (stage === "fragment") e.store(coveragePlace(context), e.builtin("coverage"));
   if (stage === "geometry") e.store(vertexCountPlace(context), e.word(0));
   if (stage === "geometry" && own.hasVertexCounters && !binding.bothCountVertices) clearStreamCounts(context);
+  if (stage === "task") launchNothing(context);
   if (binding.keepsCoverage) e.store(sampleMaskPlace(context), e.builtin("coverage"));
   context.router?.begin?.(context, binding.outputs!.layout);
   let initializesShared = false;

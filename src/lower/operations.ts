@@ -10,6 +10,7 @@ import { driverState } from "./driver-state.js";
 import { lowerBarrier, lowerEmit, lowerFinalCounts, lowerKill } from "./effects.js";
 import { lowerBarycentric } from "./interface/inputs.js";
 import { lowerInputLoad, lowerOutputLoad, lowerOutputStore } from "./interface/lowered.js";
+import { lowerLaunch } from "./interface/mesh.js";
 import { unlessSkipped } from "./memory/access.js";
 import { locator, lowerBufferSize, lowerLoad, storeElements, updateElement } from "./memory/buffers.js";
 import { lowerCounter } from "./memory/counters.js";
@@ -114,6 +115,8 @@ export class Operations {
         return lowerEmit(context, call, meaning.what);
       case "final counts":
         return lowerFinalCounts(context, call);
+      case "launch mesh":
+        return lowerLaunch(context, call);
       case "barrier":
         return lowerBarrier(context, call);
       case "nothing":

@@ -155,6 +155,7 @@ const INTEGERS_AND_BOOLEANS: Record<string, Definition> = {
   global_size: globalSize,
   global_group_size: globalSize,
   workgroup_id: groupId,
+  workgroup_index: supplied("workgroup_index", 1, "pixel"),
   workgroup_id_zero_base: groupId,
   base_workgroup_id: baseGroup,
   global_invocation_id: globalId,

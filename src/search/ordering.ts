@@ -8,13 +8,14 @@ import { cellId, type Space } from "../core/resources.js";
 import type { AccessEntry, Entry, Journal } from "../execute/journal.js";
 import { SCOPES, type Scope } from "../nir/decode/indices.js";
 
-const MEMORIES = ["shared", "shader_out", "image", "buffer"] as const;
+const MEMORIES = ["shared", "shader_out", "task_payload", "image", "buffer"] as const;
 type Memory = (typeof MEMORIES)[number];
 
 function memoryOf({ id, kind, family }: Space): Memory | undefined {
   if (kind === "input") return undefined;
   if (id.kind === "texels") return "image";
-  return kind === "output" ? "shader_out" : family === "buffers" ? "buffer" : "shared";
+  if (kind === "output") return family === "buffers" ? "task_payload" : "shader_out";
+  return family === "buffers" ? "buffer" : "shared";
 }
 
 /** Passes turn buffer accesses into global ones and leave the barriers as they are. */
@@ -100,7 +101,7 @@ class Orders {
       this.isWaitOpen = true;
     }
     for (const memory of MEMORIES.filter((each) => covers(barrier, each))) {
-      const isLocal = memory === "shared" || memory === "shader_out";
+      const isLocal = memory !== "buffer" && memory !== "image";
       const scope = Math.min(rank(barrier.memoryScope), isLocal ? rank("WORKGROUP") : Infinity);
       if (barrier.semantics.includes("ACQ") && (!this.isDemand || this.touched.has(memory) || this.isWritten(memory))) {
         const adjacent = this.fresh.delete(memory) ? undefined : this.acquires.get(memory);

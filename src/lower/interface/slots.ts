@@ -39,10 +39,11 @@ export function interfaceSpace(
   part: string,
   isArrayed: boolean,
 ): Space {
+  const owner = slot.role === "primitives" ? "primitive" : "vertex";
   return spaceFor(context, { kind: "slots", direction, slot, part, isArrayed }, () => ({
     ...interfaceTraits(context.stage, direction),
     describe: (keys, address) =>
-      `${direction} ${describeWord(context, direction, slot, part, address)}${keys.length ? ` of vertex ${keys[0]}` : ""}`,
+      `${direction} ${describeWord(context, direction, slot, part, address)}${keys.length ? ` of ${owner} ${keys[0]}` : ""}`,
   }));
 }
 

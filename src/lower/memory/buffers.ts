@@ -6,6 +6,7 @@ import { below, masked, plus, range, times } from "../../nir/spec/alu/idioms.js"
 import type { MemoryKind } from "../../nir/spec/intrinsics/op.js";
 import type { Call } from "../call.js";
 import { claimed, expectUniform, keysOf, noteForm, placeAt, spaceFor, state, type Context } from "../context.js";
+import { payloadSpace } from "../interface/mesh.js";
 import {
   accessAnnotations,
   alignmentPromises,
@@ -190,6 +191,13 @@ export function locator(context: Context, call: Call, memory: MemoryKind): Locat
           place: placeAt(space, [], at),
         }),
       );
+    }
+    case "task_payload": {
+      const start = startOf(context, call, "offset");
+      const limit: [Claim, number, number] = ["memory size", 0, 0];
+      return claiming(context, ["alignment", isAligned(context, call, start)], limit, start, (at) => ({
+        place: placeAt(payloadSpace(context), [], at),
+      }));
     }
     case "push constant":
     case "kernel input":

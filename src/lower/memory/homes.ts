@@ -6,6 +6,7 @@ import type { DecodedVariable } from "../../nir/decode/variable.js";
 import { formatType } from "../../nir/tree/glsl-type.js";
 import type { Type } from "../../nir/tree/types.js";
 import { noteForm, spaceFor, type Context } from "../context.js";
+import { payloadTraits } from "../interface/mesh.js";
 import { interfaceSpace, interfaceTraits } from "../interface/slots.js";
 import { hasWorkgroups } from "./buffers.js";
 import { constantUniformHome } from "./constant-uniforms.js";
@@ -60,6 +61,8 @@ function homeOf(context: Context, variable: DecodedVariable, instance: number): 
       return byName(context, variable, variable.mode, READ_ONLY_BLOCK);
     case "ssbo":
       return byName(context, variable, "buffer", WRITABLE_BLOCK);
+    case "task_payload":
+      return byName(context, variable, "payload", payloadTraits(context));
     case "opaque":
       throw new Unsupported(`variable ${variable.name}, whose mode or qualifiers have no model`);
   }

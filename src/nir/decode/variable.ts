@@ -10,7 +10,7 @@ import { formatNamed, handleOf, type Handle, type ImageFormat } from "./surfaces
 
 const MODES = [
   "function_temp", "shader_temp", "shared", "constant", "shader_in", "shader_out", "system",
-  "uniform", "image", "ubo", "ssbo", "push_const",
+  "uniform", "image", "ubo", "ssbo", "push_const", "task_payload",
 ] as const; // prettier-ignore
 export type Mode = (typeof MODES)[number];
 

@@ -2,8 +2,9 @@ import { loadPreamble, storePreamble } from "../../lower/preamble.js";
 import { lowered, type Target } from "../../lower/target.js";
 import { modelled, named, wordsOf } from "../../nir/spec/fates.js";
 import { IMAGE_FORMS } from "../../nir/spec/intrinsics/memory.js";
-import { opaqueRows, PURE, READS_LANES, READS_MEMORY, READS_STATE, SIGNALS } from "../../nir/spec/intrinsics/op.js";
+import { opaqueRows, PURE, READS_LANES, READS_MEMORY, SIGNALS } from "../../nir/spec/intrinsics/op.js";
 import { CONVERT_ALU_TYPES } from "./conversions.js";
+import { WORKGROUP_INDEX } from "./workgroup-index.js";
 
 const PREAMBLE = { ...modelled("base"), ...named("preamble_class") };
 
@@ -13,6 +14,7 @@ const ofImages = (operations: string): string =>
 /** Intrinsics of no one vendor. Knowing how those without a model may move lets a step move them and be proved. */
 export const COMMON: Target = {
   name: "common",
+  conventions: [WORKGROUP_INDEX],
   intrinsics: {
     convert_alu_types: CONVERT_ALU_TYPES,
     load_preamble: lowered("->", PURE, PREAMBLE, loadPreamble),
@@ -24,7 +26,7 @@ export const COMMON: Target = {
        load_barycentric_coord_pixel load_barycentric_coord_centroid load_barycentric_coord_sample
        load_barycentric_coord_at_sample load_barycentric_coord_at_offset load_frag_coord_w_rcp load_line_coord
        load_frag_size load_frag_invocation_count load_frag_shading_rate load_fully_covered load_flat_mask
-       load_workgroup_index load_num_vertices load_mesh_view_count load_mesh_view_indices
+       load_num_vertices load_mesh_view_count load_mesh_view_indices
        load_scratch_base_ptr load_constant_base_ptr load_shared_base_ptr load_global_base_ptr
        load_xfb_address load_xfb_size load_xfb_index_buffer load_rasterization_stream load_texture_scale
        load_viewport_x_scale load_viewport_y_scale load_viewport_z_scale
@@ -33,12 +35,11 @@ export const COMMON: Target = {
        load_blend_const_color_a_float load_sampler_lod_parameters alpha_to_coverage
        ${ofImages("levels format order texel_address")}`,
     ),
-    ...opaqueRows(READS_STATE, "load_task_payload"),
     ...opaqueRows(
       READS_MEMORY,
       `load_global_bounded load_global_2x32 load_per_view_output ${ofImages("sparse_load samples_identical")}`,
     ),
     ...opaqueRows(READS_LANES, "ballot_relaxed"),
-    ...opaqueRows(SIGNALS, "shader_clock store_task_payload task_payload_atomic task_payload_atomic_swap"),
+    ...opaqueRows(SIGNALS, "shader_clock"),
   },
 };

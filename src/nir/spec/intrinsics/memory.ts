@@ -113,6 +113,7 @@ export const MEMORY_INTRINSICS: IntrinsicTable = {
   load_global_constant_bounded: constant("address offset bound", "global", ALIGNED),
   ...readWrite("ssbo", "index offset", "offset_shift"),
   ...readWrite("shared", "offset", "base"),
+  ...readWrite("task_payload", "offset", "base"),
   ...readWrite("global", "address"),
   load_scratch,
   store_scratch,

@@ -2,7 +2,8 @@ import { eachOf, modelled, wordsOf, type Fates } from "../fates.js";
 import type { Purity } from "./flags.js";
 
 export type MemoryKind =
-  "uniform" | "ubo" | "ssbo" | "push constant" | "kernel input" | "constant" | "shared" | "scratch" | "global";
+  | "uniform" | "ubo" | "ssbo" | "push constant" | "kernel input" | "constant" | "shared" | "scratch" | "global"
+  | "task_payload"; // prettier-ignore
 
 /** Where in the pixel an input is interpolated. */
 export type SamplePoint = "pixel" | "centroid" | "sample" | "at_sample" | "at_offset";
@@ -52,7 +53,7 @@ export type Meaning =
   | { action: "ballot" | "as uniform" }
   | { action: "kill"; how: "demote" | "terminate" | "discard" }
   | { action: "emit"; what: "vertex" | "cut" }
-  | { action: "final counts" | "barrier" | "nothing" }
+  | { action: "final counts" | "launch mesh" | "barrier" | "nothing" }
   /** The target that lists it also lowers it. */
   | { action: "target" }
   | { action: "opaque" };

@@ -19,7 +19,7 @@ const SYSTEM_VALUES = wordsOf(`
   sample_id sample_pos sample_pos_or_center sample_mask_in sample_mask
   local_invocation_id local_invocation_index workgroup_size num_workgroups workgroup_id workgroup_id_zero_base
   base_workgroup_id global_invocation_id global_invocation_id_zero_base base_global_invocation_id
-  global_invocation_index global_size
+  global_invocation_index global_size workgroup_index
   subgroup_size subgroup_invocation subgroup_id num_subgroups
   subgroup_eq_mask subgroup_ge_mask subgroup_gt_mask subgroup_le_mask subgroup_lt_mask`);
 
@@ -86,6 +86,8 @@ export const STAGE_INTRINSICS: IntrinsicTable = {
     SIGNALS,
     "stream_id",
   ),
+  launch_mesh_workgroups: row("grid", { action: "launch mesh" }, WORST_CASE, "base range"),
+  launch_mesh_workgroups_with_payload_deref: row("grid payload", { action: "launch mesh" }, WORST_CASE),
   barrier: row("", { action: "barrier" }, WORST_CASE, "execution_scope memory_scope mem_semantics mem_modes"),
   nop: row("", { action: "nothing" }, WORST_CASE),
 };
