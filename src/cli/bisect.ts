@@ -1,15 +1,25 @@
 import type { Command } from "commander";
 import pMap from "p-map";
+import type { Reported } from "../report/report.js";
 import { bisectReport } from "../report/terminal.js";
-import { bisect, type Bisection } from "../series/bisect.js";
+import { bisect, type BisectOptions, type Bisection } from "../series/bisect.js";
 import { withCheckoutFlags } from "./checkout.js";
+import { failingAtBase } from "./commits.js";
 import { worktreeOption } from "./git-options.js";
-import { addCommonOptions, addStepOption, examples, type CheckingOptions } from "./options.js";
+import {
+  addCommonOptions,
+  addReportFileOptions,
+  addStepOption,
+  examples,
+  type CheckingOptions,
+  type ReportOptions,
+} from "./options.js";
+import { openReporting } from "./reporting.js";
 import { nothingToDo, withJudge, type Answer, type Deliver } from "./session.js";
 import { inSourceOrder, NO_STEPS, openSource, SOURCE_HELP, sourceNames } from "./source.js";
 
 export function addBisect(program: Command, deliver: Deliver): void {
-  addStepOption(addCommonOptions(program.command("bisect")))
+  addReportFileOptions(addStepOption(addCommonOptions(program.command("bisect"))))
     .summary("find the first step that changed each shader")
     .description("For each shader whose behaviour changed between the ends, find the first step that changed it.")
     .argument("[source]", SOURCE_HELP)
@@ -28,16 +38,27 @@ export function addBisect(program: Command, deliver: Deliver): void {
     });
 }
 
-async function bisectSource(name: string, options: CheckingOptions): Promise<Answer> {
+async function bisectSource(name: string, options: CheckingOptions & ReportOptions): Promise<Answer> {
+  const reporting =
+    (options.html ?? options.junit ?? options.markdown) === undefined ? undefined : await openReporting(options);
   const source = await openSource(name, options, (steps) => 2 + Math.ceil(Math.log2(steps)));
+  const ref = { name, kind: source.kind };
+  const around = reporting?.around(ref, 0);
+  const reported: Reported[] = [];
+  const record: BisectOptions["record"] =
+    around &&
+    (async (subject, result) => void reported.push({ ...(await around(subject, async () => result)!), source: name }));
   const parts = await withJudge(options, async (plain) => {
     const judge = source.kind === "passes" ? await withCheckoutFlags(plain, options) : plain;
-    return pMap(source.series, (series) => bisect(series, { ...options, judge }), { concurrency: options.jobs });
+    return pMap(source.series, (series) => bisect(series, { ...options, judge, record }), {
+      concurrency: options.jobs,
+    });
   });
   const searched = parts.filter(({ shaders }) => shaders > 0);
   if (searched.length === 0) throw nothingToDo(options, NO_STEPS);
 
-  const sum = (key: "shaders" | "evaluated" | "revisions"): number => searched.reduce((n, part) => n + part[key], 0);
+  const sum = (key: "shaders" | "compared" | "evaluated" | "revisions"): number =>
+    searched.reduce((n, part) => n + part[key], 0);
   const list = (key: "results" | "undecided"): Bisection["results"] =>
     inSourceOrder(
       source,
@@ -48,13 +69,25 @@ async function bisectSource(name: string, options: CheckingOptions): Promise<Ans
     undecided: list("undecided"),
     skipped: searched.flatMap((part) => part.skipped),
     shaders: sum("shaders"),
+    compared: sum("compared"),
     evaluated: sum("evaluated"),
     revisions: sum("revisions"),
+    failingAtBase: failingAtBase(source.series),
   };
+  const written = await reporting?.finish(
+    {
+      command: "bisect",
+      sources: [ref],
+      results: inSourceOrder(source, reported),
+      failingAtBase: bisection.failingAtBase,
+    },
+    NO_STEPS,
+  );
   return {
     json: bisection,
     text: (style) => bisectReport(bisection, style),
     changed: bisection.results.length > 0,
     undecided: bisection.undecided,
+    problems: written?.problems,
   };
 }

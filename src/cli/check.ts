@@ -26,16 +26,21 @@ export function addCheck(program: Command, deliver: Deliver): void {
     .action(async (before, after, options) => deliver("check", options, await check(before, after, options)));
 }
 
-async function check(before: string, after: string, options: CheckingOptions & ReportOptions): Promise<Answer> {
+export async function check(before: string, after: string, options: CheckingOptions & ReportOptions): Promise<Answer> {
   const meter = meterFor(options, 1);
   const reporting = await openReporting(options, meter);
   const source = { name: `${before} -> ${after}`, kind: "pairs" } as const;
   const areFiles = !areCommits(before, after, options);
-  const pairs = await (areFiles ? pairInputs(before, after) : pairCommits(before, after, options));
+  const { pairs, ...leftOut } = areFiles
+    ? { pairs: await pairInputs(before, after) }
+    : await pairCommits(before, after, options);
   const around = reporting.around(source, pairs.length);
   const results = await withJudge(options, async (plain) => {
     const judge = areFiles ? await withCheckoutFlags(plain, options) : plain;
     return checkPairs(pairs, { ...options, judge, around });
   }).finally(() => meter?.clear());
-  return reporting.finish({ command: "check", sources: [source], results }, "there are no shaders to compare");
+  return reporting.finish(
+    { command: "check", sources: [source], results, ...leftOut },
+    "there are no shaders to compare",
+  );
 }

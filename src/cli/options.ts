@@ -52,11 +52,15 @@ export function addAnswerOptions(command: Command): Command {
     .option("--allow-unknown", "exit 0 instead of 125 when something is unknown, but for a suspected hang");
 }
 
-export function addReportOptions(command: Command): Command {
+export function addReportFileOptions(command: Command): Command {
   return command
     .option("--html <file>", "write a page to explore the results in")
     .option("--junit <file>", "write JUnit XML for GitLab")
-    .option("--markdown <file>", "write a summary to paste into a merge request")
+    .option("--markdown <file>", "write a summary to paste into a merge request");
+}
+
+export function addReportOptions(command: Command): Command {
+  return addReportFileOptions(command)
     .option("--baseline <file>", "accept the differences and unknowns listed here")
     .option("--update-baseline", "make the baseline list what this run finds");
 }

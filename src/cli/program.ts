@@ -3,6 +3,7 @@ import { InputError } from "../nir/tree/input-error.js";
 import { plainLines } from "../report/style.js";
 import { messageOf } from "../series/judge.js";
 import { addBisect } from "./bisect.js";
+import { addBisectStep, BISECT_STEP, statusForGit } from "./bisect-step.js";
 import { addCache } from "./cache.js";
 import { addCheck } from "./check.js";
 import { addDiff } from "./diff.js";
@@ -18,7 +19,7 @@ import { addRun } from "./run.js";
 import { addSaveOption, withSaving } from "./saved.js";
 import { EXIT, present, version, type Deliver, type Io } from "./session.js";
 
-const TAKE_COMMITS = ["check", "replay", "bisect", "run", "diff", "reduce"];
+const TAKE_COMMITS = ["check", "replay", "bisect", "run", "diff", "reduce", BISECT_STEP];
 const FIND_DIFFERENCES = ["check", "replay", "bisect"];
 
 const EXIT_HELP = `
@@ -30,6 +31,11 @@ Exit status:
 
 /** Runs a command line, without the program's name, and returns its exit status. It never throws. */
 export async function main(argv: string[], io: Io): Promise<number> {
+  const status = await run(argv, io);
+  return argv[0] === BISECT_STEP ? statusForGit(status) : status;
+}
+
+async function run(argv: string[], io: Io): Promise<number> {
   const complain = (text: string): void => io.stderr(`${plainLines(text).join("\n")}\n`);
   let status: number = EXIT.preserved;
   const deliver: Deliver = (command, options, answer) =>
@@ -43,7 +49,7 @@ export async function main(argv: string[], io: Io): Promise<number> {
       .addHelpText("after", `${examples("nirvet replay series/upstream", "nirvet help check")}\n${EXIT_HELP}`);
     for (const add of [addCheck, addReplay, addBisect, addRun, addDiff, addReduce, addMerge, addInit, addImport])
       add(program, deliver);
-    for (const add of [addDoctor, addCache]) add(program, deliver);
+    for (const add of [addBisectStep, addDoctor, addCache]) add(program, deliver);
     for (const command of program.commands) if (TAKE_COMMITS.includes(command.name())) addGitOptions(command);
     for (const command of program.commands) if (FIND_DIFFERENCES.includes(command.name())) addSaveOption(command);
     await program.parseAsync(argv, { from: "user" });

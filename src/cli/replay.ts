@@ -9,6 +9,7 @@ import { rememberRevisions } from "../series/revisions.js";
 import { streamDumps } from "../sources/dumps.js";
 import { replayLog } from "../sources/replay-log.js";
 import { withCheckoutFlags } from "./checkout.js";
+import { failingAtBase } from "./commits.js";
 import { worktreeOption } from "./git-options.js";
 import { meterFor } from "./meter.js";
 import {
@@ -88,8 +89,14 @@ async function replayAll(names: string[], options: Options): Promise<Answer> {
     sources: parts.flatMap(({ sources }) => sources),
     results: parts.flatMap(({ results }) => results),
     snapshots: parts.flatMap(({ snapshots = [] }) => snapshots),
+    failingAtBase: joined(parts.map(({ failingAtBase }) => failingAtBase)),
   };
   return reporting.finish(report, NO_STEPS);
+}
+
+/** A list that no source has is absent from the report. */
+function joined<T>(lists: (T[] | undefined)[]): T[] | undefined {
+  return lists.some(Boolean) ? lists.flatMap((list) => list ?? []) : undefined;
 }
 
 async function replaySource(
@@ -117,7 +124,12 @@ async function replaySource(
   const series = folder ? source.series.map(rememberRevisions) : source.series;
   const found = await pMap(series, (one) => replay(one, { ...options, judge, around }), { concurrency: options.jobs });
   const labelled = <T>(items: T[]): (T & { source: string })[] => items.map((item) => ({ ...item, source: name }));
-  const report: Report = { command: "replay", sources: [ref], results: labelled(inSourceOrder(source, found.flat())) };
+  const report: Report = {
+    command: "replay",
+    sources: [ref],
+    results: labelled(inSourceOrder(source, found.flat())),
+    failingAtBase: failingAtBase(source.series),
+  };
   if (!folder || !reporting.takesSnapshotsOf(name)) return report;
 
   const { compareSnapshots, updateSnapshots } = await import("../series/snapshots.js");

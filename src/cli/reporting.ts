@@ -62,10 +62,17 @@ export async function openReporting(
   const plan: ShardPlan | undefined = shard && new (await import("../report/shard.js")).ShardPlan(shard);
   // A shard cannot know which reports it will be merged into.
   const depth = html !== undefined || (shard && json) ? "all" : markdown !== undefined ? "counts" : undefined;
-  const gather = depth ? (await import("../report/evidence.js")).gatherEvidence(depth) : directly;
+  const gatherAt = async (wanted: typeof depth): Promise<Around> =>
+    wanted ? (await import("../report/evidence.js")).gatherEvidence(wanted) : directly;
+  // With --all, the terminal shows each commit's instruction counts.
+  const [usual, forCommits] = [
+    await gatherAt(depth),
+    await gatherAt(depth ?? (options.all && !json ? "counts" : undefined)),
+  ];
 
   return {
     around(source, size) {
+      const gather = source.kind === "commits" ? forCommits : usual;
       const [share, count] = [plan?.around(source) ?? directly, meter?.around(source, size) ?? directly];
       return (subject, judge) => share(subject, () => count(subject, () => gather(subject, judge)!)!);
     },

@@ -114,7 +114,8 @@ export function undecidedParagraphs(results: Result[], style: Style): string[][]
 
   const gapLines = (group: Result[]): string[] => [
     ...resultLines(group[0], style),
-    ...(group.length > 1 ? [`  likewise ${count(group.length - 1, "other result")}`] : []),
+    ...(style.all ? group.slice(1).map((result) => `  likewise ${where(result)}`) : []),
+    ...(!style.all && group.length > 1 ? [`  likewise ${count(group.length - 1, "other result")}`] : []),
   ];
   const where = (result: Result): string =>
     [plain(result.shader), stepLabel(result)].filter(Boolean).join(" at ") + placeOf(result);

@@ -2,7 +2,7 @@ import { isSuspectedHang } from "../check/outcome.js";
 import type { Result, Status } from "../series/result.js";
 import type { SnapshotResult } from "../series/snapshots.js";
 import { stepLabel } from "./findings.js";
-import { count, plain } from "./style.js";
+import { count, plain, plainLines } from "./style.js";
 
 export interface Headline {
   tone: "good" | "unsure" | "bad";
@@ -33,6 +33,8 @@ export function headlineOf(
   if (failed > 0) return { tone: "bad", text: `Behaviour changed against ${count(failed, "snapshot")}.` };
   const hangs = having("undecided").filter(isSuspectedHang);
   if (hangs.length > 0) return { tone: "unsure", text: `A shader may no longer end: ${firstOf(hangs, quote)}` };
+  const unchecked = nothingCompared(results, quote);
+  if (unchecked && undecided > 0) return { tone: "unsure", text: unchecked };
   if (undecided > 0) {
     const kind = accepted.length > 0 ? "new change" : declared.length > 0 ? "undeclared change" : "change";
     return { tone: "unsure", text: `No ${kind} found, but ${count(undecided, "comparison")} could not be decided.` };
@@ -43,4 +45,11 @@ export function headlineOf(
   if (declared.length === 0) return { tone: "good", text: "Behaviour preserved." };
   const shaders = new Set(declared.map(({ shader }) => shader)).size;
   return { tone: "good", text: `Behaviour changed only as declared, in ${count(shaders, "shader")}.` };
+}
+
+/** Says why, if no result had two sides to compare. */
+export function nothingCompared(results: Result[], quote = (text: string): string => text): string | undefined {
+  if (results.length === 0 || !results.every(({ gap }) => gap)) return undefined;
+  const [why] = plainLines(results[0].reason);
+  return `Nothing was compared: ${quote(why)}`;
 }

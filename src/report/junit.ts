@@ -4,7 +4,7 @@ import type { SnapshotResult } from "../series/snapshots.js";
 import { resultLines } from "./findings.js";
 import { resultsBySource, type Report, type Reported, type Section } from "./report.js";
 import { snapshotParagraphs } from "./snapshots.js";
-import { groupBy, page, plain, styleOf } from "./style.js";
+import { groupBy, page, plain, plainLines, styleOf } from "./style.js";
 
 /** The element that a case holds, worst first. */
 const MARKS = ["failure", "error", "skipped", "passed"] as const;
@@ -30,6 +30,7 @@ export function junitReport(report: Report): string {
   const cases = withinLimit([
     ...sections.flatMap((section) => section.results.map((result) => resultCase(result, section, sections.length > 1))),
     ...(report.snapshots ?? []).flatMap(snapshotCase),
+    ...(report.failingAtBase ?? []).map(({ file, reason }) => skippedCase("failing at the base", file, reason)),
   ]);
   const root = xmlbuilder.create("testsuites", { encoding: "UTF-8" }, {}, { invalidCharReplacement: "\ufffd" });
   root.att({ name: "nirvet", ...countsOf(cases) });
@@ -73,6 +74,11 @@ function snapshotCase(snapshot: SnapshotResult): Case[] {
   const body = (): string => page(snapshotParagraphs([snapshot], STYLE).slice(1)).trimEnd();
   const mark = state === "failed" ? "failure" : "skipped";
   return [{ suite: "snapshots", classname: "snapshots", name: file, mark, file, message: reason ?? state, body }];
+}
+
+function skippedCase(suite: string, name: string, text: string): Case {
+  const lines = plainLines(text);
+  return { suite, classname: suite, name, mark: "skipped", message: lines[0], body: () => lines.join("\n") };
 }
 
 function withinLimit(cases: Case[]): Case[] {

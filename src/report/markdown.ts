@@ -2,6 +2,7 @@ import { baselineLines } from "./baseline.js";
 import { changeParagraphs, tally, undecidedParagraphs } from "./findings.js";
 import { headlineOf } from "./headline.js";
 import { endToEnd, shaderDbLines, totalsOf } from "./instructions.js";
+import { failingAtBaseLines } from "./left-out.js";
 import { byShader, byStep, sectionsOf, type Report, type Reported, type Section } from "./report.js";
 import { snapshotParagraphs } from "./snapshots.js";
 import { count, page, plain, styleOf, type Style } from "./style.js";
@@ -23,6 +24,7 @@ export function markdownReport(report: Report, { all = false }: { all?: boolean 
     ...sectionsOf(report).flatMap((section) => sectionParagraphs(section, style)),
     ...labelled("Changes:", changeParagraphs(results, style)),
     ...labelled("Not decided:", undecidedParagraphs(results, style)),
+    ...labelled("Not compared:", [failingAtBaseLines(report.failingAtBase, style)]),
     ...labelled("Snapshots:", snapshotParagraphs(snapshots, style)),
     ...labelled("Baseline:", [baselineLines(report, style)]),
   ]);

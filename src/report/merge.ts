@@ -42,6 +42,7 @@ const shardSchema = z.object({
       position: whole,
     }),
   ),
+  failingAtBase: z.array(z.object({ file: z.string(), reason: z.string() })).optional(),
   snapshots: z.array(z.object({ source: z.string(), file: z.string(), state: z.string() })).optional(),
 });
 
@@ -102,6 +103,7 @@ export function mergeShards(shards: ShardFile[]): Report {
     sources,
     results: results.map((result) => ({ ...result, position: undefined })),
     ...(command === "replay" && { snapshots }),
+    failingAtBase: first.report.failingAtBase,
   };
 }
 

@@ -2,15 +2,17 @@ import type { Verdict } from "../check/outcome.js";
 import type { Pictures } from "../explain/picture.js";
 import type { DiffRow } from "../nir/diff/diff.js";
 import type { Result } from "../series/result.js";
+import type { FailingFile } from "../series/series.js";
 import type { SnapshotResult } from "../series/snapshots.js";
 import { groupBy } from "./style.js";
 
 /** What a check or a replay found. Plain JSON: `--json` prints it, and every other report is made from it alone. */
 export interface Report {
-  command: "check" | "replay";
+  command: "check" | "replay" | "bisect";
   sources: SourceRef[];
   results: Reported[];
   snapshots?: (SnapshotResult & { source: string })[];
+  failingAtBase?: FailingFile[];
   baseline?: { file: string; stale: BaselineEntry[] };
 }
 

@@ -4,8 +4,9 @@ import type { Result, Status } from "../series/result.js";
 import type { SnapshotResult } from "../series/snapshots.js";
 import { baselineLines } from "./baseline.js";
 import { changeParagraphs, stepLabel, tally, undecidedParagraphs } from "./findings.js";
-import { headlineOf } from "./headline.js";
-import { resultsBySource, type Report } from "./report.js";
+import { headlineOf, nothingCompared } from "./headline.js";
+import { failingAtBaseLines } from "./left-out.js";
+import { resultsBySource, type Report, type Reported } from "./report.js";
 import { snapshotParagraphs } from "./snapshots.js";
 import { count, groupBy, indent, page, plain, plainLines, screenful, type Style } from "./style.js";
 
@@ -26,7 +27,7 @@ export function reportText(report: Report, style: Style): string {
     snapshots: report.snapshots?.filter(({ source }) => source === name) ?? [],
   }));
   const text = report.command === "check" ? checkReport(report.results, style) : replayReport(replayed, style);
-  return page([[text.trimEnd()], baselineLines(report, style)]);
+  return page([[text.trimEnd()], failingAtBaseLines(report.failingAtBase, style), baselineLines(report, style)]);
 }
 
 export function checkReport(results: Result[], style: Style): string {
@@ -56,7 +57,7 @@ export function replayReport(replayed: Replayed[], style: Style): string {
   ]);
 }
 
-export function bisectReport(bisection: Bisection, style: Style): string {
+export function bisectReport(bisection: Bisection & Pick<Report, "failingAtBase">, style: Style): string {
   const { results, undecided, shaders, evaluated, revisions } = bisection;
   const { bold, red, yellow, green } = style.colours;
   const unsure = new Set(undecided.map(({ shader }) => shader)).size;
@@ -69,6 +70,7 @@ export function bisectReport(bisection: Bisection, style: Style): string {
     const passes = [...new Set(group.flatMap(({ pass }) => (pass?.name && !pass.firstName ? pass.name : [])))];
     return `${stepLabel(group[0])}: ${who}${passes.length > 0 ? `, in ${plain(passes.join(", "))}` : ""}${group.every(is("as-declared")) ? ", as declared" : ""}`;
   };
+  const unchecked = bisection.compared === 0 ? nothingCompared(undecided) : undefined;
   const headline =
     results.length > 0
       ? red(`${results.length} of ${count(shaders, "shader")} changed, first at:`)
@@ -77,7 +79,9 @@ export function bisectReport(bisection: Bisection, style: Style): string {
             `${new Set(hangs.map(({ shader }) => shader)).size} of ${count(shaders, "shader")} may no longer end, first at:`,
           )
         : unsure > 0
-          ? yellow(`No changing step found, but ${unsure} of ${count(shaders, "shader")} could not be cleared.`)
+          ? yellow(
+              unchecked ?? `No changing step found, but ${unsure} of ${count(shaders, "shader")} could not be cleared.`,
+            )
           : green(`No change between the ends, in ${count(shaders, "shader")}.`);
   return page([
     [
@@ -94,6 +98,7 @@ export function bisectReport(bisection: Bisection, style: Style): string {
     ...bisection.skipped
       .filter(({ reason }) => !undecided.some((result) => result.reason.endsWith(reason)))
       .map(({ step, reason }) => [bold(plain(`Step ${step.index}, ${step.name}`)), ...indent(plainLines(reason))]),
+    failingAtBaseLines(bisection.failingAtBase, style),
   ]);
 }
 
@@ -116,7 +121,17 @@ function commitTable({ source, results }: Replayed, style: Style): string[] {
   const folded = commits.filter(isFolded);
   if (folded.length > 0)
     rows.push([`${count(folded.length, "commit")} without findings (--all)`, tally(folded.flat(), style)]);
-  return [`${plain(source)}: ${count(commits.length, "commit")}, ${count(shaders, "shader")}`, ...table(rows)];
+  const lines = table(rows).flatMap((row, i) => (style.all ? [row, ...affectedLines(commits[i])] : row));
+  return [`${plain(source)}: ${count(commits.length, "commit")}, ${count(shaders, "shader")}`, ...lines];
+}
+
+/** The shaders whose NIR a commit changed, or could not be compared. */
+function affectedLines(results: Reported[]): string[] {
+  const line = ({ shader, verdict, gap, evidence: { before, after } = {} }: Reported): string => {
+    const counts = before === undefined || after === undefined ? "" : `, instructions: ${before} -> ${after}`;
+    return `        ${plain(shader)}: ${gap ?? verdict}${counts}`;
+  };
+  return results.filter(({ verdict }) => verdict !== "identical").map(line);
 }
 
 /** A line for each shader of one log, or for each of several logs. Those that need a look come first. */

@@ -1,5 +1,6 @@
 import pMap from "p-map";
 import { isSuspectedHang } from "../check/outcome.js";
+import type { Subject } from "./around.js";
 import { blame } from "./blame.js";
 import { entryOf, type Entry } from "./compare.js";
 import { judgeFor, type Judge } from "./judge.js";
@@ -8,7 +9,7 @@ import { stepRef, type Result, type StepRef } from "./result.js";
 import { rememberRevisions, type RememberedSeries } from "./revisions.js";
 import { selectedSteps, selectsShader } from "./selection.js";
 import type { Series } from "./series.js";
-import { declaredChange, judgeSpan } from "./span.js";
+import { declaredChange, judgeSpan, type Span } from "./span.js";
 
 export interface Bisection {
   /** For each changed shader its first unexpected step, or, if it has none, its first declared change. */
@@ -19,6 +20,8 @@ export interface Bisection {
   skipped: { step: StepRef; reason: string }[];
   /** How many shaders were searched. */
   shaders: number;
+  /** How many of them had NIR on both sides of some comparison. */
+  compared: number;
   /** How many revisions that took, and how many there are between the ends, inclusive. */
   evaluated: number;
   revisions: number;
@@ -26,42 +29,61 @@ export interface Bisection {
 
 const SHADERS_AT_ONCE = 64;
 
-export async function bisect(source: Series, options: ReplayOptions = {}): Promise<Bisection> {
+export type BisectOptions = ReplayOptions & {
+  /** Given each finding, and the comparison of the ends for each shader without one, while its NIR is at hand. */
+  record?(subject: Subject, result: Result): Promise<void>;
+};
+
+export async function bisect(source: Series, options: BisectOptions = {}): Promise<Bisection> {
   const steps = selectedSteps(options, source);
-  if (steps.length === 0) return { results: [], undecided: [], skipped: [], shaders: 0, evaluated: 0, revisions: 0 };
+  if (steps.length === 0)
+    return { results: [], undecided: [], skipped: [], shaders: 0, compared: 0, evaluated: 0, revisions: 0 };
   const [first, last] = [steps[0] - 1, steps.at(-1)!];
   const series = rememberRevisions(source);
   const judge = judgeFor(options);
 
   const ends = [await series.revision(first), await series.revision(last)];
-  const ids = shaderIds(ends, series.steps.slice(first, last)).filter(
-    (id) => id === EVERY_SHADER || selectsShader(options, id, ends.map((end) => entryOf(end, id)?.stage).find(Boolean)),
-  );
-  const found = await pMap(ids, (id) => new Search(judge, series, id).between(first, last), {
-    concurrency: SHADERS_AT_ONCE,
-  });
+  const ids = shaderIds(ends, series.steps.slice(first, last))
+    .filter((id) => !ends[1].mended?.has(id))
+    .filter(
+      (id) =>
+        id === EVERY_SHADER || selectsShader(options, id, ends.map((end) => entryOf(end, id)?.stage).find(Boolean)),
+    );
+  const searches = ids.map((id) => new Search(judge, series, id));
+  const found = await pMap(searches, (search) => search.between(first, last), { concurrency: SHADERS_AT_ONCE });
   const firsts = found.flatMap((list) => list.find(isUnexpected) ?? list.find((r) => r.status === "as-declared") ?? []);
-  const undecided = found.flat().filter((result) => result.status === "undecided");
+  const results = await pMap(firsts, (result) => blameFound(judge, series, result), { concurrency: SHADERS_AT_ONCE });
+  const undecided = await pMap(
+    found.flat().filter((result) => result.status === "undecided"),
+    (result) => (isSuspectedHang(result) ? blameFound(judge, series, result) : result),
+    { concurrency: SHADERS_AT_ONCE },
+  );
+  if (options.record) {
+    const clear = searches.filter((_, i) => found[i].length === 0);
+    for (const result of [...results, ...undecided, ...(await pMap(clear, (search) => search.compare(first, last)))]) {
+      const span = await spanOf(series, result);
+      await options.record({ ...span, steps: series.steps.slice(span.from, span.to) }, result);
+    }
+  }
   return {
-    results: await pMap(firsts, (result) => blameFound(judge, series, result), { concurrency: SHADERS_AT_ONCE }),
+    results,
     skipped: await skippedSteps(series),
-    undecided: await pMap(
-      undecided,
-      (result) => (isSuspectedHang(result) ? blameFound(judge, series, result) : result),
-      {
-        concurrency: SHADERS_AT_ONCE,
-      },
-    ),
+    undecided,
     shaders: ids.length,
+    compared: searches.filter((search) => search.hasCompared).length,
     evaluated: series.evaluated().length,
     revisions: last - first + 1,
   };
 }
 
 async function blameFound(judge: Judge, series: Series, result: Result): Promise<Result> {
+  return blame(judge, series, await spanOf(series, result), result);
+}
+
+async function spanOf(series: Series, result: Result): Promise<Span> {
   const [id, from, to] = [result.shader, (result.firstStep ?? result.step!).index - 1, result.step!.index];
   const [before, after] = [entryOf(await series.revision(from), id), entryOf(await series.revision(to), id)];
-  return blame(judge, series, { id, from, to, before, after }, result);
+  return { id, from, to, before, after };
 }
 
 async function skippedSteps(series: RememberedSeries): Promise<Bisection["skipped"]> {
@@ -79,6 +101,7 @@ function isUnexpected(result: Result): boolean {
 
 /** The search for one shader. Its lists of results are in order, and end at the first unexpected one. */
 class Search {
+  hasCompared = false;
   private readonly judged = new Map<string, Promise<Result>>();
 
   constructor(
@@ -158,7 +181,7 @@ class Search {
     return undefined;
   }
 
-  private compare(from: number, to: number): Promise<Result> {
+  compare(from: number, to: number): Promise<Result> {
     const key = `${from}..${to}`;
     if (!this.judged.has(key)) this.judged.set(key, this.judgeBetween(from, to));
     return this.judged.get(key)!;
@@ -166,6 +189,7 @@ class Search {
 
   private async judgeBetween(from: number, to: number): Promise<Result> {
     const [before, after] = [await this.entry(from), await this.entry(to)];
+    this.hasCompared ||= before?.kind === "compiled" && after?.kind === "compiled";
     return judgeSpan(this.judge, this.series, { id: this.id, from, to, before, after });
   }
 

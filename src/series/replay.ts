@@ -49,7 +49,7 @@ async function* spans(series: Series, selection: Selection): AsyncGenerator<Span
       const good = lastGood.get(id);
       if (!after) lastGood.delete(id);
       const stage = after?.stage ?? before?.stage ?? good?.compiled.stage;
-      if (id !== EVERY_SHADER && !selectsShader(selection, id, stage)) continue;
+      if (newer.mended?.has(id) || (id !== EVERY_SHADER && !selectsShader(selection, id, stage))) continue;
       if (after?.kind === "failed") yield { id, from: to - 1, to, before, after: { ...after, stage } };
       else yield { id, from: good?.index ?? to - 1, to, before: good?.compiled ?? before, after };
     }

@@ -10,6 +10,14 @@ export interface Series {
   revision(index: number): Promise<Revision>;
   /** Where `--update` records, unless the user says otherwise. */
   snapshotFolder?: string;
+  /** The corpus files that gave no NIR in the first revision asked for. Revisions leave them out until they do. */
+  failingAtBase?(): FailingFile[];
+}
+
+export interface FailingFile {
+  file: string;
+  reason: string;
+  cause: Cause;
 }
 
 export interface Step {
@@ -35,6 +43,8 @@ export interface Revision {
   /** Set when the whole revision has no NIR, as after a broken build. A shader not listed has then failed for this reason. */
   failure?: string;
   cause?: Cause;
+  /** The shaders of files that failed at the base, and first compile here. They have nothing to be compared with. */
+  mended?: Set<string>;
 }
 
 export interface Compiled {

@@ -1,6 +1,7 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { wrongMesa } from "../../src/sources/git/loaded-mesa.js";
+import { nirvet } from "../cli/nir.js";
 import { brief, makeRepo, plus0, prints, times1, times3 } from "./repo.js";
 
 const piglitFails = `echo 'PIGLIT: {"result": "fail" }'; exit 1`;
@@ -41,7 +42,8 @@ test("a range in which nothing builds is not clean", async () => {
   const repo = makeRepo();
   repo.commit("one");
   for (const command of ["replay", "bisect"]) {
-    expect((await repo.run(command, "base..", "--build", "false")).status).toBe(125);
+    const { status, stdout } = await nirvet([command, "base..", ...repo.flags, "--build", "false"]);
+    expect([status, stdout]).toEqual([125, expect.stringMatching(/^Nothing was compared: the commit does not build/)]);
   }
 });
 
@@ -77,4 +79,35 @@ test("tells the Mesa that was built from another", () => {
   expect(wrongMesa([system], undefined)).toContain(system);
   // The Vulkan loader opens every driver that it finds.
   expect(wrongMesa([ours, system], undefined)).toBeUndefined();
+});
+
+test("a file that fails at the base is listed once, blames no commit, and is checked once it is mended", async () => {
+  const repo = makeRepo({ a: plus0, b: plus0, c: plus0 });
+  const skip = `echo 'Test requires GL_ARB_foo'; echo 'PIGLIT: {"result": "skip" }'`;
+  repo.commit("start", { "passes/b": "exit 3", "passes/c": skip });
+  repo.change("mend", plus0, "b");
+  const { status, results, failingAtBase } = await repo.run("replay", "HEAD^!");
+  expect([status, results.map(brief)]).toEqual([0, ["1 a identical"]]);
+  expect(failingAtBase).toMatchObject([
+    { file: "b", cause: { kind: "crash" } },
+    { file: "c", reason: expect.stringMatching(/^piglit skipped the test on this driver: Test requires GL_ARB_foo/) },
+  ]);
+  expect(await repo.run("bisect", "HEAD^!")).toMatchObject({ status: 0, failingAtBase });
+  expect(await repo.run("check", "HEAD~1", "HEAD")).toMatchObject({ status: 0, failingAtBase });
+  expect((await repo.run("run", "HEAD")).status).toBe(125);
+
+  repo.change("break", times3, "b");
+  const { stdout } = await nirvet(["replay", "HEAD~2..", ...repo.flags, "--all"]);
+  expect(stdout).toMatch(/ 2 {2}break .*\n +b: differs, instructions: 6 -> 6\n[^]*at the base: 2 files/);
+});
+
+test("a tree with a missing file costs only its own commit", async () => {
+  const repo = makeRepo();
+  repo.commit("lose a file", { lost: "never fetched" });
+  const blob = repo.git("rev-parse", "HEAD:lost");
+  repo.commit("go on", { lost: null, notes: "" });
+  rmSync(`${repo.folder}/.git/objects/${blob.slice(0, 2)}/${blob.slice(2)}`);
+  const { results } = await repo.run("replay", "base..");
+  expect(results.map(brief)).toEqual(["1 a build", "1..2 a identical"]);
+  expect(results[0].reason).toContain("cannot be checked out");
 });

@@ -131,6 +131,17 @@ describe("bisect", () => {
     );
   });
 
+  test("writes the reports that replay writes, with the shaders that it cleared", async () => {
+    const repo = makeRepo({ a: plus0, b: plus0 });
+    repo.commit("one");
+    repo.change("break", times3);
+    const [html, junit, markdown] = ["r.html", "r.xml", "r.md"].map(repo.at);
+    await repo.run("bisect", "base..", "--html", html, "--junit", junit, "--markdown", markdown);
+    expect(readFileSync(html, "utf8")).toMatch(/^<!doctype html>/i);
+    expect(readFileSync(junit, "utf8")).toContain('tests="2" failures="1"');
+    expect(readFileSync(markdown, "utf8")).toMatch(/^nirvet: Behaviour changed: `a at step 2[^]*programs: 12 -> 12/);
+  });
+
   test("follows first parents, so that a merge answers for its branch", async () => {
     const repo = makeRepo();
     repo.git("checkout", "--quiet", "-b", "side");

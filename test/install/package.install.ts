@@ -1,6 +1,6 @@
 // Installs the checkout's last commit as a user would, into a project outside it.
 import { execFile } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -87,6 +87,12 @@ describe.each(
 
   test.each(["log.xz", "log.zst"])("it reads %s", async (log) => {
     expect((await json(["replay", path.join(checkout, "test/robust/packed", log)], 1)).results).toHaveLength(3);
+  });
+
+  test("it holds every page and picture that its README links to", () => {
+    const links = [...readFileSync(at("node_modules/nirvet/README.md"), "utf8").matchAll(/\]\((docs\/[^)#]+)/g)];
+    expect(links.length).toBeGreaterThan(0);
+    expect(links.map(([, file]) => file).filter((file) => !existsSync(at(`node_modules/nirvet/${file}`)))).toEqual([]);
   });
 
   test("its library imports, with types", async () => {

@@ -3,6 +3,7 @@ import type { Status, StepRef } from "../../series/result.js";
 import { baselineLines } from "../baseline.js";
 import { passLine } from "../findings.js";
 import { headlineOf } from "../headline.js";
+import { failingAtBaseLines } from "../left-out.js";
 import { byShader, sectionsOf, type Report, type Reported, type Section } from "../report.js";
 import { snapshotParagraphs } from "../snapshots.js";
 import { page, styleOf } from "../style.js";
@@ -20,7 +21,11 @@ export function pageData(report: Report): { overview: Overview; chunks: Iterable
   const placed: Placed[] = [];
   const matrices = sectionsOf(report).map((section) => matrixOf(section, placed));
   const style = styleOf({ all: true });
-  const notes = page([...snapshotParagraphs(report.snapshots ?? [], style), baselineLines(report, style)]).trimEnd();
+  const notes = page([
+    failingAtBaseLines(report.failingAtBase, style),
+    ...snapshotParagraphs(report.snapshots ?? [], style),
+    baselineLines(report, style),
+  ]).trimEnd();
   const headline = headlineOf(report.results, report.snapshots);
   return {
     overview: { format: 1, headline, kinds: KINDS, matrices, notes, rowsPerChunk: ROWS_PER_CHUNK },

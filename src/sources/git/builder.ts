@@ -85,7 +85,10 @@ export class Builder {
       await workspace.checkOut(commit.hash);
     } catch (error) {
       const hint = "in a partial clone, its files must have been fetched";
-      return { reason: `the commit cannot be checked out (${hint}): ${gitMessage(error)}`, cause: { kind: "build" } };
+      const reason = `the commit cannot be checked out (${hint}): ${gitMessage(error)}`;
+      const broken: Failure = { reason, cause: { kind: "build" } };
+      await this.write(this.resultFile(commit), { failure: broken, transient: true });
+      return broken;
     }
     const log = path.join(workspace.folder, "build.log");
     let isRunning = true;

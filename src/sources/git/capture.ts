@@ -73,9 +73,8 @@ export class Capturer {
       return failed(kind, sentence, mayBeTransient(ending));
     }
     const log = await this.logs.add(output);
-    const isSkipped = recipe.maySkip && output.includes('PIGLIT: {"result": "skip"');
-    if (isSkipped || (await this.shadersOf({ log })).length > 0) return { log };
-    return failed("no-nir", "the capture printed no NIR; NIR_DEBUG=print needs a Mesa built with assertions");
+    if ((await this.shadersOf({ log })).length > 0) return { log };
+    return failed("no-nir", whyNoNir(output));
   }
 
   /** Numbering may vary, as it does where a pass walks a table of pointers. */
@@ -111,6 +110,14 @@ function ranToItsEnd(ending: Ending, output: Buffer): boolean {
   if (ending.status !== 1) return ending.status === 0;
   const gaveUp = ["Failed to link", "Failed to compile"].some((message) => output.includes(message));
   return output.includes('PIGLIT: {"result": "fail"') && !gaveUp;
+}
+
+function whyNoNir(output: Buffer): string {
+  if (!output.includes('PIGLIT: {"result": "skip"')) {
+    return "the capture printed no NIR; NIR_DEBUG=print needs a Mesa built with assertions";
+  }
+  const why = /^.*\b(?:requires?|supported)\b.*$/im.exec(output.toString())?.[0].slice(0, 200);
+  return `piglit skipped the test on this driver${why ? `: ${why}` : ""}`;
 }
 
 function canonical({ last }: LoggedShader): string {

@@ -38,12 +38,18 @@ export async function openGitSeries(
   const migrations = await detectMigrations(git, history);
   const flags = new CommitFlags(git, notice);
   const builder = new Builder(recipe, workspace, cache, settings);
-  const revisions = new Revisions(recipe.corpus, builder.logs, plan.options && assumptionsOf(plan.options));
+  const revisions = new Revisions(
+    recipe.corpus,
+    builder.logs,
+    !plan.showsEveryFailure,
+    plan.options && assumptionsOf(plan.options),
+  );
 
   return {
     name: plan.name ?? Object.values(commits).join(".."),
     steps: stepsOf(plan, history, migrations),
     snapshotFolder: plan.snapshotFolder,
+    failingAtBase: () => revisions.failingAtBase(),
     async revision(index) {
       const commit = history[index];
       const revision = { index, of: history.length - 1, hash: commit.knownAs, subject: commit.subject };

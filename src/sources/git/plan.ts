@@ -12,6 +12,8 @@ export interface Plan {
   /** The driver's compiler options, which its NIR does not show. */
   options?: Options;
   notes?: Note[];
+  /** Otherwise a file that already fails at the base is left out of the revisions. */
+  showsEveryFailure?: boolean;
 }
 
 /** What a series.yaml says of one commit. It goes by subject, which survives a rebase. */

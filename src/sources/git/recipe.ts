@@ -26,8 +26,6 @@ export interface Recipe {
   capture: string;
   captureEnvironment(prefix: string): NodeJS.ProcessEnv;
   corpus: CorpusFile[];
-  /** Set for a corpus that the user did not choose, in which a test that piglit skips is no loss. */
-  maySkip: boolean;
   /** Changes with anything, beside the tree and the corpus, that is known to change a capture. */
   digest: string;
 }
@@ -66,7 +64,6 @@ export async function recipeFor(settings: GitSettings): Promise<Recipe> {
     capture: withFileVariable(capture),
     captureEnvironment,
     corpus: await corpusOf(settings),
-    maySkip: !settings.corpus,
     digest: digest([build, capture, driver, ambient.sort(), scriptsIn(build), scriptsIn(capture)]),
   };
 }

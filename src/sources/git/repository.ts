@@ -60,6 +60,16 @@ export class Repository {
     return [base, ...(commits.length > 0 ? commits : [tip])];
   }
 
+  /** Where `git bisect` is: the commit to judge, and its nearest ancestor that is known to be good. */
+  async bisection(): Promise<{ good: string; current: string }> {
+    const answer = async (...args: string[]): Promise<string> => (await this.git.raw(args).catch(() => "")).trim();
+    const term = await answer("bisect", "terms", "--term-good");
+    const goods = term && (await answer("for-each-ref", "--format=%(objectname)", `refs/bisect/${term}-*`));
+    if (!goods) throw new InputError("git bisect knows no good commit: run `git bisect start BAD GOOD`", this.folder);
+    const { hash } = await this.commit("BISECT_HEAD").catch(() => this.commit("HEAD"));
+    return { good: await answer("merge-base", hash, ...goods.split("\n")), current: hash };
+  }
+
   async has(commit: Commit, file: string): Promise<boolean> {
     return (await this.git.raw(["ls-tree", "--full-tree", commit.hash, "--", file])) !== "";
   }

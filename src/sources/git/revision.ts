@@ -1,6 +1,6 @@
 import type { Assumptions } from "../../core/assumptions.js";
 import type { IntrinsicFlags } from "../../nir/spec/intrinsics/flags.js";
-import type { Compiled, Failed, Revision } from "../../series/series.js";
+import type { Compiled, Failed, FailingFile, Revision } from "../../series/series.js";
 import { programsOf } from "../../nir/logs/pair.js";
 import { entryFor } from "../files.js";
 import { passesIn } from "../pass-log.js";
@@ -12,27 +12,47 @@ import { Roster } from "./roster.js";
 /** Turns a commit's captures into a revision, whose ids are those of the revisions made before it. */
 export class Revisions {
   private readonly rosters: Map<CorpusFile, Roster>;
+  /** Known once the first revision has been made. */
+  private failing?: Map<CorpusFile, FailingFile>;
+  private readonly mended = new Set<CorpusFile>();
 
   constructor(
     corpus: CorpusFile[],
     private readonly logs: Logs,
+    /** Whether files that fail in the first revision are left out, since no commit is to blame for them. */
+    private readonly excusesBase: boolean,
     private readonly assume?: Assumptions,
   ) {
     this.rosters = new Map(corpus.map((file) => [file, new Roster(file.name)]));
   }
 
+  failingAtBase(): FailingFile[] {
+    return [...(this.failing?.values() ?? [])];
+  }
+
   async of(built: Built, intrinsics?: IntrinsicFlags): Promise<Revision> {
     const shaders: Revision["shaders"] = new Map();
-    if (!(built instanceof Map)) return { shaders, failure: built.reason, cause: built.cause };
+    const mended = new Set<string>();
+    const isBase = this.excusesBase && !this.failing;
+    this.failing ??= this.excusesBase ? excusable(built) : new Map();
+    if (!(built instanceof Map)) {
+      const failure = isBase ? built.reason.replace(/^the commit/, "the base") : built.reason;
+      return { shaders, failure, cause: built.cause };
+    }
     for (const [file, roster] of this.rosters) {
       const capture = built.get(file)!;
+      const isExcused = this.failing.has(file) && !this.mended.has(file);
       if ("log" in capture) {
-        for (const [id, entry] of await this.entries(roster, capture.log, intrinsics)) shaders.set(id, entry);
-      } else {
+        for (const [id, entry] of await this.entries(roster, capture.log, intrinsics)) {
+          shaders.set(id, entry);
+          if (isExcused) mended.add(id);
+        }
+        if (isExcused) this.mended.add(file);
+      } else if (!isExcused) {
         for (const { id, stage } of roster.expected()) shaders.set(id, { kind: "failed", stage, ...capture.failure });
       }
     }
-    return { shaders };
+    return { shaders, mended };
   }
 
   private async entries(
@@ -57,4 +77,14 @@ export class Revisions {
       }),
     );
   }
+}
+
+/** When every file fails, or the wrong Mesa ran, the fault is in the set-up, and the run must not pass. */
+function excusable(built: Built): Map<CorpusFile, FailingFile> {
+  const captures = built instanceof Map ? [...built] : [];
+  const failing = captures.flatMap(([file, capture]) =>
+    "failure" in capture ? [[file, { file: file.name, ...capture.failure }] as const] : [],
+  );
+  const isSetUp = failing.length < captures.length && failing.every(([, { cause }]) => cause.kind !== "wrong-mesa");
+  return new Map(isSetUp ? failing.sort(([a], [b]) => (a.name < b.name ? -1 : 1)) : []);
 }

@@ -57,6 +57,8 @@ export class Workspace {
   /** Only files that differ are written, and untracked ones stay, so that the build is incremental. */
   async checkOut(hash: string): Promise<void> {
     const { git } = this;
+    // Fails on a missing file before any is written, which would leave this tree to be finished at each checkout.
+    await git.raw(["rev-list", "--objects", "--quiet", `${hash}^{tree}`]);
     const unfinished = path.join(this.folder, "checking-out.json");
     // Files that an interrupted checkout created are not in the index, and would stay for good.
     const interrupted = await this.cache.read<string>(unfinished);
