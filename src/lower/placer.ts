@@ -1,6 +1,6 @@
 /** What a target tells `link/placement` about the registers and tables in which its drivers hand values to a shader. */
 import type { Term } from "../nir/edit/terms.js";
-import type { Instr, Shader, Stage } from "../nir/tree/types.js";
+import type { Shader, Stage } from "../nir/tree/types.js";
 
 /** Consecutive bits of a register or table that the driver fills. */
 export interface Storage {
@@ -60,14 +60,6 @@ export interface Placer {
   respell?(after: Shader, operationsBefore: ReadonlySet<string>): { shader: Shader; assumption: string } | undefined;
   /** Edits a copy of *before*, without changing what it does, so that it lines up with *after*. */
   prepare?(before: Shader, operationsAfter: ReadonlySet<string>): void;
-}
-
-/** A driver's way of passing system values in ordinary loads, at places that its source fixes. */
-export interface SystemValueCarrier {
-  /** Follows "system values to be in". */
-  readonly place: string;
-  /** By load, the intrinsic that gives the same value. `wanted` are the operations of the older shader. */
-  loadsIn(shader: Shader, wanted: ReadonlySet<string>): Map<Instr, string>;
 }
 
 export function describeStorage({ home, first, bits }: Storage): string {

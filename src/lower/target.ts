@@ -8,7 +8,7 @@ import type { Call } from "./call.js";
 import type { Context } from "./context.js";
 import type { Convention } from "./convention.js";
 import type { OutputModel } from "./interface/handover.js";
-import type { Placer, SystemValueCarrier } from "./placer.js";
+import type { Placer } from "./placer.js";
 import type { Lookup } from "./textures/lookup.js";
 import type { SampleLayout } from "./textures/multisample.js";
 
@@ -29,7 +29,6 @@ export interface Target extends Terms {
   readonly sampleLayout?: SampleLayout;
   readonly outputs?: OutputModel;
   readonly placer?: Placer;
-  readonly carriers?: readonly SystemValueCarrier[];
   /** Adds what it knows about testing a shader, once that is lowered. */
   prepareTests?(context: Context, footprint: Footprint): void;
   /** Turns the target's own `textureSources` back into NIR's, or leaves them for its sample layout, or throws. */

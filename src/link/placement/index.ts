@@ -13,7 +13,6 @@ import { defOf, entryPoint, instrsOf, usesOf } from "../../nir/tree/traverse.js"
 import type { Shader } from "../../nir/tree/types.js";
 import { TARGETS, validate } from "../../targets/index.js";
 import { Match } from "./match.js";
-import { withSystemValuesNamed } from "./system-values.js";
 
 export type Placement =
   /** `assumption` follows the word "taking". */
@@ -89,8 +88,7 @@ function placeWith(placer: Placer, original: Shader, after: Shader, operations: 
 export function learnPlacement(before: Shader, after: Shader): Placement | undefined {
   const operations = operationsOf(after);
   const placer = TARGETS.find((target) => target.placer?.suits(operations))?.placer;
-  const wanted = operationsOf(before);
-  const respelled = placer?.respell?.(after, wanted) ?? withSystemValuesNamed(before, after, wanted);
+  const respelled = placer?.respell?.(after, operationsOf(before));
   if (respelled) return { shaders: [before, seal(respelled.shader)], assumption: respelled.assumption };
   return placer && placeWith(placer, before, after, operations);
 }

@@ -24,7 +24,6 @@ import { FIXED_POINT_OFFSETS, INTERPOLATION_BY_DELTAS, lowerDeltas } from "./int
 import { MCS, mcsOf } from "./mcs.js";
 import { CLAMPED_VERTICES, FIXED_PATCH_SIZE } from "./patches.js";
 import { INTEGER_PIXEL_CENTRES, SHADED_PER_SAMPLE, SINGLE_SAMPLED } from "./pixels.js";
-import { VERTEX_ELEMENTS } from "./placer.js";
 import { lowerPushData, PUSH_LAYOUT, PUSHED_UBOS } from "./push-data.js";
 import { HEADER_OFFSETS, lowerResourceInfo, NARROW_FETCHES, SAMPLER_MESSAGES, SIZES_BY_SAMPLER } from "./sampler.js";
 import { PACKED_TEXELS } from "./storage-images.js";
@@ -54,7 +53,6 @@ export const INTEL: Target = {
   name: "intel",
   choosesLayouts: true,
   sampleLayout: MCS,
-  carriers: [VERTEX_ELEMENTS],
   accessFlags: { "fused-eu-disable-intel": "guarantee" },
   conventions: [
     PACKED_TEXELS,

@@ -2,11 +2,9 @@ import { lowered, type Target } from "../../lower/target.js";
 import { attachmentPosition } from "../../lower/textures/attachments.js";
 import { opaqueRows, PURE } from "../../nir/spec/intrinsics/op.js";
 import { DESCRIPTOR_INTRINSICS } from "./descriptors.js";
-import { RUNTIME_DATA, SIGNATURE_ROWS } from "./placer.js";
 
 export const VULKAN: Target = {
   name: "vulkan",
-  carriers: [RUNTIME_DATA, SIGNATURE_ROWS],
   intrinsics: {
     ...DESCRIPTOR_INTRINSICS,
     // The index matters only to a driver that keeps some attachments in tile memory, at other coordinates.
