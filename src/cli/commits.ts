@@ -17,7 +17,8 @@ export async function openCommits(
   planned: Planned = (steps) => steps + 1,
 ): Promise<Series> {
   const { openGitSeries } = await import("../sources/git/index.js");
-  const settings = { ...plan.settings, ...givenSettings(options) };
+  const meson = options.meson && { meson: { ...plan.settings?.meson, ...options.meson } };
+  const settings = { ...plan.settings, ...givenSettings(options), ...meson };
   return openGitSeries({ ...plan, settings }, options.quiet ? undefined : progressOn(process.stderr, planned), notice);
 }
 

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
-import { Option, type Command } from "commander";
-import { PRESET_NAMES, type GitSettings } from "../sources/git/settings.js";
+import { InvalidArgumentError, Option, type Command } from "commander";
+import type { GitSettings } from "../sources/git/settings.js";
 import { integer } from "./integer.js";
 
 export interface GitOptions extends GitSettings {
@@ -13,6 +13,8 @@ const ASK_FOR_COMMITS = [
   "base",
   "worktree",
   "preset",
+  "chip",
+  "meson",
   "build",
   "capture",
   "corpus",
@@ -20,22 +22,16 @@ const ASK_FOR_COMMITS = [
   "shaderDb",
 ] as const;
 const TUNING = ["timeout", "buildTimeout", "repeat", "retry", "cache", "jobs"] as const;
+const PRESET_HELP = "softpipe, radv, radeonsi, iris, panfrost, dxil, r600, nouveau or a YAML file";
 const DAY = 86400;
 
 export function addGitOptions(command: Command): Command {
-  return addToolOptions(
-    command.option(
-      "--repo <folder>",
-      "Mesa's checkout, for commits and intrinsics' flags (default: the current folder)",
-    ),
-  )
+  return addToolOptions(command)
     .option("--base <commit>", "commits: apply patches to this (default: their base-commit, or HEAD)")
-    .option("--corpus <folder>", "commits: the shaders to compile (default: some of piglit's tests)")
     .option("--timeout <seconds>", "commits: the limit for one capture (default: 120)", integer(1, DAY))
     .option("--build-timeout <seconds>", "commits: the limit for one build (default: 7200)", integer(1, DAY))
     .option("--repeat <n>", "commits: capture new output this often (default: 3)", integer(1, 100))
     .option("--retry", "commits: run failed builds and captures again")
-    .addOption(cacheOption())
     .option("--quiet", "commits: show no progress");
 }
 
@@ -46,10 +42,21 @@ export function worktreeOption(): Option {
   );
 }
 
+function mesonOption(text: string, earlier: GitSettings["meson"] = {}): GitSettings["meson"] {
+  const [, name, value] = /^(?:-D)?([\w.:-]+)=(.*)$/s.exec(text) ?? [];
+  if (name === undefined) throw new InvalidArgumentError("It must be NAME=VALUE, such as llvm=enabled.");
+  return { ...earlier, [name]: value };
+}
+
 /** The options that decide which programs are needed. */
 export function addToolOptions(command: Command): Command {
   return command
-    .addOption(new Option("--preset <name>", "commits: the driver to build (default: softpipe)").choices(PRESET_NAMES))
+    .option("--repo <folder>", "Mesa's checkout, for commits and intrinsics' flags (default: the current folder)")
+    .option("--preset <name>", `commits: ${PRESET_HELP} (default: by the paths that they touch)`)
+    .option("--chip <name>", "commits: the GPU that the preset compiles for")
+    .option("--meson <name=value>", "commits: add or override one of the preset's options (repeatable)", mesonOption)
+    .option("--corpus <folder>", "commits: the shaders to compile (default: a smoke test)")
+    .addOption(cacheOption())
     .option("--build <command>", "commits: builds one, in its work tree")
     .option("--capture <command>", "commits: prints the NIR of the corpus file {}")
     .option("--piglit <folder>", "commits: the piglit whose shader_runner a preset uses")

@@ -82,8 +82,8 @@ export async function openReporting(
       if ((whole?.results ?? report.results.length) === 0) throw nothingToDo(options, ifEmpty);
       const answer = await publish(report, options);
       if (!shard || !whole) return answer;
-      const { seed = 0, solver, shader, stage, step, preset, snapshots } = options;
-      const settings = { seed, solver, shader, stage, step, preset, snapshots };
+      const { seed = 0, solver, shader, stage, step, preset, chip, meson, snapshots } = options;
+      const settings = { seed, solver, shader, stage, step, preset, chip, meson, snapshots };
       const note = `Shard ${shard.index}/${shard.count}: ${report.results.length} of ${whole.results} results.\n`;
       return {
         ...answer,

@@ -11,11 +11,11 @@ function withPrograms(programs: Record<string, string>) {
 }
 
 test("names what is missing or too old, and its package", async () => {
-  const at = withPrograms({ git: "echo git version 2.40.1", meson: "echo 1.0.1", ninja: "", "pkg-config": "exit 1" });
+  const at = withPrograms({ git: "echo git version 2.40.1", meson: "echo 0.52.1", ninja: "", "pkg-config": "exit 1" });
   const { status, stdout } = await nirvet(["doctor", "--piglit", at("none")]);
   expect(stdout).toMatch(/ok +git .*2\.40\.1/);
-  expect(stdout).toMatch(/missing +meson .*1\.0\.1 is too old/);
-  expect(stdout).toMatch(/apt install util-linux meson .*bison .*libglvnd-dev .*piglit\n/);
+  expect(stdout).toMatch(/missing +meson .*0\.52\.1 is too old/);
+  expect(stdout).toMatch(/apt install util-linux meson .*piglit bison .*libglvnd-dev /);
   expect(stdout).not.toMatch(/apt install.*(ninja|ccache)/);
   expect(status).toBe(125);
 });

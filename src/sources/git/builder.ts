@@ -4,8 +4,8 @@ import { availableParallelism } from "node:os";
 import path from "node:path";
 import pMap from "p-map";
 import { digest, type Cache } from "./cache.js";
-import { Capturer, type Capture, type Run } from "./capture.js";
-import { describeEnding, mayBeTransient, runCommand } from "./command.js";
+import { Capturer, type Capture } from "./capture.js";
+import { describeEnding, mayBeTransient, type Run } from "./command.js";
 import type { CorpusFile } from "./corpus.js";
 import { requireTools } from "./doctor.js";
 import { failure, type Failure } from "./failure.js";
@@ -13,7 +13,6 @@ import { Logs } from "./logs.js";
 import type { Recipe } from "./recipe.js";
 import { gitMessage, type Commit } from "./repository.js";
 import type { Activity, GitSettings } from "./settings.js";
-import { ambientEnvironment } from "./uncommitted.js";
 import type { Workspace } from "./workspace.js";
 
 /** A capture for each corpus file, or the reason why there is none. */
@@ -42,21 +41,22 @@ export class Builder {
   }
 
   async captures(commit: Commit, report: Report): Promise<Built> {
-    const isComplete = (built: Built): boolean => !(built instanceof Map) || built.size === this.recipe.corpus.length;
+    const isComplete = (built: Built): boolean =>
+      !(built instanceof Map) || built.size === this.recipe.runner.corpus.length;
     const cached = await this.recall(commit);
     if (isComplete(cached)) {
       report({ phase: "done" });
       return cached;
     }
-    await (this.toolsChecked ??= requireTools(this.settings));
+    await (this.toolsChecked ??= requireTools(this.settings, this.recipe.preset));
 
     const onBusy = (): void => report({ phase: "waiting" });
     return this.workspace.use(onBusy, async (lock) => {
       // The run that we waited for may have done this very commit.
       const known = await this.recall(commit);
       if (isComplete(known) || !(known instanceof Map)) return known;
-      const building = new Stopwatch(this.runner(lock, this.settings.buildTimeout ?? DEFAULTS.buildTimeout));
-      const capturing = new Stopwatch(this.runner(lock, this.settings.timeout ?? DEFAULTS.timeout));
+      const building = new Stopwatch(this.workspace.runner(lock, this.settings.buildTimeout ?? DEFAULTS.buildTimeout));
+      const capturing = new Stopwatch(this.workspace.runner(lock, this.settings.timeout ?? DEFAULTS.timeout));
       const broken = await this.build(commit, building.run, report);
       if (!broken) await this.captureRest(commit, known, capturing.run, report);
       report({ phase: "done", seconds: { build: building.seconds, capture: broken ? undefined : capturing.seconds } });
@@ -74,7 +74,7 @@ export class Builder {
       captures.set(file, capture);
       await this.capturer.trust(file, capture);
     };
-    await pMap(this.recipe.corpus, recallOne, { concurrency: 16 });
+    await pMap(this.recipe.runner.corpus, recallOne, { concurrency: 16 });
     return captures;
   }
 
@@ -91,12 +91,13 @@ export class Builder {
       return broken;
     }
     const log = path.join(workspace.folder, "build.log");
+    const script = await this.recipe.build.script(workspace.tree);
     let isRunning = true;
     const ticker = setInterval(async () => {
       const counts = await ninjaCounts(log).catch(() => ({}));
       if (isRunning) report({ phase: "building", ...counts });
     }, 1000);
-    const ending = await run({ script: this.recipe.build, env: {}, stdout: log, stderr: log }).finally(() => {
+    const ending = await run({ script, env: {}, stdout: log, stderr: log }).finally(() => {
       isRunning = false;
       clearInterval(ticker);
     });
@@ -114,7 +115,7 @@ export class Builder {
   }
 
   private async captureRest(commit: Commit, known: Map<CorpusFile, Capture>, run: Run, report: Report): Promise<void> {
-    const missing = this.recipe.corpus.filter((file) => !known.has(file));
+    const missing = this.recipe.runner.corpus.filter((file) => !known.has(file));
     let done = 0;
     const captureOne = async (file: CorpusFile): Promise<void> => {
       const capture = await this.capturer.capture(file, run);
@@ -124,12 +125,6 @@ export class Builder {
     };
     report({ phase: "capturing", done, total: missing.length });
     await pMap(missing, captureOne, { concurrency: this.settings.jobs ?? availableParallelism() });
-  }
-
-  private runner(lock: number, seconds: number): Run {
-    const { tree, build, prefix } = this.workspace;
-    const env = { ...ambientEnvironment(), PWD: tree, NIRVET_BUILD: build, NIRVET_PREFIX: prefix };
-    return (command) => runCommand({ ...command, env: { ...env, ...command.env }, cwd: tree, seconds, lock });
   }
 
   /** By tree, so that a commit which was only reworded is the same commit. */

@@ -35,7 +35,7 @@ export class Cache {
     this.folder = path.resolve(root, `nirvet-format-${FORMAT}`);
   }
 
-  file(kind: "results" | "logs", key: string, extension: string): string {
+  file(kind: "results" | "logs" | "tools", key: string, extension: string): string {
     return path.join(this.folder, kind, key.slice(0, 2), `${key.slice(2)}.${extension}`);
   }
 
@@ -88,7 +88,7 @@ export class Cache {
     };
     const holding = async ([key, ...others]: string[]): Promise<void> => {
       if (key !== undefined) return withLock(this.lockFile(key), refuse, () => holding(others));
-      for (const name of ["results", "logs", ...(keepBuilds ? [] : ["work"])]) {
+      for (const name of ["results", "logs", "tools", ...(keepBuilds ? [] : ["work"])]) {
         await rm(path.join(this.folder, name), { recursive: true, force: true });
       }
     };

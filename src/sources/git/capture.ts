@@ -4,19 +4,19 @@ import type { Cause } from "../../series/series.js";
 import { canonicalText } from "../../nir/diff/canonical.js";
 import type { LoggedShader } from "../../nir/logs/follow.js";
 import { parseShader } from "../../nir/syntax/parse.js";
+import { InputError } from "../../nir/tree/input-error.js";
 import { digest, type Cache } from "./cache.js";
-import { describeEnding, mayBeTransient, type Command, type Ending } from "./command.js";
+import { describeEnding, mayBeTransient, type Ending, type Run } from "./command.js";
 import type { CorpusFile } from "./corpus.js";
 import { failure, type Failure } from "./failure.js";
 import { loadedMesa, tracingEnvironment, wrongMesa } from "./loaded-mesa.js";
 import type { Logs } from "./logs.js";
+import { isSkipped } from "./piglit.js";
 import type { Recipe } from "./recipe.js";
 import type { Workspace } from "./workspace.js";
 
 /** What compiling one corpus file at one commit gave: the key of a log, or a failure. */
 export type Capture = { log: string } | { failure: Failure; transient?: boolean };
-
-export type Run = (command: Pick<Command, "script" | "env" | "stdout" | "stderr">) => Promise<Ending>;
 
 /** Compiles corpus files with whatever is built in the workspace. */
 export class Capturer {
@@ -50,19 +50,30 @@ export class Capturer {
     return first;
   }
 
-  private async once(file: CorpusFile, run: Run): Promise<Capture> {
+  /** `claims` are the variables of a second try, after piglit has skipped the file. */
+  private async once(file: CorpusFile, run: Run, claims?: NodeJS.ProcessEnv): Promise<Capture> {
     const { recipe, workspace } = this;
+    let script: string;
+    try {
+      script = await recipe.runner.script(file);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      return { failure: { reason: error.message, cause: { kind: "no-nir" } } };
+    }
     const folder = await mkdtemp(path.join(workspace.scratch, "capture-"));
     const [stdout, stderr] = ["stdout", "stderr"].map((name) => path.join(folder, name));
-    const env = { ...recipe.captureEnvironment(workspace.prefix), ...tracingEnvironment(folder) };
+    const env = { ...recipe.captureEnvironment(workspace.prefix), ...claims, ...tracingEnvironment(folder) };
     // Two files, since a message on one stream would otherwise land inside a dump on the other.
-    const ending = await run({ script: recipe.capture, env: { ...env, NIRVET_FILE: file.path }, stdout, stderr });
+    const ending = await run({ script, env: { ...env, NIRVET_FILE: file.path }, stdout, stderr });
     const output = Buffer.concat([await readFile(stdout), Buffer.from("\n"), await readFile(stderr)]);
-    const wrong = wrongMesa(await loadedMesa(folder), recipe.preset && workspace.prefix);
+    const loaded = await loadedMesa(folder);
     await rm(folder, { recursive: true });
+    const mayRetry = isSkipped(output) && !claims && recipe.runner.claiming;
+    if (mayRetry) return this.once(file, run, await mayRetry(file));
+    const wrong = wrongMesa(loaded, recipe.runner.isStatic ? undefined : recipe.preset && workspace.prefix);
 
     const failed = async (kind: Cause["kind"], sentence: string, transient = false): Promise<Capture> => ({
-      failure: await failure(this.cache, kind, sentence, output),
+      failure: await failure(this.cache, kind, claims ? `${sentence}, with the GL version raised` : sentence, output),
       transient,
     });
     if (wrong) return failed("wrong-mesa", wrong, true);
@@ -95,7 +106,7 @@ export class Capturer {
   }
 
   private async variation(...captures: Capture[]): Promise<Failure> {
-    const logs = captures.map((it) => ("log" in it ? this.logs.logFile(it.log) : it.failure.cause.log!));
+    const logs = captures.map((it) => ("log" in it ? this.logs.logFile(it.log) : it.failure.cause.log));
     const sentence = "the output varies between captures of one commit, so no commit is blamed for it";
     return {
       reason: [sentence, ...logs.map((log) => `log: ${log}`)].join("\n"),
@@ -113,7 +124,7 @@ function ranToItsEnd(ending: Ending, output: Buffer): boolean {
 }
 
 function whyNoNir(output: Buffer): string {
-  if (!output.includes('PIGLIT: {"result": "skip"')) {
+  if (!isSkipped(output)) {
     return "the capture printed no NIR; NIR_DEBUG=print needs a Mesa built with assertions";
   }
   const why = /^.*\b(?:requires?|supported)\b.*$/im.exec(output.toString())?.[0].slice(0, 200);

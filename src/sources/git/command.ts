@@ -21,6 +21,8 @@ export type Ending =
   | { kind: "timed-out"; seconds: number }
   | { kind: "flooded" };
 
+export type Run = (command: Pick<Command, "script" | "env" | "stdout" | "stderr">) => Promise<Ending>;
+
 /** An optimisation loop that never ends prints a dump on every turn. */
 const MAX_OUTPUT_BYTES = 400 << 20;
 

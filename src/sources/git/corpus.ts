@@ -10,7 +10,15 @@ export interface CorpusFile {
   /** Its path in the corpus, which starts the ids of its shaders. */
   name: string;
   path: string;
+  /** The paths of all its files, if it is a pipeline of several. */
+  parts?: string[];
   digest: string;
+}
+
+/** Whether a folder has a file that matches, or a file matches itself. */
+export async function holdsAny(place: string, patterns: string[]): Promise<boolean> {
+  if (!(await stat(place).catch(() => undefined))?.isFile()) return (await glob(patterns, { cwd: place })).length > 0;
+  return (await glob(patterns, { cwd: path.dirname(place), deep: 1 })).includes(path.basename(place));
 }
 
 /** The files under a folder that match a pattern, hidden ones aside, or one file. */
@@ -19,7 +27,8 @@ export async function readCorpus(place: string, pattern: string | string[]): Pro
   if (!stats) throw new InputError("no such corpus", place);
   const folder = stats.isDirectory() ? place : path.dirname(place);
   const names = stats.isDirectory() ? (await glob(pattern, { cwd: place })).sort() : [path.basename(place)];
-  if (names.length === 0) throw new InputError(`the corpus has no file that matches ${pattern}`, place);
+  if (names.length === 0)
+    throw new InputError(`the corpus has no file that matches ${[pattern].flat().join(" or ")}`, place);
 
   const read = async (name: string): Promise<CorpusFile> => {
     const file = path.resolve(folder, name);

@@ -4,7 +4,10 @@ import path from "node:path";
 import { promisify } from "node:util";
 import which from "which";
 import { InputError } from "../../nir/tree/input-error.js";
-import { driverOf, findPiglit, presetOf } from "./presets.js";
+import { holdsAny } from "./corpus.js";
+import { findPiglit } from "./piglit.js";
+import { asset } from "./preset-files.js";
+import type { Preset } from "./presets.js";
 import type { GitSettings } from "./settings.js";
 
 export interface Diagnosis {
@@ -18,22 +21,41 @@ export interface Diagnosis {
   optional?: boolean;
 }
 
-const LIBRARY_PACKAGES: Record<string, string> = {
-  libglvnd: "libglvnd-dev",
-  libdrm: "libdrm-dev",
-  libdrm_radeon: "libdrm-dev",
-  expat: "libexpat1-dev",
-  zlib: "zlib1g-dev",
-};
+/** By the names under which meson and pkg-config look for libraries and programs. */
+const PACKAGES = new Map(
+  Object.entries({
+    ...{ libglvnd: "libglvnd-dev", expat: "libexpat1-dev", zlib: "zlib1g-dev", libelf: "libelf-dev" },
+    ...{ libdrm: "libdrm-dev", libdrm_radeon: "libdrm-dev", libdrm_amdgpu: "libdrm-dev", libdrm_intel: "libdrm-dev" },
+    ...{ libdrm_nouveau: "libdrm-dev", vulkan: "libvulkan-dev", glslangValidator: "glslang-tools" },
+    ...{ llvm: "llvm-dev", LLVM: "llvm-dev", "clang-cpp": "libclang-cpp-dev", clangBasic: "libclang-dev" },
+    ...{ libclc: "libclc-15-dev", LLVMSPIRVLib: "libllvmspirvlib-15-dev", "SPIRV-Tools": "spirv-tools" },
+    ...{ "DirectX-Headers": "directx-headers-dev", libarchive: "libarchive-dev", rustc: "rustc", bindgen: "bindgen" },
+    ...{ ninja: "ninja-build", cc: "gcc", "c++": "g++", bison: "bison", flex: "flex", flock: "util-linux" },
+    ...{ "pkg-config": "pkg-config", ccache: "ccache", git: "git", meson: "meson", cbindgen: "cbindgen" },
+  }),
+);
 
-/** Looks for everything that these settings need. */
-export function diagnose(settings: GitSettings): Promise<Diagnosis[]> {
-  const preset = presetOf(settings);
+export function packageOf(name: string): Pick<Diagnosis, "package" | "advice"> {
+  const debian = PACKAGES.get(name);
+  return { package: debian, advice: debian?.includes("-15-") ? "or the one for your version of LLVM" : undefined };
+}
+
+/** The programs without which nothing can be tried. `meson` is the oldest version that will do. */
+export async function programsFor(settings: GitSettings, preset?: Preset, meson = "0.53"): Promise<Diagnosis[]> {
   return Promise.all([
-    versioned("git", "2.32", "git"),
-    program("flock", "util-linux"),
-    ...(preset && settings.build === undefined ? buildTools(driverOf(preset, settings).libraries) : []),
-    ...(settings.capture === undefined ? [runner(settings)] : []),
+    versioned("git", "2.32"),
+    program("flock"),
+    ...(preset && settings.build === undefined ? buildTools(meson) : []),
+    ...(preset && settings.capture === undefined ? await runnerTools(preset, settings) : []),
+  ]);
+}
+
+/** What most commits need besides. Whether one does, only configuring it tells. */
+export function librariesFor({ libraries, runner }: Preset): Promise<Diagnosis[]> {
+  return Promise.all([
+    ...(runner === "gl" ? ["bison", "flex"].map((name) => program(name)) : []),
+    ...["mako", "yaml", "packaging"].map(pythonModule),
+    ...[...new Set(libraries)].map(library),
   ]);
 }
 
@@ -42,27 +64,39 @@ export function isMissing({ found, optional }: Diagnosis): boolean {
 }
 
 /** Fails before the first build, and not minutes into it. */
-export async function requireTools(settings: GitSettings): Promise<void> {
-  const missing = (await diagnose(settings)).filter(isMissing).map(({ name }) => name);
+export async function requireTools(settings: GitSettings, preset?: Preset): Promise<void> {
+  const missing = (await programsFor(settings, preset)).filter(isMissing).map(({ name }) => name);
   if (missing.length > 0) throw new InputError(`missing: ${missing.join(", ")}; \`nirvet doctor\` names the packages`);
 }
 
-function buildTools(libraries: string[] = []): Promise<Diagnosis>[] {
+function buildTools(meson: string): Promise<Diagnosis>[] {
   return [
-    versioned("meson", "1.1", "meson"),
-    program("ninja", "ninja-build"),
-    program("cc", "gcc", process.env.CC),
-    program("c++", "g++", process.env.CXX),
-    program("bison", "bison"),
-    program("flex", "flex"),
-    program("pkg-config", "pkg-config"),
-    ...["mako", "yaml", "packaging"].map(pythonModule),
-    ...["libglvnd", "libdrm", "expat", "zlib", ...libraries].map(library),
-    program("ccache", "ccache").then((it) => ({ ...it, optional: true, advice: "it makes going back a commit cheap" })),
+    versioned("meson", meson),
+    program("ninja"),
+    program("cc", process.env.CC),
+    program("c++", process.env.CXX),
+    program("pkg-config"),
+    program("ccache").then((it) => ({ ...it, optional: true, advice: "it makes going back a commit cheap" })),
   ];
 }
 
-function runner(settings: GitSettings): Diagnosis {
+async function runnerTools({ runner }: Preset, settings: GitSettings): Promise<(Diagnosis | Promise<Diagnosis>)[]> {
+  if (runner === "gl") return [glRunner(settings)];
+  const holds = (pattern: string): Promise<boolean> => holdsAny(settings.corpus ?? asset("shaders"), [pattern]);
+  const hasGlsl = await holds("**/*.{vert,tesc,tese,geom,frag,comp}");
+  const isVulkan = runner === "vulkan";
+  const fossilize = async (): Promise<Diagnosis> => ({
+    ...(await program("fossilize-replay")),
+    advice: "build Fossilize, and put it on PATH",
+  });
+  return [
+    ...(hasGlsl ? [program("glslangValidator")] : []),
+    ...(isVulkan && (hasGlsl || (await holds("**/*.spv"))) ? [library("vulkan")] : []),
+    ...(isVulkan && (await holds("**/*.foz")) ? [fossilize()] : []),
+  ];
+}
+
+function glRunner(settings: GitSettings): Diagnosis {
   if (!settings.shaderDb) {
     const advice = "or name a piglit build with --piglit";
     return { name: "shader_runner", found: findPiglit(settings), package: "piglit", advice };
@@ -71,16 +105,16 @@ function runner(settings: GitSettings): Diagnosis {
   return { name: "shader-db's run", found: existsSync(run) ? run : undefined, advice: "run make in shader-db" };
 }
 
-async function program(name: string, debian: string, override?: string): Promise<Diagnosis> {
+async function program(name: string, override?: string): Promise<Diagnosis> {
   const found = await which(override?.split(" ")[0] || name, { nothrow: true });
-  return { name, found: found ?? undefined, package: debian };
+  return { name, found: found ?? undefined, ...packageOf(name) };
 }
 
-async function versioned(name: string, least: string, debian: string): Promise<Diagnosis> {
+async function versioned(name: string, least: string): Promise<Diagnosis> {
   const version = /\d+(?:\.\d+)+/.exec((await outputOf(name, ["--version"])) ?? "")?.[0];
   const isRecent = version !== undefined && version.localeCompare(least, "en", { numeric: true }) >= 0;
   const advice = version && !isRecent ? `${version} is too old; a backport has a newer one` : undefined;
-  return { name: `${name} ${least} or later`, found: isRecent ? version : undefined, package: debian, advice };
+  return { name: `${name} ${least} or later`, found: isRecent ? version : undefined, ...packageOf(name), advice };
 }
 
 async function pythonModule(name: string): Promise<Diagnosis> {
@@ -91,11 +125,11 @@ async function pythonModule(name: string): Promise<Diagnosis> {
 }
 
 async function library(name: string): Promise<Diagnosis> {
-  return { name, found: await outputOf("pkg-config", ["--modversion", name]), package: LIBRARY_PACKAGES[name] };
+  return { name, found: await outputOf("pkg-config", ["--modversion", name]), ...packageOf(name) };
 }
 
-function outputOf(command: string, args: string[]): Promise<string | undefined> {
-  return promisify(execFile)(command, args).then(
+export function outputOf(command: string, args: string[], cwd?: string): Promise<string | undefined> {
+  return promisify(execFile)(command, args, { cwd, maxBuffer: 256 << 20 }).then(
     ({ stdout }) => stdout.trim(),
     () => undefined,
   );

@@ -5,14 +5,15 @@ import { assumptionsOf } from "../modelled/compiler.js";
 import type { Transform } from "../modelled/transform.js";
 import { Builder } from "./builder.js";
 import { Cache } from "./cache.js";
+import { lacking } from "./choose-preset.js";
 import { commitsOf } from "./commits.js";
 import { CommitFlags } from "./intrinsic-flags.js";
 import { detectMigrations, migrationOf } from "./migrations.js";
 import type { Plan } from "./plan.js";
-import { presetOf } from "./presets.js";
 import { recipeFor } from "./recipe.js";
 import { Repository, type History } from "./repository.js";
 import { Revisions } from "./revision.js";
+import { buildsMesa, requireMesa, withPreset } from "./set-up.js";
 import type { Progress } from "./settings.js";
 import { Workspace } from "./workspace.js";
 
@@ -22,16 +23,18 @@ export async function openGitSeries(
   progress: Progress = () => {},
   notice: Notice = () => {},
 ): Promise<Series> {
-  const { commits, settings } = plan;
-  const repository = await Repository.open(settings.repo ?? ".");
-  const { known, complete } = await commitsOf(repository, plan, notice);
-  if (presetOf(settings) && !settings.build && !(await repository.has(known[0], "src/compiler/nir/meson.build"))) {
-    throw new InputError("this is not Mesa: give --repo, or --build, --capture and --corpus", repository.folder);
-  }
-
+  const { commits } = plan;
+  const repository = await Repository.open(plan.settings.repo ?? ".");
+  const { complete, ...asked } = await commitsOf(repository, plan, notice);
+  const { known } = asked;
+  if (buildsMesa(plan.settings)) await requireMesa(repository, known[0]);
+  const settings = await withPreset(plan.settings, repository, asked, notice);
   const recipe = await recipeFor(settings);
+  const [absent] = recipe.build.isMeson ? await lacking(recipe.preset!, repository, [known[0], known.at(-1)!]) : [];
+  if (absent) throw new InputError(`this Mesa has no ${absent}, so ${settings.preset} cannot run without a GPU`);
+
   const cache = new Cache(settings.cache);
-  const workspace = new Workspace(repository, recipe, cache);
+  const workspace = new Workspace(repository, recipe.build, cache);
   const onBusy = (): void => progress({ phase: "waiting" });
   const history = complete ? await workspace.use(onBusy, () => complete(workspace)) : known;
   const git = complete ? workspace.git : repository.git;
@@ -39,7 +42,7 @@ export async function openGitSeries(
   const flags = new CommitFlags(git, notice);
   const builder = new Builder(recipe, workspace, cache, settings);
   const revisions = new Revisions(
-    recipe.corpus,
+    recipe.runner.corpus,
     builder.logs,
     !plan.showsEveryFailure,
     plan.options && assumptionsOf(plan.options),

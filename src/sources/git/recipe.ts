@@ -1,31 +1,32 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 import { parse } from "shell-quote";
 import { InputError } from "../../nir/tree/input-error.js";
-import { digest } from "./cache.js";
-import { readCorpus, type CorpusFile } from "./corpus.js";
-import {
-  driverOf,
-  findPiglit,
-  piglitCapture,
-  presetBuild,
-  presetEnvironment,
-  presetOf,
-  shaderDbCapture,
-} from "./presets.js";
-import type { GitSettings, PresetName } from "./settings.js";
+import { Cache, digest } from "./cache.js";
+import { readCorpus } from "./corpus.js";
+import { mesonArguments, optionsOfTree, presetBuild } from "./meson.js";
+import { presetEnvironment, presetOf, type Preset } from "./presets.js";
+import { runnerOf, type Runner } from "./runners.js";
+import type { GitSettings } from "./settings.js";
+
+export interface Build {
+  /** The preset, or else the build command. */
+  name: string;
+  /** Builds that are equal in this share a work tree and a build folder. */
+  key: string;
+  /** It is a preset's own, and not a command of the user's. */
+  isMeson: boolean;
+  /** The command for the commit that is checked out in `tree`. */
+  script(tree: string): Promise<string>;
+}
 
 /** Settings with every default filled in. */
 export interface Recipe {
-  /** The preset, or else the build command. */
-  name: string;
-  preset?: PresetName;
-  build: string;
-  /** Reads the corpus file's path from NIRVET_FILE. */
-  capture: string;
+  preset?: Preset;
+  build: Build;
+  runner: Runner;
   captureEnvironment(prefix: string): NodeJS.ProcessEnv;
-  corpus: CorpusFile[];
   /** Changes with anything, beside the tree and the corpus, that is known to change a capture. */
   digest: string;
 }
@@ -44,48 +45,48 @@ const DEBUG_VARIABLE = /^(?!NIRVET_|NODE_).*_(?:DEBUG|PERFTEST)(?:_|$)/;
 const MESA_VARIABLE =
   /^(?:NIR|MESA|GALLIUM|ST|LIBGL|LP|INTEL|AMD|AMDGPU|ACO|RADV|RADEON|R600|NOUVEAU|NV50|NAK|NVK|FD|IR3|TU|PAN|V3D|ZINK)_/;
 
-/** The tests that are left out cap their own memory, and crash a Mesa that is built as the presets build it. */
-const PIGLIT_CORPUS = ["glsl-1.[13]0/execution/*.shader_test", "!**/*-inline-explosion.shader_test"];
+/** Meson reads these once, when it configures. */
+const TOOLCHAIN = ["CC", "CXX", "CC_LD", "CXX_LD", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS"];
 
 export async function recipeFor(settings: GitSettings): Promise<Recipe> {
-  const preset = presetOf(settings);
-  const driver = preset && driverOf(preset, settings);
-  const build = settings.build ?? (driver ? presetBuild(driver) : "true");
-  const capture = settings.capture ?? runnerOf(settings);
-  const captureEnvironment = (prefix: string): NodeJS.ProcessEnv => ({
-    ...ALWAYS,
-    ...(driver && presetEnvironment(driver, prefix)),
-  });
+  const preset = await presetOf(settings);
+  const build = buildOf(settings, preset);
+  const runner = await (settings.capture === undefined
+    ? runnerOf(preset!.runner, settings, new Cache(settings.cache))
+    : ownRunner(settings.capture, settings, preset));
   const ambient = Object.entries(process.env).filter(([name]) => MESA_VARIABLE.test(name) || DEBUG_VARIABLE.test(name));
+  const scripts = [settings.build ?? "", ...runner.identity].flatMap(scriptsIn);
   return {
-    name: settings.build ?? preset ?? "no build",
     preset,
     build,
-    capture: withFileVariable(capture),
-    captureEnvironment,
-    corpus: await corpusOf(settings),
-    digest: digest([build, capture, driver, ambient.sort(), scriptsIn(build), scriptsIn(capture)]),
+    runner,
+    captureEnvironment: (prefix) => ({ ...ALWAYS, ...(preset && presetEnvironment(preset, prefix)) }),
+    digest: digest([build.key, runner.identity, preset?.env, preset?.shim, ambient.sort(), scripts]),
   };
 }
 
-function runnerOf(settings: GitSettings): string {
-  if (!settings.shaderDb) return piglitCapture(piglitOf(settings));
-  if (existsSync(path.join(settings.shaderDb, "run"))) return shaderDbCapture(settings.shaderDb);
-  throw new InputError("there is no `run` here: build shader-db with make", settings.shaderDb);
+export function buildOf({ build, jobs }: GitSettings, preset: Preset | undefined): Build {
+  if (build !== undefined || !preset) {
+    return { name: build ?? "no build", key: build ?? "true", isMeson: false, script: async () => build ?? "true" };
+  }
+  const options = Object.entries({ ...preset.meson, ...preset.overrides }).map(([name, value]) => `${name}=${value}`);
+  return {
+    name: preset.name,
+    key: JSON.stringify([options.sort(), preset.meson_without, TOOLCHAIN.map((name) => process.env[name])]),
+    isMeson: true,
+    script: async (tree) => presetBuild(mesonArguments(preset, await optionsOfTree(tree)), jobs),
+  };
 }
 
-function piglitOf(settings: GitSettings): string {
-  const piglit = findPiglit(settings);
-  if (piglit) return piglit;
-  throw new InputError("piglit's bin/shader_runner was not found: install piglit, or give --piglit", settings.piglit);
-}
-
-function corpusOf(settings: GitSettings): Promise<CorpusFile[]> {
-  const { corpus, capture, shaderDb } = settings;
-  if (corpus) return readCorpus(corpus, capture === undefined ? "**/*.shader_test" : "**");
-  if (capture !== undefined) throw new InputError("--capture needs --corpus, the files that {} stands for");
-  if (shaderDb) return readCorpus(path.join(shaderDb, "shaders"), "**/*.shader_test");
-  return readCorpus(path.join(piglitOf(settings), "tests/spec"), PIGLIT_CORPUS);
+async function ownRunner(capture: string, { corpus }: GitSettings, preset: Preset | undefined): Promise<Runner> {
+  const script = withFileVariable(capture);
+  if (!corpus) throw new InputError("--capture needs --corpus, the files that {} stands for");
+  return {
+    corpus: await readCorpus(corpus, "**"),
+    identity: [capture],
+    script: async () => script,
+    isStatic: preset?.runner === "spirv2dxil",
+  };
 }
 
 /** The expansion is one word, whether it stands bare, in double quotes, or in the single quotes of an inner `sh -c`. */

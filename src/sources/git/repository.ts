@@ -74,6 +74,11 @@ export class Repository {
     return (await this.git.raw(["ls-tree", "--full-tree", commit.hash, "--", file])) !== "";
   }
 
+  /** Empty if the commit has no such file. */
+  read(commit: Commit, file: string): Promise<string> {
+    return this.git.raw(["cat-file", "blob", `${commit.hash}:${file}`]).catch(() => "");
+  }
+
   async filesChanged(from: Commit, to: Commit): Promise<string[]> {
     const names = await this.git.raw(["diff-tree", "-r", "-z", "--name-only", "--no-renames", from.hash, to.hash]);
     return names.split("\0").filter(Boolean);
@@ -91,6 +96,13 @@ export class Repository {
       throw new InputError(`git cannot resolve "${asGiven}": ${gitMessage(error)}`, this.folder);
     }
   }
+}
+
+/** `git rebase --exec` and hooks set these, and git would then ignore the folder that it runs in. */
+const POINTS_AT_REPOSITORY = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|NAMESPACE)$/;
+
+export function ambientEnvironment(): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !POINTS_AT_REPOSITORY.test(name)));
 }
 
 /** Plumbing, so that the user's settings for `git log` have no say. */

@@ -9,9 +9,11 @@ import { implementation, optionValue, renames, type PartSpec } from "../modelled
 import { readSeriesAs, type Path } from "../modelled/series-file.js";
 import { transformLoader } from "../modelled/index.js";
 import type { Transform } from "../modelled/transform.js";
+import { unknownName } from "../modelled/suggest.js";
 import { renaming } from "./migrations.js";
 import type { Note, Plan } from "./plan.js";
-import { PRESET_NAMES } from "./settings.js";
+import { mesonOptions, presetSchema } from "./preset-files.js";
+import { knownPresets } from "./presets.js";
 
 const text = z.string().min(1);
 const seconds = z.int().positive();
@@ -25,7 +27,10 @@ const schema = z.strictObject({
     range: text.optional(),
     patches: text.optional(),
     base: text.optional(),
-    preset: z.enum(PRESET_NAMES).optional(),
+    preset: text.optional(),
+    presets: z.record(text, presetSchema).optional(),
+    chip: text.optional(),
+    meson: mesonOptions.optional(),
     build: text.optional(),
     capture: text.optional(),
     corpus: text.optional(),
@@ -55,6 +60,10 @@ export async function readGitSeriesFile(source: string): Promise<Plan> {
   const { spec, folder, error } = await readSeriesAs(schema, source);
   const { range, patches, shader_db: shaderDb, build_timeout: buildTimeout, ...git } = spec.git;
   if ((range === undefined) === (patches === undefined)) throw error(["git"], 'git: give one of "range" and "patches"');
+  const presets = await knownPresets(git);
+  if (git.preset !== undefined && !presets.has(git.preset)) {
+    throw error(["git", "preset"], unknownName("preset", git.preset, presets.keys()));
+  }
   const near = (place: string | undefined): string | undefined => place && path.resolve(folder, place);
   const loader = transformLoader();
 

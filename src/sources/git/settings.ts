@@ -1,12 +1,16 @@
-export const PRESET_NAMES = ["softpipe", "r600", "nouveau"] as const;
-export type PresetName = (typeof PRESET_NAMES)[number];
+import type { MesonOptions, PresetSpec } from "./preset-files.js";
 
 /** How to turn commits into NIR, from the command line or from a series.yaml. docs/git.md explains each. */
 export interface GitSettings {
   repo?: string;
   base?: string;
   worktree?: boolean;
-  preset?: PresetName;
+  /** A name, or a YAML file. */
+  preset?: string;
+  /** The user's own, by name. */
+  presets?: Record<string, PresetSpec>;
+  chip?: string;
+  meson?: MesonOptions;
   build?: string;
   capture?: string;
   corpus?: string;

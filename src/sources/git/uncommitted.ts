@@ -4,18 +4,11 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import { promisify } from "node:util";
 import { InputError } from "../../nir/tree/input-error.js";
-import { gitMessage, type Commit, type Repository } from "./repository.js";
+import { ambientEnvironment, gitMessage, type Commit, type Repository } from "./repository.js";
 import type { Workspace } from "./workspace.js";
 
 /** With these on, git writes beside the index that it is given, or starts a daemon. */
 const READ_ONLY = ["--no-optional-locks", "-c", "core.splitIndex=false", "-c", "core.fsmonitor=false"];
-
-/** `git rebase --exec` and hooks set these, and git would then ignore the folder that it runs in. */
-const POINTS_AT_REPOSITORY = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|NAMESPACE)$/;
-
-export function ambientEnvironment(): NodeJS.ProcessEnv {
-  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !POINTS_AT_REPOSITORY.test(name)));
-}
 
 /** With the user's own settings, which say what is ignored and how line ends are stored. */
 async function usersGit({ folder }: Repository, args: string[], env: NodeJS.ProcessEnv = {}): Promise<string> {

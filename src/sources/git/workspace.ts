@@ -5,9 +5,10 @@ import type { SimpleGit } from "simple-git";
 import { InputError } from "../../nir/tree/input-error.js";
 import { messageOf } from "../../series/judge.js";
 import { digest, type Cache, type WorkLabel } from "./cache.js";
+import { runCommand, type Run } from "./command.js";
 import { withLock } from "./lock.js";
-import type { Recipe } from "./recipe.js";
-import { privateGit, type Repository } from "./repository.js";
+import type { Build } from "./recipe.js";
+import { ambientEnvironment, privateGit, type Repository } from "./repository.js";
 
 /**
  * Where commits are built: a work tree, a build folder and a prefix, kept from run to run. The work tree has a
@@ -24,10 +25,10 @@ export class Workspace {
 
   constructor(
     readonly repository: Repository,
-    private readonly recipe: Recipe,
+    private readonly builtBy: Build,
     private readonly cache: Cache,
   ) {
-    this.key = digest([repository.commonFolder, recipe.build]).slice(0, 12);
+    this.key = digest([repository.commonFolder, builtBy.key]).slice(0, 12);
     const folder = cache.workFolder(this.key);
     try {
       mkdirSync(folder, { recursive: true });
@@ -35,9 +36,9 @@ export class Workspace {
       throw new InputError(`cannot write to the cache: ${messageOf(error)}`, cache.folder);
     }
     this.folder = realpathSync(folder);
-    [this.tree, this.build, this.prefix, this.scratch] = ["tree", "build", "prefix", "scratch"].map((name) =>
-      path.join(this.folder, name),
-    );
+    [this.tree, this.prefix, this.scratch] = ["tree", "prefix", "scratch"].map((name) => path.join(this.folder, name));
+    // Directly in the tree, as developers have it, so that the compiler sees the same paths and ccache the same files.
+    this.build = builtBy.isMeson ? path.join(this.tree, "nirvet-build") : path.join(this.folder, "build");
   }
 
   get git(): SimpleGit {
@@ -52,6 +53,13 @@ export class Workspace {
       await this.prepare();
       return work(lock);
     });
+  }
+
+  /** Runs commands in the work tree, each for at most `seconds`. */
+  runner(lock: number, seconds: number): Run {
+    const { tree, build, prefix } = this;
+    const env = { ...ambientEnvironment(), PWD: tree, NIRVET_BUILD: build, NIRVET_PREFIX: prefix };
+    return (command) => runCommand({ ...command, env: { ...env, ...command.env }, cwd: tree, seconds, lock });
   }
 
   /** Only files that differ are written, and untracked ones stay, so that the build is incremental. */
@@ -77,7 +85,7 @@ export class Workspace {
       await mkdir(this.tree);
       await this.git.raw(["init", "--quiet", `--object-format=${objectFormat}`]);
       await writeFile(own("objects/info/alternates"), `${path.join(commonFolder, "objects")}\n`);
-      await this.cache.write(label, { repo: folder, build: this.recipe.name } satisfies WorkLabel);
+      await this.cache.write(label, { repo: folder, build: this.builtBy.name } satisfies WorkLabel);
     }
     for (const name of ["index.lock", "HEAD.lock", "ORIG_HEAD.lock", "shallow"]) await rm(own(name), { force: true });
     // HEAD starts unborn: its last commit may have been rebased away and pruned since.
