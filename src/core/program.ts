@@ -82,6 +82,7 @@ export type Hint =
   | "long"
   | "bool"
   | "bits"
+  | "map"
   | "fields"
   | "handle"
   | "extent"

@@ -185,6 +185,8 @@ export function drawValue(random: Random, hint: Hint, worldStyle: Style, pool: P
       return random.below(4);
     case "size":
       return 16 * (1 + random.below(512));
+    case "map":
+      return random.oneIn(3) ? 0 : random.word();
     case "bits":
     case "handle":
       return random.word();

@@ -44,6 +44,7 @@ export function simplerValues(input: Input): bigint[] {
     case "int":
     case "long":
     case "bits":
+    case "map":
       return ahead(integers(bits, width), bits);
     case "pixel":
     case "quarter":

@@ -8,6 +8,7 @@ import type { Code, Pair, Place, Reg, Stmt } from "../core/program.js";
 import type { Space } from "../core/resources.js";
 import { childLists } from "../core/statements.js";
 import { recently } from "../nir/tree/recent.js";
+import { interlockedAccesses, isOfInterlock } from "./interlocks.js";
 import { Numbering } from "./numbering.js";
 import { showingZeroSign } from "./zero-sign.js";
 
@@ -37,15 +38,17 @@ class Accesses {
   private hasFence = false;
   private hasJumped = false;
 
+  private readonly interlocked: Map<Stmt, Annotations>;
   private showingZeroSign?: Set<Reg>;
 
   constructor(private readonly code: Code) {
+    this.interlocked = interlockedAccesses(code);
     this.add(code.body, false);
   }
 
   private add(body: Stmt[], isNested: boolean): void {
     for (const stmt of body) {
-      const { kind, annotations, line } = stmt;
+      const { kind, line } = stmt;
       if (kind === "alu") continue;
       if (kind === "jump") this.hasJumped ||= stmt.type !== "break" && stmt.type !== "continue";
       if (kind === "opaque") this.hasFence ||= stmt.opacity.isFence && stmt.opacity.purity === "effect";
@@ -54,6 +57,7 @@ class Accesses {
       const { place } = stmt;
       if (kind !== "load") this.written.add(place.space);
       if (kind !== "store") this.read.add(place.space);
+      const annotations = this.interlocked.get(stmt) ?? stmt.annotations;
       if (!annotations) continue;
       if (annotations.guarantees.includes("volatile")) this.volatiles++;
       const key = `${kind} ${place.space.family}`;
@@ -137,7 +141,8 @@ class Comparison {
       if (topic === "no_varying" && y === "no") continue;
       if (x !== y) return { kind: "state", reason: `the ${topic} of ${what()} changed from ${x} to ${y}` };
     }
-    const lost = was.guarantees.find((guarantee) => !is.guarantees.includes(guarantee));
+    const isWaived = (guarantee: string): boolean => isOfInterlock(guarantee) && was.promises.includes("reorderable");
+    const lost = was.guarantees.find((guarantee) => !is.guarantees.includes(guarantee) && !isWaived(guarantee));
     if (lost) return { kind: "guarantee", reason: `${what()} is no longer ${lost}` };
     const added = is.promises.find(
       (promise) =>

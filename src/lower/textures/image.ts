@@ -17,6 +17,7 @@ import {
   handleOfUnit,
   handleOfVariable,
   isInside,
+  queryAs,
   sizeAtLevel,
   sizeOfSurface,
   type Surface,
@@ -162,6 +163,7 @@ export function lowerImageAccess(
   const isWide = op === "load" ? bits === 64 : op === "store" && e.bitsOf(call.scalar("value")) === 64;
   if (image.isTexture && (op === "store" || op === "atomic")) throw new Unsupported("a write to a texture");
   if (isWide) throw new Unsupported("64-bit images");
+  const query = (read: () => Reg[]): Reg[] => queryAs(context, image.shape.dim, read);
   switch (op) {
     case "load":
       return loadTexel(context, call, layout, image)
@@ -181,8 +183,14 @@ export function lowerImageAccess(
         return [result];
       });
     case "size":
-      return fitted(context, imageSize(context, call, image), components, bits, "u2u");
+      return fitted(
+        context,
+        query(() => imageSize(context, call, image)),
+        components,
+        bits,
+        "u2u",
+      );
     case "samples":
-      return [e.convert("u2u", countOf(context, log2SamplesOf(context, layout, image.handle)), bits)];
+      return query(() => [e.convert("u2u", countOf(context, log2SamplesOf(context, layout, image.handle)), bits)]);
   }
 }

@@ -6,7 +6,7 @@ import { plus } from "../../nir/spec/alu/idioms.js";
 import type { Values } from "../call.js";
 import type { Context } from "../context.js";
 import { sizeOf } from "../memory/layout.js";
-import { axesOf, handleOfDescriptor, handleOfUnit, handleOfVariable, type Surface } from "./surfaces.js";
+import { axesOf, handleOfDescriptor, handleOfUnit, handleOfVariable, SEEN_AS_2D, type Surface } from "./surfaces.js";
 
 /** A texture instruction with its operands lowered. */
 export interface Lookup {
@@ -77,8 +77,6 @@ function handleFor(context: Context, binding: TexBinding, values: Values): Reg {
     }
   }
 }
-
-const SEEN_AS_2D = new Set(["1D", "Rect", "Cube", "External"]);
 
 export function lookupOf(context: Context, tex: TexInstr, values: Values): Lookup {
   const sources = new Map([...tex.sources].map(([role, value]) => [role, values.vector(value)]));

@@ -21,6 +21,8 @@ export interface SampleLayout {
   /** Whether a shader with these operations is to be read under this layout. The first that fits either side is taken. */
   suits(operations: ReadonlySet<string>): boolean;
   readonly mostLog2Samples: number;
+  /** The words of a pixel's map. If all are 0, every sample is fragment 0. */
+  mapOf(context: Context, pixel: Pixel): Reg[];
   /** The colour of a sample. `sources` are those of the instruction, by role. */
   sampleOf(context: Context, pixel: Pixel, sample: Reg, hint: Hint, sources?: ReadonlyMap<string, Reg[]>): Reg[];
 }

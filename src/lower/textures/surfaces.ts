@@ -1,5 +1,6 @@
+import { annotations } from "../../core/annotations.js";
 import type { Reg } from "../../core/program.js";
-import type { TextureShape } from "../../nir/decode/surfaces.js";
+import type { Dimension, TextureShape } from "../../nir/decode/surfaces.js";
 import { below, fold, greatest, plus, range, times } from "../../nir/spec/alu/idioms.js";
 import { expectUniform, keysOf, noteForm, placeAt, state, type Context, type StateOptions } from "../context.js";
 import { unitSpace } from "../memory/homes.js";
@@ -42,6 +43,14 @@ export function handleOfDescriptor(context: Context, descriptor: Reg[], isNonUni
 /** A property of a surface. Its handle is the first of `keys`. */
 export function surfaceState(context: Context, name: string, keys: Reg[], options: StateOptions): Reg {
   return state(context, { kind: "surface state", name }, { ...options, keys });
+}
+
+/** Lowerings turn these into 2D. */
+export const SEEN_AS_2D: ReadonlySet<Dimension> = new Set(["1D", "Rect", "Cube", "External"]);
+
+/** A back end reads a descriptor by the dimension that a query states, even where the results would be the same. */
+export function queryAs({ e }: Context, dim: Dimension | undefined, query: () => Reg[]): Reg[] {
+  return dim ? e.annotated(annotations({ state: { dimension: SEEN_AS_2D.has(dim) ? "2D" : dim } }), query) : query();
 }
 
 const USUAL_EXTENT = [2 ** 14];

@@ -4,7 +4,7 @@ import { hintFor, type Context } from "../context.js";
 import { derivative, hasDerivatives } from "../cross-lane.js";
 import type { Lookup } from "./lookup.js";
 import { countOf, log2SamplesOf, pixelAt, sampleOf, type SampleLayout } from "./multisample.js";
-import { axesOf, fetch, hasLevels, levelsOf, sizeAtLevel, sizeOfSurface, type Surface } from "./surfaces.js";
+import { axesOf, fetch, hasLevels, levelsOf, queryAs, sizeAtLevel, sizeOfSurface, type Surface } from "./surfaces.js";
 
 /** A rectangle that is seen as 2D takes coordinates from 0 to 1. */
 function seenAs({ surface, view }: Lookup): Surface {
@@ -138,7 +138,7 @@ export function textureResults(context: Context, lookup: Lookup, layout: SampleL
       return sampleOf(layout, context, pixel, wordSource(context, lookup, "ms_index"), hintFor(tex.type, 32), sources);
     }
     case "size":
-      return sizeInView(context, lookup);
+      return queryAs(context, tex.dimension, () => sizeInView(context, lookup));
     case "levels":
       return [levelsOf(context, surface)];
     case "samples":

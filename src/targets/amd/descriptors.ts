@@ -9,6 +9,7 @@ import {
   axesOf,
   hasLevels,
   levelsOf,
+  queryAs,
   sizeOfSurface,
   surfaceState,
   type Surface,
@@ -99,7 +100,10 @@ export const modelName = (query: string, layout: string): string => query.replac
 export const DESCRIPTOR_TEXTURE_OPS: NonNullable<Target["textureOps"]> = {
   descriptor_amd: {
     ...textureRow("target", ""),
-    lower: (context, { surface, tex }) => arbitrary(context, "descriptor", surface.handle, tex.source.def.components),
+    lower: (context, { surface, tex }) =>
+      queryAs(context, tex.dimension, () =>
+        arbitrary(context, "descriptor", surface.handle, tex.source.def.components),
+      ),
   },
   sampler_descriptor_amd: {
     ...textureRow("target", ""),
@@ -122,9 +126,10 @@ export const DESCRIPTOR_INTRINSICS: NonNullable<Target["intrinsics"]> = {
     IMAGE_FORMS.flatMap(([prefix, image, indices]) => [
       [
         `${prefix}_descriptor_amd`,
-        lowered(`${image} ->`, PURE, indices, (context, call) =>
-          arbitrary(context, "descriptor", imageOf(context, call).handle, call.def.components),
-        ),
+        lowered(`${image} ->`, PURE, indices, (context, call) => {
+          const { handle, shape } = imageOf(context, call);
+          return queryAs(context, shape.dim, () => arbitrary(context, "descriptor", handle, call.def.components));
+        }),
       ],
       ...Object.entries(LAYOUTS).map(([layout, fields]) => [
         modelName(`${prefix}_descriptor_amd`, layout),

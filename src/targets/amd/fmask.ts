@@ -26,13 +26,14 @@ function hasFmask(context: Context, handle: Reg): Reg {
 function fmaskOf(context: Context, { surface, keys, inside, log2Samples }: Pixel, absent = IDENTITY): Reg {
   const { e } = context;
   const validNibbles = times(e, plus(e, countOf(context, log2Samples), -1), 0x11111111);
-  const stored = e.op("iand", surfaceState(context, "FMASK of pixel", keys, { hint: "bits" }), validNibbles);
+  const stored = e.op("iand", surfaceState(context, "FMASK of pixel", keys, { hint: "map" }), validNibbles);
   return e.op("assuming", inside, e.op("select", hasFmask(context, surface.handle), stored, e.word(absent)));
 }
 
-const fetchMask: LowerTexture = (context, lookup, layout) => [
-  fmaskOf(context, pixelAt(context, layout, lookup.surface, texelPosition(context, lookup))),
-];
+const fetchMask: LowerTexture = (context, lookup, layout) => {
+  if (lookup.tex.type !== "uint") throw new Unsupported(`an FMASK that is fetched as ${lookup.tex.type}`);
+  return [fmaskOf(context, pixelAt(context, layout, lookup.surface, texelPosition(context, lookup)))];
+};
 
 const fetchFragment: LowerTexture = (context, lookup, layout) => {
   const pixel = pixelAt(context, layout, lookup.surface, texelPosition(context, lookup));
@@ -85,6 +86,7 @@ export const FMASK: SampleLayout = {
   suits: (operations) => READERS.some((name) => operations.has(name)),
   // A word has room for only eight samples.
   mostLog2Samples: 3,
+  mapOf: (context, pixel) => [fmaskOf(context, pixel)],
   sampleOf(context, pixel, sample, hint) {
     const { e } = context;
     const fragment = masked(e, e.op("ushr", fmaskOf(context, pixel), shift(e, "ishl", sample, 2)), 15);

@@ -4,6 +4,7 @@ import { modelled, named, wordsOf } from "../../nir/spec/fates.js";
 import { IMAGE_FORMS } from "../../nir/spec/intrinsics/memory.js";
 import { opaqueRows, PURE, READS_LANES, READS_MEMORY, SIGNALS } from "../../nir/spec/intrinsics/op.js";
 import { CONVERT_ALU_TYPES } from "./conversions.js";
+import { IDENTICAL_INTRINSICS, IDENTICAL_TEXTURE_OPS, NEVER_IDENTICAL } from "./identical-samples.js";
 import { WORKGROUP_INDEX } from "./workgroup-index.js";
 
 const PREAMBLE = { ...modelled("base"), ...named("preamble_class") };
@@ -14,8 +15,12 @@ const ofImages = (operations: string): string =>
 /** Intrinsics of no one vendor. Knowing how those without a model may move lets a step move them and be proved. */
 export const COMMON: Target = {
   name: "common",
-  conventions: [WORKGROUP_INDEX],
+  conventions: [NEVER_IDENTICAL, WORKGROUP_INDEX],
+  textureOps: IDENTICAL_TEXTURE_OPS,
   intrinsics: {
+    ...IDENTICAL_INTRINSICS,
+    ...opaqueRows({ ...SIGNALS, interlock: "start" }, "begin_invocation_interlock"),
+    ...opaqueRows({ ...SIGNALS, interlock: "end" }, "end_invocation_interlock"),
     convert_alu_types: CONVERT_ALU_TYPES,
     load_preamble: lowered("->", PURE, PREAMBLE, loadPreamble),
     store_preamble: lowered("value", SIGNALS, PREAMBLE, storePreamble),
@@ -35,10 +40,7 @@ export const COMMON: Target = {
        load_blend_const_color_a_float load_sampler_lod_parameters alpha_to_coverage
        ${ofImages("levels format order texel_address")}`,
     ),
-    ...opaqueRows(
-      READS_MEMORY,
-      `load_global_bounded load_global_2x32 load_per_view_output ${ofImages("sparse_load samples_identical")}`,
-    ),
+    ...opaqueRows(READS_MEMORY, `load_global_bounded load_global_2x32 load_per_view_output ${ofImages("sparse_load")}`),
     ...opaqueRows(READS_LANES, "ballot_relaxed"),
     ...opaqueRows(SIGNALS, "shader_clock"),
   },

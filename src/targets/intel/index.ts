@@ -33,6 +33,7 @@ import { URB_INPUTS, URB_OUTPUTS } from "./urb.js";
 import { VERTEX_ELEMENTS } from "./vertex-elements.js";
 
 const fetchMcs: LowerTexture = (context, lookup, layout) => {
+  if (lookup.tex.type === "float") throw new Unsupported("an MCS that is fetched as float");
   const pixel = pixelAt(context, layout, lookup.surface, texelPosition(context, lookup));
   return [...mcsOf(context, pixel), context.e.word(0), context.e.word(0)];
 };

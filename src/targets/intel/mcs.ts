@@ -10,7 +10,7 @@ export function mcsOf(context: Context, { keys, inside }: Pixel): Reg[] {
   const { e } = context;
   const cleared = isNonZero(e, surfaceState(context, "whether pixel is cleared", keys, { hint: "bool" }));
   return range(2).map((component) => {
-    const stored = surfaceState(context, "MCS of pixel", keys, { component, hint: "bits" });
+    const stored = surfaceState(context, "MCS of pixel", keys, { component, hint: "map" });
     return e.op("assuming", inside, e.op("select", cleared, e.word(-1), stored));
   });
 }
@@ -36,6 +36,7 @@ export function sampleByMcs(context: Context, pixel: Pixel, sample: Reg, hint: H
 export const MCS: SampleLayout = {
   suits: () => true,
   mostLog2Samples: 4,
+  mapOf: mcsOf,
   sampleOf: (context, pixel, sample, hint, sources) =>
     sampleByMcs(context, pixel, sample, hint, sources?.get("ms_mcs") ?? mcsOf(context, pixel)),
 };

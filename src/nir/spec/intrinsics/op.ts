@@ -29,6 +29,8 @@ export interface Opacity {
   readonly isFence: boolean;
   /** Whether outputs of the program show all that it sends, on both sides. Only its order and flags are then opaque. */
   readonly isShown?: boolean;
+  /** The end of a fragment shader's critical section that it marks. */
+  readonly interlock?: "start" | "end";
 }
 
 /** What an intrinsic does. The lowering has one case for each action. */
