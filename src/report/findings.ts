@@ -16,8 +16,12 @@ export function tally(results: Result[], style: Style): string {
     return n > 0 ? paintVerdict(verdict, `${n} ${verdict}`, style) : [];
   });
   const held = having(({ status }) => status === "as-declared");
+  const fixed = having(({ status, declared }) => status === "as-declared" && declared?.kind === "fixes");
   const broken = having(({ status, declared }) => status === "unexpected" && declared !== undefined);
-  const notes = [held > 0 && `${held} as declared`, broken > 0 && style.colours.red(`${broken} not as declared`)];
+  const notes = [
+    held > 0 && `${held} ${fixed === held ? "fixed " : ""}as declared`,
+    broken > 0 && style.colours.red(`${broken} not as declared`),
+  ];
   return verdicts.join(", ") + (held + broken > 0 ? ` (${notes.filter(Boolean).join(", ")})` : "");
 }
 

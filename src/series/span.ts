@@ -37,6 +37,11 @@ export async function judgeSpan(judge: Judge, series: Pick<Series, "steps">, spa
   const change = steps.map((step) => declaredChange(step, id)).findLast(Boolean);
   if (!change) return result;
   const { status, ...ruling } = await rule(judge, change, span, finding);
+  // Invalid NIR has no meaning to compare with, so the source stands in for it.
+  if (finding.obstacle === "invalid-before" && status === "as-declared" && ruling.after) {
+    delete result.obstacle;
+    Object.assign(result, ruling.after, { reason: `${finding.reason}; against the source, ${ruling.after.reason}` });
+  }
   return { ...result, status, declared: { kind: change.kind, reason: change.reason, ...ruling } };
 }
 

@@ -39,6 +39,12 @@ test("a series gives the results that it gave, with every field, and matches its
   expect(now.snapshots.map(({ state }) => state)).toEqual(["matches", "matches", "matches", "matches"]);
 });
 
+test("a series that reads the FMASK by the first release's own intrinsics is still a fix, and matches its snapshots", async () => {
+  const { status, results, snapshots } = await json("replay", stored("fmask-series"), "--no-solver", "--jobs", "1");
+  expect([status, results]).toMatchObject([0, [{ verdict: "differs", status: "as-declared" }]]);
+  expect(snapshots.map(({ state }) => state)).toEqual(["matches", "matches"]);
+});
+
 test("a result cut from --json replays on the snapshot that it is about", async () => {
   const result = readJson("result.json").results.at(-1);
   const at = scratch({ "result.json": JSON.stringify(result) });

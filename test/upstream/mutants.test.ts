@@ -48,13 +48,18 @@ const MUTANTS: Mutant[] = [
     {
       name: "omits the test of descriptor word 1",
       file: "fmask/remap-shared.ts",
-      edits: [['b.alu("bcsel", hasFmask, fragment, sample)', "fragment"]],
+      edits: [
+        [
+          "load.readFmask(load.coord, load.isArray)",
+          'b.read("load_fmask_model", load.sample, [load.surface, load.coord])',
+        ],
+      ],
       witness: "amd/multisample/fetch.frag",
     },
     {
       name: "shifts by the sample index, not four times it",
       file: "fmask/remap-shared.ts",
-      edits: [['b.alu("imul", sample, 4)', "sample"]],
+      edits: [['b.alu("imul", load.sample, 4)', "load.sample"]],
       witness: "amd/multisample/image-load.comp",
     },
   ]),

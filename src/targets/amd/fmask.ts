@@ -61,7 +61,7 @@ export const FMASK_INTRINSICS: NonNullable<Target["intrinsics"]> = {
     ]),
   ),
 
-  // These two are not Mesa's. They stand for what its LLVM back end emitted, which NIR has no words for.
+  // These two are not Mesa's. They let a series say what a back end emits: a raw read, and the test for an FMASK.
   load_fmask_descriptor_model: lowered("deref ->", PURE, "", (context, call) => {
     const { e } = context;
     const { handle } = surfaceOf(context, call);

@@ -1,7 +1,6 @@
 import type { Builder, Def, Instr } from "nirvet";
 
-export const WORD = { components: 1, bits: 32 };
-export const DESCRIPTOR = { components: 8, bits: 32 };
+const WORD = { components: 1, bits: 32 };
 
 /** A load from a multisampled texture or image. */
 export interface MultisampleLoad {
@@ -10,6 +9,8 @@ export interface MultisampleLoad {
   surface: Def;
   coord: Def;
   sample: Def;
+  /** The FMASK at this position. It is the identity if the surface has none. */
+  readFmask(position: Def, isArray: boolean): Def;
   /** Makes the load read a stored fragment, with no remapping of its own. */
   readFragment(fragment: Def): void;
 }
@@ -27,6 +28,10 @@ export function multisampleLoad(instr: Instr, b: Builder): MultisampleLoad | und
       surface: b.value(surface.value),
       coord: b.value(coord.value),
       sample: b.value(sample.value),
+      readFmask(position) {
+        const srcs = [...instr.srcs.filter((src) => src !== sample && src !== coord), { ...coord, value: position.id }];
+        return b.emit({ ...instr, op: "fragment_mask_fetch_amd", destType: "uint32", srcs }, WORD);
+      },
       readFragment(fragment) {
         instr.op = "fragment_fetch_amd";
         sample.value = fragment.id;
@@ -35,15 +40,20 @@ export function multisampleLoad(instr: Instr, b: Builder): MultisampleLoad | und
   }
   if (instr.kind !== "intrinsic" || instr.name !== "image_deref_load" || instr.indices.image_dim !== "2D-MSAA") return;
   const [surface, coord, sample] = instr.srcs.map((id) => b.value(id));
+  const { image_dim, image_array, format, access } = instr.indices;
   return {
     isImage: true,
-    isArray: instr.indices.image_array === "true",
+    isArray: image_array === "true",
     surface,
     coord,
     sample,
+    readFmask(position, isArray) {
+      const indices = { image_dim, image_array: String(isArray), format, access };
+      return b.read("image_deref_fragment_mask_load_amd", WORD, [surface, position], indices);
+    },
     readFragment(fragment) {
       instr.srcs[2] = fragment.id;
-      instr.indices.access = `${instr.indices.access}|fmask-lowered-amd`.replace("none|", "");
+      instr.indices.access = `${access}|fmask-lowered-amd`.replace("none|", "");
     },
   };
 }
