@@ -19,7 +19,11 @@ export async function openCommits(
   const { openGitSeries } = await import("../sources/git/index.js");
   const meson = options.meson && { meson: { ...plan.settings?.meson, ...options.meson } };
   const settings = { ...plan.settings, ...givenSettings(options), ...meson };
-  return openGitSeries({ ...plan, settings }, options.quiet ? undefined : progressOn(process.stderr, planned), notice);
+  return openGitSeries(
+    { ...plan, settings, measures: options.measures },
+    options.quiet ? undefined : progressOn(process.stderr, planned),
+    notice,
+  );
 }
 
 /** Each shader at two commits, for `check`. */

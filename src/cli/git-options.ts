@@ -5,6 +5,8 @@ import { integer } from "./integer.js";
 
 export interface GitOptions extends GitSettings {
   quiet?: boolean;
+  /** Set by the command that reports what was exercised. */
+  measures?: boolean;
 }
 
 /** Any of these says that the arguments are commits. */
@@ -21,7 +23,7 @@ const ASK_FOR_COMMITS = [
   "piglit",
   "shaderDb",
 ] as const;
-const TUNING = ["timeout", "buildTimeout", "repeat", "retry", "cache", "jobs"] as const;
+const TUNING = ["timeout", "buildTimeout", "repeat", "retry", "coverage", "cache", "jobs"] as const;
 const PRESET_HELP = "softpipe, radv, radeonsi, iris, panfrost, dxil, r600, nouveau or a YAML file";
 const DAY = 86400;
 

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { addAnswerOptions, addReportOptions, examples, type ReportOptions } from "./options.js";
+import { addAnswerOptions, addReportOptions, examples, requireExercisedOption, type ReportOptions } from "./options.js";
 import { openPublisher } from "./reporting.js";
 import type { Deliver } from "./session.js";
 
@@ -8,6 +8,7 @@ export function addMerge(program: Command, deliver: Deliver): void {
     .summary("join the shards of a run into its reports")
     .description("Join the JSON of all the shards of one check or replay, and report as one machine would have.")
     .argument("<shard...>", "what check or replay printed with --shard I/N and --json")
+    .addOption(requireExercisedOption())
     .addHelpText("after", examples("nirvet merge shard-*.json --html report.html --junit junit.xml"))
     .action(async (files: string[], options: ReportOptions) => {
       const publish = await openPublisher(options);

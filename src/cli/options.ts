@@ -25,6 +25,7 @@ export interface ReportOptions extends Pick<CommonOptions, "json" | "all" | "all
   markdown?: string;
   baseline?: string;
   updateBaseline?: boolean;
+  requireExercised?: boolean;
   shard?: Shard;
 }
 
@@ -63,6 +64,10 @@ export function addReportOptions(command: Command): Command {
   return addReportFileOptions(command)
     .option("--baseline <file>", "accept the differences and unknowns listed here")
     .option("--update-baseline", "make the baseline list what this run finds");
+}
+
+export function requireExercisedOption(): Option {
+  return new Option("--require-exercised", "commits: exit 125 if the shaders did not reach one");
 }
 
 function parseShard(text: string): Shard {

@@ -4,7 +4,7 @@ import pMap from "p-map";
 import { InputError } from "../nir/tree/input-error.js";
 import type { Report } from "../report/report.js";
 import type { Judge } from "../series/judge.js";
-import { replay } from "../series/replay.js";
+import { exerciseOfSteps, replay } from "../series/replay.js";
 import { rememberRevisions } from "../series/revisions.js";
 import { streamDumps } from "../sources/dumps.js";
 import { replayLog } from "../sources/replay-log.js";
@@ -18,6 +18,7 @@ import {
   addShardOption,
   addStepOption,
   examples,
+  requireExercisedOption,
   type CheckingOptions,
   type ReportOptions,
 } from "./options.js";
@@ -37,6 +38,8 @@ export function addReplay(program: Command, deliver: Deliver): void {
     .description("Check every step of a series or pass log against the one before it, and against its snapshots.")
     .argument("[source...]", SOURCE_HELP)
     .addOption(worktreeOption())
+    .addOption(requireExercisedOption())
+    .option("--no-coverage", "commits: do not measure which changed lines run")
     .option("--update", "record snapshots instead of comparing with them")
     .option("--snapshots <folder>", "keep snapshots here (default: where the series says)")
     .option("--no-snapshots", "leave snapshots out")
@@ -90,6 +93,7 @@ async function replayAll(names: string[], options: Options): Promise<Answer> {
     results: parts.flatMap(({ results }) => results),
     snapshots: parts.flatMap(({ snapshots = [] }) => snapshots),
     failingAtBase: joined(parts.map(({ failingAtBase }) => failingAtBase)),
+    exercise: joined(parts.map(({ exercise }) => exercise)),
   };
   return reporting.finish(report, NO_STEPS);
 }
@@ -111,7 +115,7 @@ async function replaySource(
     const results = await replayLog(streamDumps(name), { ...options, judge, around: reporting.around(ref, 0) });
     return { command: "replay", sources: [ref], results: results.map((it) => Object.assign(it, { source: name })) };
   }
-  const source = await openSource(name, options);
+  const source = await openSource(name, { ...options, measures: true });
   const judge = source.kind === "passes" ? await withCheckoutFlags(plain, options) : plain;
   const folder = options.snapshots ?? source.series[0].snapshotFolder;
   if (options.update && !folder) throw new InputError("--update needs a folder to write to: give --snapshots", name);
@@ -123,12 +127,14 @@ async function replaySource(
   );
   const series = folder ? source.series.map(rememberRevisions) : source.series;
   const found = await pMap(series, (one) => replay(one, { ...options, judge, around }), { concurrency: options.jobs });
+  const exercise = await exerciseOfSteps(source.series[0], options);
   const labelled = <T>(items: T[]): (T & { source: string })[] => items.map((item) => ({ ...item, source: name }));
   const report: Report = {
     command: "replay",
     sources: [ref],
     results: labelled(inSourceOrder(source, found.flat())),
     failingAtBase: failingAtBase(source.series),
+    exercise: exercise && labelled(exercise),
   };
   if (!folder || !reporting.takesSnapshotsOf(name)) return report;
 

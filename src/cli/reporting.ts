@@ -3,6 +3,7 @@ import type { Report, Reported, SourceRef } from "../report/report.js";
 import type { ShardPlan } from "../report/shard.js";
 import { reportText } from "../report/terminal.js";
 import { directly, type Around } from "../series/around.js";
+import { isUnexercised } from "../series/exercise.js";
 import { isNarrowed, type Selection } from "../series/selection.js";
 import type { Meter } from "./meter.js";
 import type { CheckingOptions, ReportOptions } from "./options.js";
@@ -34,6 +35,7 @@ export async function openPublisher(options: ReportOptions): Promise<Publish> {
         ...results.filter(({ status }) => status === "undecided"),
         ...snapshots.filter(({ state }) => state === "undecided"),
       ],
+      lacksExercise: options.requireExercised && report.exercise?.some(isUnexercised),
       problems: await files?.writeReportFiles(report, options),
     };
   };

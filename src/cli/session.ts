@@ -27,6 +27,8 @@ export interface Answer {
   changed: boolean;
   /** Everything that was not decided. */
   undecided: Partial<Finding>[];
+  /** The user asked that every commit be exercised, and one was not. */
+  lacksExercise?: boolean;
   /** Reports that could not be written. */
   problems?: string[];
 }
@@ -49,7 +51,7 @@ export function present(io: Io, command: string, options: CommonOptions, answer:
   if (answer.changed) return EXIT.changed;
   if (badInput.length > 0) return EXIT.badInput;
   const isExcused = options.allowUnknown && !answer.undecided.some(isSuspectedHang);
-  if (crashed.length > 0 || (answer.undecided.length > 0 && !isExcused)) return EXIT.undecided;
+  if (crashed.length > 0 || answer.lacksExercise || (answer.undecided.length > 0 && !isExcused)) return EXIT.undecided;
   return EXIT.preserved;
 }
 

@@ -30,7 +30,7 @@ function stepName({ name, commit }: StepRef): string {
 }
 
 /** Such as `step 12, nir_opt_algebraic`. */
-export function stepLabel({ step, firstStep }: Result): string {
+export function stepLabel({ step, firstStep }: Pick<Result, "step" | "firstStep">): string {
   if (!step) return "";
   if (!firstStep) return `step ${step.index}, ${stepName(step)}`;
   return `one of steps ${firstStep.index} to ${step.index}, from ${stepName(firstStep)} to ${stepName(step)}`;

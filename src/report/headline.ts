@@ -1,6 +1,8 @@
 import { isSuspectedHang } from "../check/outcome.js";
+import type { StepExercise } from "../series/exercise.js";
 import type { Result, Status } from "../series/result.js";
 import type { SnapshotResult } from "../series/snapshots.js";
+import { unexercisedClause } from "./exercise.js";
 import { stepLabel } from "./findings.js";
 import { count, plain, plainLines } from "./style.js";
 
@@ -9,6 +11,14 @@ export interface Headline {
   text: string;
 }
 
+export interface Findings {
+  results: Result[];
+  snapshots?: SnapshotResult[];
+  exercise?: StepExercise[];
+}
+
+const PRESERVED = "Behaviour preserved.";
+
 function firstOf([first, ...others]: Result[], quote: (text: string) => string): string {
   const where = [plain(first.shader), stepLabel(first)].filter(Boolean).join(" at ");
   return quote(where) + (others.length > 0 ? ` (and ${others.length} more)` : "");
@@ -16,10 +26,20 @@ function firstOf([first, ...others]: Result[], quote: (text: string) => string):
 
 /** The answer in one sentence. `quote` is applied to the part that comes from the input. */
 export function headlineOf(
-  results: Result[],
-  snapshots: SnapshotResult[] = [],
+  { results, snapshots = [], exercise = [] }: Findings,
   quote = (text: string): string => text,
 ): Headline {
+  const headline = verdictsHeadline(results, snapshots, quote);
+  const idle = unexercisedClause(exercise, quote);
+  if (!idle || headline.tone === "bad") return headline;
+  const isPlain = headline.text === PRESERVED;
+  return {
+    tone: "unsure",
+    text: isPlain ? `No change found, but ${idle}` : `${headline.text.replace(/\.$/, "")}; ${idle}`,
+  };
+}
+
+function verdictsHeadline(results: Result[], snapshots: SnapshotResult[], quote: (text: string) => string): Headline {
   const having = (status: Status): Result[] => results.filter((result) => result.status === status);
   const [unexpected, declared, accepted] = [having("unexpected"), having("as-declared"), having("accepted")];
   const failed = snapshots.filter(({ state }) => state === "failed").length;
@@ -42,7 +62,7 @@ export function headlineOf(
   if (accepted.length > 0) {
     return { tone: "good", text: `Nothing new: the baseline accepts ${count(accepted.length, "result")}.` };
   }
-  if (declared.length === 0) return { tone: "good", text: "Behaviour preserved." };
+  if (declared.length === 0) return { tone: "good", text: PRESERVED };
   const shaders = new Set(declared.map(({ shader }) => shader)).size;
   return { tone: "good", text: `Behaviour changed only as declared, in ${count(shaders, "shader")}.` };
 }

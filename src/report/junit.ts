@@ -1,6 +1,8 @@
 import xmlbuilder from "xmlbuilder";
 import { isSuspectedHang } from "../check/outcome.js";
+import { isUnexercised } from "../series/exercise.js";
 import type { SnapshotResult } from "../series/snapshots.js";
+import { stepLines } from "./exercise.js";
 import { resultLines } from "./findings.js";
 import { resultsBySource, type Report, type Reported, type Section } from "./report.js";
 import { snapshotParagraphs } from "./snapshots.js";
@@ -30,6 +32,10 @@ export function junitReport(report: Report): string {
   const cases = withinLimit([
     ...sections.flatMap((section) => section.results.map((result) => resultCase(result, section, sections.length > 1))),
     ...(report.snapshots ?? []).flatMap(snapshotCase),
+    ...(report.exercise ?? []).filter(isUnexercised).map((commit) => {
+      const [label, ...lines] = stepLines(commit, STYLE);
+      return skippedCase("not exercised", label, lines.join("\n").trimStart());
+    }),
     ...(report.failingAtBase ?? []).map(({ file, reason }) => skippedCase("failing at the base", file, reason)),
   ]);
   const root = xmlbuilder.create("testsuites", { encoding: "UTF-8" }, {}, { invalidCharReplacement: "\ufffd" });

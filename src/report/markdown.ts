@@ -1,4 +1,5 @@
 import { baselineLines } from "./baseline.js";
+import { exerciseLines } from "./exercise.js";
 import { changeParagraphs, tally, undecidedParagraphs } from "./findings.js";
 import { headlineOf } from "./headline.js";
 import { endToEnd, shaderDbLines, totalsOf } from "./instructions.js";
@@ -20,10 +21,11 @@ export function markdownReport(report: Report, { all = false }: { all?: boolean 
     return text ? [[label], codeBlock(text.split("\n"))] : [];
   };
   return page([
-    [`nirvet: ${headlineOf(results, snapshots, code).text}`],
+    [`nirvet: ${headlineOf(report, code).text}`],
     ...sectionsOf(report).flatMap((section) => sectionParagraphs(section, style)),
     ...labelled("Changes:", changeParagraphs(results, style)),
     ...labelled("Not decided:", undecidedParagraphs(results, style)),
+    ...labelled("Coverage:", [exerciseLines(report.exercise, style)]),
     ...labelled("Not compared:", [failingAtBaseLines(report.failingAtBase, style)]),
     ...labelled("Snapshots:", snapshotParagraphs(snapshots, style)),
     ...labelled("Baseline:", [baselineLines(report, style)]),

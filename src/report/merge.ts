@@ -43,6 +43,16 @@ const shardSchema = z.object({
     }),
   ),
   failingAtBase: z.array(z.object({ file: z.string(), reason: z.string() })).optional(),
+  exercise: z
+    .array(
+      z.object({
+        step,
+        state: z.enum(["exercised", "not-exercised", "no-sign", "no-code", "not-run"]),
+        reason: z.string(),
+        files: z.array(z.object({ file: z.string(), missed: z.array(whole).optional() })),
+      }),
+    )
+    .optional(),
   snapshots: z.array(z.object({ source: z.string(), file: z.string(), state: z.string() })).optional(),
 });
 
@@ -104,6 +114,7 @@ export function mergeShards(shards: ShardFile[]): Report {
     results: results.map((result) => ({ ...result, position: undefined })),
     ...(command === "replay" && { snapshots }),
     failingAtBase: first.report.failingAtBase,
+    exercise: first.report.exercise,
   };
 }
 

@@ -1,6 +1,7 @@
 import type { Verdict } from "../check/outcome.js";
 import type { Pictures } from "../explain/picture.js";
 import type { DiffRow } from "../nir/diff/diff.js";
+import type { StepExercise } from "../series/exercise.js";
 import type { Result } from "../series/result.js";
 import type { FailingFile } from "../series/series.js";
 import type { SnapshotResult } from "../series/snapshots.js";
@@ -13,6 +14,8 @@ export interface Report {
   results: Reported[];
   snapshots?: (SnapshotResult & { source: string })[];
   failingAtBase?: FailingFile[];
+  /** For each real commit of a replay. */
+  exercise?: (StepExercise & { source: string })[];
   baseline?: { file: string; stale: BaselineEntry[] };
 }
 

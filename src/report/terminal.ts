@@ -1,10 +1,12 @@
 import { isSuspectedHang } from "../check/outcome.js";
 import type { Bisection } from "../series/bisect.js";
+import type { StepExercise } from "../series/exercise.js";
 import type { Result, Status } from "../series/result.js";
 import type { SnapshotResult } from "../series/snapshots.js";
 import { baselineLines } from "./baseline.js";
+import { exerciseLines } from "./exercise.js";
 import { changeParagraphs, stepLabel, tally, undecidedParagraphs } from "./findings.js";
-import { headlineOf, nothingCompared } from "./headline.js";
+import { headlineOf, nothingCompared, type Findings } from "./headline.js";
 import { failingAtBaseLines } from "./left-out.js";
 import { resultsBySource, type Report, type Reported } from "./report.js";
 import { snapshotParagraphs } from "./snapshots.js";
@@ -26,7 +28,8 @@ export function reportText(report: Report, style: Style): string {
     results,
     snapshots: report.snapshots?.filter(({ source }) => source === name) ?? [],
   }));
-  const text = report.command === "check" ? checkReport(report.results, style) : replayReport(replayed, style);
+  const text =
+    report.command === "check" ? checkReport(report.results, style) : replayReport(replayed, style, report.exercise);
   return page([[text.trimEnd()], failingAtBaseLines(report.failingAtBase, style), baselineLines(report, style)]);
 }
 
@@ -34,7 +37,7 @@ export function checkReport(results: Result[], style: Style): string {
   const rows = results.length > 1 ? [] : results.filter(({ status }) => status === "preserved");
   return page([
     [
-      answer(results, [], style),
+      answer({ results }, style),
       `${count(results.length, "shader")}: ${tally(results, style)}`,
       ...rows.map(({ reason }) => `  ${plain(reason)}`),
     ],
@@ -43,16 +46,17 @@ export function checkReport(results: Result[], style: Style): string {
   ]);
 }
 
-export function replayReport(replayed: Replayed[], style: Style): string {
+export function replayReport(replayed: Replayed[], style: Style, exercise?: StepExercise[]): string {
   const results = replayed.flatMap((source) => source.results);
   const snapshots = replayed.flatMap((source) => source.snapshots);
   const logs = replayed.filter(({ kind }) => kind === "passes");
   return page([
-    [answer(results, snapshots, style)],
+    [answer({ results, snapshots, exercise }, style)],
     ...replayed.filter(({ kind }) => kind === "commits").map((source) => commitTable(source, style)),
     logs.length > 0 ? logTable(logs, style) : [],
     ...changeParagraphs(results, style),
     ...undecidedParagraphs(results, style),
+    exerciseLines(exercise, style),
     ...snapshotParagraphs(snapshots, style),
   ]);
 }
@@ -106,8 +110,8 @@ function is(status: Status): (result: Result) => boolean {
   return (result) => result.status === status;
 }
 
-function answer(results: Result[], snapshots: SnapshotResult[], { colours }: Style): string {
-  const { tone, text } = headlineOf(results, snapshots);
+function answer(findings: Findings, { colours }: Style): string {
+  const { tone, text } = headlineOf(findings);
   return colours.bold({ good: colours.green, unsure: colours.yellow, bad: colours.red }[tone](text));
 }
 

@@ -1,8 +1,9 @@
 import { directly, type Around } from "./around.js";
 import { blame } from "./blame.js";
 import { entryOf } from "./compare.js";
+import type { StepExercise } from "./exercise.js";
 import { judgeFor, type JudgeOptions } from "./judge.js";
-import type { Result } from "./result.js";
+import { stepRef, type Result } from "./result.js";
 import { selectedSteps, selectsShader, type Selection } from "./selection.js";
 import type { Compiled, Revision, Series, Step } from "./series.js";
 import { judgeSpan, type Span } from "./span.js";
@@ -28,6 +29,16 @@ export async function replay(series: Series, options: ReplayOptions = {}): Promi
     if (results.length > LOOKAHEAD) await results[results.length - LOOKAHEAD];
   }
   return Promise.all(results);
+}
+
+/** After a replay of real commits: how far the shaders reached each. */
+export async function exerciseOfSteps(series: Series, selection: Selection): Promise<StepExercise[] | undefined> {
+  if (!series.exercise) return undefined;
+  const steps: StepExercise[] = [];
+  for (const index of selectedSteps(selection, series)) {
+    steps.push({ step: stepRef(series, index), ...(await series.exercise(index)) });
+  }
+  return steps;
 }
 
 async function* spans(series: Series, selection: Selection): AsyncGenerator<Span> {

@@ -1,6 +1,7 @@
 import type { IntrinsicFlags } from "../nir/spec/intrinsics/flags.js";
 import type { Shader, Stage } from "../nir/tree/types.js";
 import type { Assumptions } from "../core/assumptions.js";
+import type { Exercise } from "./exercise.js";
 
 /** An ordered list of steps, with a revision before the first and after each. Replay and bisect know nothing else. */
 export interface Series {
@@ -12,6 +13,8 @@ export interface Series {
   snapshotFolder?: string;
   /** The corpus files that gave no NIR in the first revision asked for. Revisions leave them out until they do. */
   failingAtBase?(): FailingFile[];
+  /** For real commits, once the revisions on both sides of step `index` have been asked for in order. */
+  exercise?(index: number): Promise<Exercise>;
 }
 
 export interface FailingFile {

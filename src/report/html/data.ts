@@ -1,6 +1,7 @@
 import { VERDICTS } from "../../check/outcome.js";
 import type { Status, StepRef } from "../../series/result.js";
 import { baselineLines } from "../baseline.js";
+import { exerciseLines } from "../exercise.js";
 import { passLine } from "../findings.js";
 import { headlineOf } from "../headline.js";
 import { failingAtBaseLines } from "../left-out.js";
@@ -22,11 +23,12 @@ export function pageData(report: Report): { overview: Overview; chunks: Iterable
   const matrices = sectionsOf(report).map((section) => matrixOf(section, placed));
   const style = styleOf({ all: true });
   const notes = page([
+    exerciseLines(report.exercise, style),
     failingAtBaseLines(report.failingAtBase, style),
     ...snapshotParagraphs(report.snapshots ?? [], style),
     baselineLines(report, style),
   ]).trimEnd();
-  const headline = headlineOf(report.results, report.snapshots);
+  const headline = headlineOf(report);
   return {
     overview: { format: 1, headline, kinds: KINDS, matrices, notes, rowsPerChunk: ROWS_PER_CHUNK },
     chunks: chunksOf(placed),

@@ -1,24 +1,47 @@
 import { existsSync } from "node:fs";
-import { open, readFile, rm } from "node:fs/promises";
+import { open, readFile } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import path from "node:path";
 import pMap from "p-map";
-import { digest, type Cache } from "./cache.js";
+import type { FileExercise } from "../../series/exercise.js";
+import type { Notice } from "../intrinsic-flags.js";
+import type { Cache } from "./cache.js";
 import { Capturer, type Capture } from "./capture.js";
+import type { ChangedCode } from "./changed-code.js";
 import { describeEnding, mayBeTransient, type Run } from "./command.js";
 import type { CorpusFile } from "./corpus.js";
+import { Coverage } from "./coverage.js";
 import { requireTools } from "./doctor.js";
 import { failure, type Failure } from "./failure.js";
+import { findGcov, type Gcov } from "./gcov.js";
+import { installedDigest } from "./installed.js";
 import { Logs } from "./logs.js";
 import type { Recipe } from "./recipe.js";
 import { gitMessage, type Commit } from "./repository.js";
+import { Results } from "./results.js";
 import type { Activity, GitSettings } from "./settings.js";
 import type { Workspace } from "./workspace.js";
 
-/** A capture for each corpus file, or the reason why there is none. */
-export type Built = Map<CorpusFile, Capture> | Failure;
+type Captures = Map<CorpusFile, Capture>;
+
+export interface Captured {
+  /** One for each corpus file. */
+  captures: Captures;
+  /** A digest of the build, where the captures depend on nothing else of the commit. */
+  installed?: string;
+  /** Which of its changed lines ran, if that was measured. */
+  coverage?: FileExercise[];
+}
+
+export type Built = Captured | Failure;
 
 type Report = (activity: Omit<Activity, "revision">) => void;
+
+/** What to measure, and with what. */
+interface Measurement {
+  change: ChangedCode[];
+  gcov: Gcov;
+}
 
 const DEFAULTS = { timeout: 120, buildTimeout: 7200, repeat: 3 };
 
@@ -26,50 +49,71 @@ const DEFAULTS = { timeout: 120, buildTimeout: 7200, repeat: 3 };
 export class Builder {
   readonly logs: Logs;
   private readonly capturer: Capturer;
-  /** Results of this run. One that may be transient is kept only here. */
-  private readonly fresh = new Map<string, unknown>();
+  private readonly results: Results;
+  private readonly coverage: Coverage;
   private toolsChecked?: Promise<void>;
+  private gcov?: Promise<Gcov | undefined>;
 
   constructor(
     private readonly recipe: Recipe,
     private readonly workspace: Workspace,
     private readonly cache: Cache,
     private readonly settings: GitSettings,
+    private readonly notice: Notice,
   ) {
     this.logs = new Logs(cache);
     this.capturer = new Capturer(recipe, workspace, cache, this.logs, settings.repeat ?? DEFAULTS.repeat);
+    this.results = new Results(cache, recipe, settings.retry);
+    this.coverage = new Coverage(workspace);
   }
 
-  async captures(commit: Commit, report: Report): Promise<Built> {
-    const isComplete = (built: Built): boolean =>
-      !(built instanceof Map) || built.size === this.recipe.runner.corpus.length;
-    const cached = await this.recall(commit);
-    if (isComplete(cached)) {
+  /** With `change`, it also measures which of those lines run, where the build allows. */
+  async captures(commit: Commit, report: Report, change: ChangedCode[] = []): Promise<Built> {
+    const { recipe, settings, workspace } = this;
+    const isMeasured = recipe.build.isWrapped && settings.coverage !== false && change.some(({ lines }) => lines);
+    const cached = await this.recall(commit, isMeasured ? change : undefined);
+    const gcov = isMeasured && "captures" in cached && !cached.coverage ? await this.findGcov() : undefined;
+    const isComplete = ({ captures, coverage }: Captured): boolean =>
+      captures.size === recipe.runner.corpus.length && (!gcov || coverage !== undefined);
+    if (!("captures" in cached) || isComplete(cached)) {
       report({ phase: "done" });
       return cached;
     }
-    await (this.toolsChecked ??= requireTools(this.settings, this.recipe.preset));
+    await (this.toolsChecked ??= requireTools(settings, recipe.preset));
 
     const onBusy = (): void => report({ phase: "waiting" });
-    return this.workspace.use(onBusy, async (lock) => {
+    return workspace.use(onBusy, async (lock) => {
       // The run that we waited for may have done this very commit.
-      const known = await this.recall(commit);
-      if (isComplete(known) || !(known instanceof Map)) return known;
-      const building = new Stopwatch(this.workspace.runner(lock, this.settings.buildTimeout ?? DEFAULTS.buildTimeout));
-      const capturing = new Stopwatch(this.workspace.runner(lock, this.settings.timeout ?? DEFAULTS.timeout));
-      const broken = await this.build(commit, building.run, report);
-      if (!broken) await this.captureRest(commit, known, capturing.run, report);
+      const known = await this.recall(commit, isMeasured ? change : undefined);
+      if (!("captures" in known) || isComplete(known)) return known;
+      const building = new Stopwatch(workspace.runner(lock, settings.buildTimeout ?? DEFAULTS.buildTimeout));
+      const capturing = new Stopwatch(workspace.runner(lock, settings.timeout ?? DEFAULTS.timeout));
+      const broken = await this.build(commit, gcov ? change : [], building.run, report);
+      const built = broken ?? (await this.captureBuilt(commit, known, gcov && { change, gcov }, capturing.run, report));
       report({ phase: "done", seconds: { build: building.seconds, capture: broken ? undefined : capturing.seconds } });
-      return broken ?? known;
+      return built;
     });
   }
 
-  private async recall(commit: Commit): Promise<Built> {
-    const broken = await this.read<{ failure: Failure }>(this.resultFile(commit));
-    if (broken) return broken.failure;
-    const captures = new Map<CorpusFile, Capture>();
+  private findGcov(): Promise<Gcov | undefined> {
+    return (this.gcov ??= findGcov().then((gcov) => {
+      if (!gcov) this.notice("the compiler's --coverage or its gcov does not work, so no lines are measured");
+      return gcov;
+    }));
+  }
+
+  private async recall({ tree }: Commit, change: ChangedCode[] | undefined): Promise<Built> {
+    const { results } = this;
+    const broken = await results.capture(tree);
+    if (broken && "failure" in broken) return broken.failure;
+    const coverage = change && (await results.coverage(tree, change));
+    return { captures: await this.recallCaptures(tree), installed: await results.installed(tree), coverage };
+  }
+
+  private async recallCaptures(origin: string): Promise<Captures> {
+    const captures: Captures = new Map();
     const recallOne = async (file: CorpusFile): Promise<void> => {
-      const capture = await this.read<Capture>(this.resultFile(commit, file));
+      const capture = await this.results.capture(origin, file);
       if (!capture || ("log" in capture && !(await this.logs.shaders(capture.log)))) return;
       captures.set(file, capture);
       await this.capturer.trust(file, capture);
@@ -78,7 +122,7 @@ export class Builder {
     return captures;
   }
 
-  private async build(commit: Commit, run: Run, report: Report): Promise<Failure | undefined> {
+  private async build(commit: Commit, change: ChangedCode[], run: Run, report: Report): Promise<Failure | undefined> {
     const { workspace, cache } = this;
     report({ phase: "building" });
     try {
@@ -87,17 +131,20 @@ export class Builder {
       const hint = "in a partial clone, its files must have been fetched";
       const reason = `the commit cannot be checked out (${hint}): ${gitMessage(error)}`;
       const broken: Failure = { reason, cause: { kind: "build" } };
-      await this.write(this.resultFile(commit), { failure: broken, transient: true });
+      await this.results.addCapture(commit.tree, undefined, { failure: broken, transient: true });
       return broken;
     }
     const log = path.join(workspace.folder, "build.log");
     const script = await this.recipe.build.script(workspace.tree);
+    const { isWrapped } = this.recipe.build;
+    if (isWrapped) await this.coverage.instrument(change, this.settings.coverage !== false);
+    const env = isWrapped ? this.coverage.environment() : {};
     let isRunning = true;
     const ticker = setInterval(async () => {
       const counts = await ninjaCounts(log).catch(() => ({}));
       if (isRunning) report({ phase: "building", ...counts });
     }, 1000);
-    const ending = await run({ script, env: {}, stdout: log, stderr: log }).finally(() => {
+    const ending = await run({ script, env, stdout: log, stderr: log }).finally(() => {
       isRunning = false;
       clearInterval(ticker);
     });
@@ -110,40 +157,44 @@ export class Builder {
     // Until something has built here, a missing package is likelier than a bad commit.
     const isStarved = ["No space left on device", "Killed signal"].some((message) => output.includes(message));
     const transient = mayBeTransient(ending) || isStarved || !existsSync(hasBuilt);
-    await this.write(this.resultFile(commit), { failure: broken, transient });
+    await this.results.addCapture(commit.tree, undefined, { failure: broken, transient });
     return broken;
   }
 
-  private async captureRest(commit: Commit, known: Map<CorpusFile, Capture>, run: Run, report: Report): Promise<void> {
-    const missing = this.recipe.runner.corpus.filter((file) => !known.has(file));
+  /** Captures what is not known of this commit, or of another that installed the same files. */
+  private async captureBuilt(
+    { tree }: Commit,
+    known: Captured,
+    measurement: Measurement | undefined,
+    run: Run,
+    report: Report,
+  ): Promise<Captured> {
+    const { recipe, results, settings, workspace } = this;
+    // A capture command of the user's own may read anything in the tree.
+    const installed = settings.capture === undefined ? await installedDigest(workspace.prefix) : undefined;
+    if (installed) await results.addInstalled(tree, installed);
+    const mustRunAll = measurement && (await this.coverage.isMeasurable(measurement.change));
+    const alike = installed && !mustRunAll ? await this.recallCaptures(installed) : [];
+    for (const [file, capture] of alike) await results.addCapture(tree, file, capture);
+    const captures: Captures = new Map(mustRunAll ? [] : [...known.captures, ...alike]);
+
+    await this.coverage.reset();
+    const missing = recipe.runner.corpus.filter((file) => !captures.has(file));
     let done = 0;
     const captureOne = async (file: CorpusFile): Promise<void> => {
       const capture = await this.capturer.capture(file, run);
-      await this.write(this.resultFile(commit, file), capture);
-      known.set(file, capture);
+      for (const origin of installed ? [tree, installed] : [tree]) await results.addCapture(origin, file, capture);
+      captures.set(file, capture);
       report({ phase: "capturing", done: ++done, total: missing.length });
     };
     report({ phase: "capturing", done, total: missing.length });
-    await pMap(missing, captureOne, { concurrency: this.settings.jobs ?? availableParallelism() });
-  }
+    await pMap(missing, captureOne, { concurrency: settings.jobs ?? availableParallelism() });
 
-  /** By tree, so that a commit which was only reworded is the same commit. */
-  private resultFile({ tree }: Commit, file?: CorpusFile): string {
-    return this.cache.file("results", digest([tree, this.recipe.digest, file?.name, file?.digest]), "json");
-  }
-
-  private async read<T extends Capture>(file: string): Promise<T | undefined> {
-    if (this.fresh.has(file)) return this.fresh.get(file) as T;
-    const result = await this.cache.read<T>(file);
-    if (!result || !("failure" in result)) return result;
-    if (!this.settings.retry) return result;
-    await rm(file, { force: true });
-    return undefined;
-  }
-
-  private async write(file: string, result: Capture): Promise<void> {
-    if ("failure" in result) this.fresh.set(file, result);
-    if (!("failure" in result && result.transient)) await this.cache.write(file, result);
+    if (!measurement) return { ...known, captures, installed };
+    const coverage = await this.coverage.read(measurement.gcov, measurement.change);
+    const isWhole = [...captures.values()].every((capture) => !("failure" in capture && capture.transient));
+    if (isWhole) await results.addCoverage(tree, measurement.change, coverage);
+    return { captures, installed, coverage };
   }
 }
 

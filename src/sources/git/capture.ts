@@ -15,8 +15,10 @@ import { isSkipped } from "./piglit.js";
 import type { Recipe } from "./recipe.js";
 import type { Workspace } from "./workspace.js";
 
-/** What compiling one corpus file at one commit gave: the key of a log, or a failure. */
-export type Capture = { log: string } | { failure: Failure; transient?: boolean };
+/** What compiling one corpus file at one commit gave: the key of a log, or a failure. A log `varies` if its
+ * last dumps repeat and those before them do not.
+ */
+export type Capture = { log: string; varies?: true } | { failure: Failure; transient?: boolean };
 
 /** Compiles corpus files with whatever is built in the workspace. */
 export class Capturer {
@@ -33,7 +35,7 @@ export class Capturer {
 
   /** Notes a capture from the cache, which was confirmed when it was made. */
   async trust(file: CorpusFile, capture: Capture): Promise<void> {
-    this.confirmed.add(await this.signature(file, capture));
+    if (!("varies" in capture)) this.confirmed.add(await this.signature(file, capture));
   }
 
   /** An output that the file has not given before might be blamed on the commit, so it has to come again. */
@@ -41,11 +43,15 @@ export class Capturer {
     const first = await this.once(file, run);
     if ("failure" in first && (first.transient || first.failure.cause.kind === "timeout")) return first;
     const signature = await this.signature(file, first);
+    let varies = false;
     for (let count = 1; count < this.repeat && !this.confirmed.has(signature); count++) {
       const again = await this.once(file, run);
       if ("failure" in again && again.transient) return again;
-      if (!(await this.agree(file, first, again))) return { failure: await this.variation(first, again) };
+      if ((await this.signature(file, again)) === signature) continue;
+      if (!(await this.endAlike(first, again))) return { failure: await this.variation(first, again) };
+      varies = true;
     }
+    if (varies && "log" in first) return { ...first, varies };
     this.confirmed.add(signature);
     return first;
   }
@@ -89,8 +95,7 @@ export class Capturer {
   }
 
   /** Numbering may vary, as it does where a pass walks a table of pointers. */
-  private async agree(file: CorpusFile, first: Capture, again: Capture): Promise<boolean> {
-    if ((await this.signature(file, first)) === (await this.signature(file, again))) return true;
+  private async endAlike(first: Capture, again: Capture): Promise<boolean> {
     if ("failure" in first || "failure" in again) return false;
     const [one, other] = [await this.shadersOf(first), await this.shadersOf(again)];
     return digest(one.map(canonical).sort()) === digest(other.map(canonical).sort());
@@ -98,7 +103,7 @@ export class Capturer {
 
   private async signature(file: CorpusFile, capture: Capture): Promise<string> {
     if ("failure" in capture) return digest([file.name, capture.failure.cause.kind]);
-    return digest([file.name, (await this.shadersOf(capture)).map(({ last }) => last.text)]);
+    return digest([file.name, await this.logs.fingerprints(capture.log)]);
   }
 
   private async shadersOf({ log }: { log: string }): Promise<LoggedShader[]> {

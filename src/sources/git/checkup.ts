@@ -7,6 +7,7 @@ import { lacking } from "./choose-preset.js";
 import { describeEnding } from "./command.js";
 import { isMissing, librariesFor, packageOf, programsFor, type Diagnosis } from "./doctor.js";
 import { failure } from "./failure.js";
+import { findGcov } from "./gcov.js";
 import { mesonArguments, optionsOfTree, setupCommand } from "./meson.js";
 import { presetOf, type Preset } from "./presets.js";
 import { buildOf } from "./recipe.js";
@@ -46,7 +47,7 @@ export async function checkUp(target: string | undefined, given: GitSettings, no
   const canConfigure = !programs.some((it) => isMissing(it) && /^(?:git|flock|meson) ?/.test(it.name));
   const configured = canConfigure ? [await configure(repository, tip, preset, settings)] : [];
   const libraries = configured[0]?.found ? [] : await librariesFor(preset);
-  return { results: [...programs, ...libraries, ...absent, ...configured], isSure: true };
+  return { results: [...programs, await coverageTool(), ...libraries, ...absent, ...configured], isSure: true };
 }
 
 /** Outside a Mesa checkout there is none, which is a mistake only if one was named. */
@@ -89,6 +90,11 @@ async function configure(
     return { name, package: packageFor(complaint), advice: `${complaint} (${cause.log})` };
   };
   return workspace.use(() => {}, tryIt);
+}
+
+async function coverageTool(): Promise<Diagnosis> {
+  const advice = "it shows which changed lines ran; clang also needs libclang-rt-dev and llvm";
+  return { name: "gcov", found: (await findGcov())?.join(" "), optional: true, advice };
 }
 
 function packageFor(complaint: string): string | undefined {

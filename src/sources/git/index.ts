@@ -3,10 +3,12 @@ import type { Series, Step } from "../../series/series.js";
 import type { Notice } from "../intrinsic-flags.js";
 import { assumptionsOf } from "../modelled/compiler.js";
 import type { Transform } from "../modelled/transform.js";
-import { Builder } from "./builder.js";
+import { Builder, type Built } from "./builder.js";
 import { Cache } from "./cache.js";
+import { changedCode, type ChangedCode } from "./changed-code.js";
 import { lacking } from "./choose-preset.js";
 import { commitsOf } from "./commits.js";
+import { exerciseOf } from "./exercise.js";
 import { CommitFlags } from "./intrinsic-flags.js";
 import { detectMigrations, migrationOf } from "./migrations.js";
 import type { Plan } from "./plan.js";
@@ -40,13 +42,16 @@ export async function openGitSeries(
   const git = complete ? workspace.git : repository.git;
   const migrations = await detectMigrations(git, history);
   const flags = new CommitFlags(git, notice);
-  const builder = new Builder(recipe, workspace, cache, settings);
+  const builder = new Builder(recipe, workspace, cache, settings, notice);
   const revisions = new Revisions(
     recipe.runner.corpus,
     builder.logs,
     !plan.showsEveryFailure,
     plan.options && assumptionsOf(plan.options),
   );
+
+  const visited = new Map<number, { built: Built; change?: ChangedCode[] }>();
+  const changeAt = (index: number): Promise<ChangedCode[]> => changedCode(git, history[index - 1], history[index]);
 
   return {
     name: plan.name ?? Object.values(commits).join(".."),
@@ -56,8 +61,15 @@ export async function openGitSeries(
     async revision(index) {
       const commit = history[index];
       const revision = { index, of: history.length - 1, hash: commit.knownAs, subject: commit.subject };
-      const built = await builder.captures(commit, (activity) => progress({ ...activity, revision }));
+      const change = plan.measures && visited.has(index - 1) ? await changeAt(index) : undefined;
+      const built = await builder.captures(commit, (activity) => progress({ ...activity, revision }), change);
+      visited.set(index, { built, change });
       return revisions.of(built, await flags.of(commit));
+    },
+    async exercise(index) {
+      const [parent, { built, change = await changeAt(index) }] = [visited.get(index - 1)!, visited.get(index)!];
+      const files = ("captures" in built && built.coverage) || change.map(({ file }) => ({ file }));
+      return exerciseOf(parent.built, built, files, builder.logs);
     },
   };
 }

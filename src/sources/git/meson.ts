@@ -2,6 +2,8 @@
 import { readFile } from "node:fs/promises";
 import path from "node:path";
 import { quote } from "shell-quote";
+import which from "which";
+import { WRAPPER } from "./coverage.js";
 import type { MesonOptions } from "./preset-files.js";
 import type { Preset } from "./presets.js";
 
@@ -65,14 +67,23 @@ export function setupCommand(folder: string, options: string[]): string {
   return `meson setup ${folder} --prefix "$NIRVET_PREFIX" ${quote(options)}`;
 }
 
+/** Meson would add ccache itself, but not to a compiler that it is given. */
+function compiler(variable: string, usual: string): string {
+  const given = process.env[variable] || usual;
+  const isCached = /ccache/.test(given) || !which.sync("ccache", { nothrow: true });
+  return `${variable}=${WRAPPER} ${isCached ? "" : "ccache "}${given}`;
+}
+
 /** Configures anew when the options differ from the last commit's, then builds and installs. */
 export function presetBuild(options: string[], jobs: number | undefined): string {
   const stamp = '"$NIRVET_BUILD/nirvet-options"';
-  const spelt = quote([options.join(" ")]);
+  const compilers = [compiler("CC", "cc"), compiler("CXX", "c++")];
+  const spelt = quote([[...compilers, ...options].join(" ")]);
   return [
     "set -e",
     // With the hash compiled in, every commit would link again.
     "export MESA_GIT_SHA1_OVERRIDE=nirvet",
+    `export ${quote(compilers)}`,
     `if test "$(cat ${stamp} 2>/dev/null)" != ${spelt}; then`,
     '  rm -rf "$NIRVET_BUILD"',
     `  ${setupCommand('"$NIRVET_BUILD"', options)}`,

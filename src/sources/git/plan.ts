@@ -12,6 +12,8 @@ export interface Plan {
   /** The driver's compiler options, which its NIR does not show. */
   options?: Options;
   notes?: Note[];
+  /** Whether to measure which changed lines run. */
+  measures?: boolean;
   /** Otherwise a file that already fails at the base is left out of the revisions. */
   showsEveryFailure?: boolean;
 }

@@ -5,6 +5,7 @@ import { parse } from "shell-quote";
 import { InputError } from "../../nir/tree/input-error.js";
 import { Cache, digest } from "./cache.js";
 import { readCorpus } from "./corpus.js";
+import { WRAPPER } from "./coverage.js";
 import { mesonArguments, optionsOfTree, presetBuild } from "./meson.js";
 import { presetEnvironment, presetOf, type Preset } from "./presets.js";
 import { runnerOf, type Runner } from "./runners.js";
@@ -17,6 +18,8 @@ export interface Build {
   key: string;
   /** It is a preset's own, and not a command of the user's. */
   isMeson: boolean;
+  /** Its compiler runs through nirvet-cover. */
+  isWrapped: boolean;
   /** The command for the commit that is checked out in `tree`. */
   script(tree: string): Promise<string>;
 }
@@ -67,13 +70,20 @@ export async function recipeFor(settings: GitSettings): Promise<Recipe> {
 
 export function buildOf({ build, jobs }: GitSettings, preset: Preset | undefined): Build {
   if (build !== undefined || !preset) {
-    return { name: build ?? "no build", key: build ?? "true", isMeson: false, script: async () => build ?? "true" };
+    return {
+      name: build ?? "no build",
+      key: build ?? "true",
+      isMeson: false,
+      isWrapped: build?.includes(WRAPPER) ?? false,
+      script: async () => build ?? "true",
+    };
   }
   const options = Object.entries({ ...preset.meson, ...preset.overrides }).map(([name, value]) => `${name}=${value}`);
   return {
     name: preset.name,
-    key: JSON.stringify([options.sort(), preset.meson_without, TOOLCHAIN.map((name) => process.env[name])]),
+    key: JSON.stringify([options.sort(), TOOLCHAIN.map((name) => process.env[name])]),
     isMeson: true,
+    isWrapped: true,
     script: async (tree) => presetBuild(mesonArguments(preset, await optionsOfTree(tree)), jobs),
   };
 }

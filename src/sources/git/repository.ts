@@ -74,14 +74,12 @@ export class Repository {
     return (await this.git.raw(["ls-tree", "--full-tree", commit.hash, "--", file])) !== "";
   }
 
-  /** Empty if the commit has no such file. */
   read(commit: Commit, file: string): Promise<string> {
-    return this.git.raw(["cat-file", "blob", `${commit.hash}:${file}`]).catch(() => "");
+    return readAt(this.git, commit, file);
   }
 
-  async filesChanged(from: Commit, to: Commit): Promise<string[]> {
-    const names = await this.git.raw(["diff-tree", "-r", "-z", "--name-only", "--no-renames", from.hash, to.hash]);
-    return names.split("\0").filter(Boolean);
+  filesChanged(from: Commit, to: Commit): Promise<string[]> {
+    return filesChanged(this.git, from, to);
   }
 
   private commitsOf(range: string): Promise<Commit[]> {
@@ -103,6 +101,16 @@ const POINTS_AT_REPOSITORY = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT
 
 export function ambientEnvironment(): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !POINTS_AT_REPOSITORY.test(name)));
+}
+
+/** Empty if the commit has no such file. */
+export function readAt(git: SimpleGit, commit: Commit, file: string): Promise<string> {
+  return git.raw(["cat-file", "blob", `${commit.hash}:${file}`]).catch(() => "");
+}
+
+export async function filesChanged(git: SimpleGit, from: Commit, to: Commit): Promise<string[]> {
+  const names = await git.raw(["diff-tree", "-r", "-z", "--name-only", "--no-renames", from.hash, to.hash]);
+  return names.split("\0").filter(Boolean);
 }
 
 /** Plumbing, so that the user's settings for `git log` have no say. */

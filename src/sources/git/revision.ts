@@ -35,12 +35,12 @@ export class Revisions {
     const mended = new Set<string>();
     const isBase = this.excusesBase && !this.failing;
     this.failing ??= this.excusesBase ? excusable(built) : new Map();
-    if (!(built instanceof Map)) {
+    if (!("captures" in built)) {
       const failure = isBase ? built.reason.replace(/^the commit/, "the base") : built.reason;
       return { shaders, failure, cause: built.cause };
     }
     for (const [file, roster] of this.rosters) {
-      const capture = built.get(file)!;
+      const capture = built.captures.get(file)!;
       const isExcused = this.failing.has(file) && !this.mended.has(file);
       if ("log" in capture) {
         for (const [id, entry] of await this.entries(roster, capture.log, intrinsics)) {
@@ -81,7 +81,7 @@ export class Revisions {
 
 /** When every file fails, or the wrong Mesa ran, the fault is in the set-up, and the run must not pass. */
 function excusable(built: Built): Map<CorpusFile, FailingFile> {
-  const captures = built instanceof Map ? [...built] : [];
+  const captures = "captures" in built ? [...built.captures] : [];
   const failing = captures.flatMap(([file, capture]) =>
     "failure" in capture ? [[file, { file: file.name, ...capture.failure }] as const] : [],
   );

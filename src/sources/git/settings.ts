@@ -19,6 +19,8 @@ export interface GitSettings {
   timeout?: number;
   buildTimeout?: number;
   repeat?: number;
+  /** False to build no file with `--coverage`. */
+  coverage?: boolean;
   retry?: boolean;
   cache?: string;
   jobs?: number;

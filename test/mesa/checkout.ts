@@ -1,0 +1,75 @@
+// A scratch repository of a Mesa release, and nirvet run on it as a user would.
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { text } from "node:stream/consumers";
+import { promisify } from "node:util";
+import { expect } from "vitest";
+
+const { MESA_SOURCE, MESA_SCRATCH } = process.env;
+if (!MESA_SOURCE) throw new Error("set MESA_SOURCE to a Mesa source tree, which is only read");
+const folder = MESA_SCRATCH ?? mkdtempSync(path.join(tmpdir(), "nirvet-mesa-"));
+
+export const version = readFileSync(path.join(MESA_SOURCE, "VERSION"), "utf8").trim();
+export const repo = path.join(folder, `mesa-${version}`);
+
+// Nothing slow is synchronous here: vitest gives up on a worker that does not answer for a minute.
+export async function git(...args: string[]) {
+  const config = ["user.name=nirvet", "user.email=nirvet@localhost", "gc.auto=0", "core.compression=0"];
+  const options = { cwd: repo, env: { PATH: process.env.PATH } };
+  return (await promisify(execFile)("git", [...config.flatMap((it) => ["-c", it]), ...args], options)).stdout.trim();
+}
+
+/** Leaves the work tree at the release, which is tagged so. */
+export async function checkOutRelease() {
+  if (!existsSync(path.join(repo, ".git/refs/tags/release"))) {
+    mkdirSync(repo, { recursive: true });
+    await git("init", "--quiet");
+    await git(`--work-tree=${path.resolve(MESA_SOURCE!)}`, "add", "--force", "--", ":/", ":(top,exclude)build");
+    await git("commit", "--quiet", "--message", `Mesa ${version}`);
+    await git("tag", "release");
+  }
+  await git("reset", "--quiet", "--hard", "release");
+}
+
+export function edit(file: string, change: (text: string) => string) {
+  const before = readFileSync(path.join(repo, file), "utf8");
+  expect(change(before), `the edit to ${file} finds no place`).not.toBe(before);
+  writeFileSync(path.join(repo, file), change(before));
+}
+
+export async function commit(subject: string, file: string, change: (text: string) => string) {
+  edit(file, change);
+  await git("commit", "--quiet", "--message", subject, "--", file);
+  return git("rev-parse", "HEAD");
+}
+
+export async function nirvet(...args: string[]) {
+  const more = process.env.MESA_NIRVET_OPTIONS?.split(" ") ?? [];
+  const options = ["--repo", repo, "--cache", path.join(folder, "cache"), "--json", ...more];
+  const start = performance.now();
+  const child = spawn(process.execPath, ["dist/cli/main.js", ...args, ...options]);
+  let progress = "";
+  child.stderr.on("data", (chunk) => {
+    progress += chunk;
+    process.stderr.write(chunk);
+  });
+  const [stdout, [status]] = await Promise.all([text(child.stdout), once(child, "close")]);
+  expect(stdout, progress).not.toBe("");
+
+  const builds = [...progress.matchAll(/buil[td] in ([\d.]+) s(?:, captured in ([\d.]+) s)?/g)];
+  const inCommands = builds.reduce((sum, [, build, capture]) => sum + Number(build) + Number(capture ?? 0), 0);
+  const seconds = (performance.now() - start) / 1000;
+  console.log(
+    `nirvet ${args.join(" ")}: ${seconds.toFixed(0)} s, ${inCommands.toFixed(0)} s of it in builds and captures`,
+  );
+  return { status, progress, builds: builds.length, ...JSON.parse(stdout) };
+}
+
+/** MESA_SCRATCH keeps the builds for the next run. */
+export async function cleanUp() {
+  if (!MESA_SCRATCH) await rm(folder, { recursive: true, force: true });
+}
