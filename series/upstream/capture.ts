@@ -1,12 +1,14 @@
 /**
- * Compiles .shader_test files with real Mesa and keeps one dump of each, exactly as printed, in a .nir beside it.
+ * Compiles shaders with real Mesa and keeps one or two dumps of each, exactly as printed, in a .nir beside it.
  *
- *   npx tsx series/upstream/capture.ts MESA FILE.shader_test...
+ *   npx tsx series/upstream/capture.ts MESA FILE...
  *
- * Only files whose `# capture:` line names MESA are compiled; docs/upstream.md says how to set up each Mesa.
+ * A .shader_test goes to shader_runner, and a .glsl compute shader to spirv2dxil. Only files whose `capture:` line names MESA are compiled; docs/upstream.md says how to set up each Mesa.
  */
-import { spawnSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { execFileSync, spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 
 const HEADERS: Record<string, string> = { frag: "shader: MESA_SHADER_FRAGMENT", comp: "shader: MESA_SHADER_COMPUTE" };
 
@@ -26,19 +28,32 @@ function dumpsOf(lines: string[], header: string): Dump[] {
   });
 }
 
-/** The last dump before a pass is first named, the first dump that a pass printed, or else the first dump. */
-function choose(lines: string[], dumps: Dump[], when?: string, pass?: string): Dump | undefined {
-  if (when === "before") return dumps.findLast(({ start }) => start < lines.indexOf(pass!));
-  return when === "after" ? dumps.find(({ start }) => lines[start - 1] === pass) : dumps[0];
+/**
+ * `before`: the last dump before a pass is first named. `after`: the first dump that it printed. `around`: that one,
+ * after the one before it. Otherwise the first dump.
+ */
+function choose(lines: string[], dumps: Dump[], when?: string, pass?: string): string | undefined {
+  if (when === "before") return dumps.findLast(({ start }) => start < lines.indexOf(pass!))?.text;
+  const at = when ? dumps.findIndex(({ start }) => lines[start - 1] === pass) : 0;
+  return when === "around" && at > 0 ? `${dumps[at - 1].text}${pass}\n${dumps[at].text}` : dumps[at]?.text;
 }
 
+function commandFor(file: string, folder: string): [command: string, args: string[]] {
+  if (file.endsWith(".shader_test")) return ["shader_runner", [file, "-auto", "-fbo"]];
+  const module = join(folder, "shader.spv");
+  execFileSync("glslang", ["-V", "--target-env", "vulkan1.2", file, "-o", module]);
+  return ["spirv2dxil", ["-s", "compute", module]];
+}
+
+const folder = mkdtempSync(join(tmpdir(), "nirvet-capture-"));
+process.on("exit", () => rmSync(folder, { recursive: true }));
 const [mesa, ...files] = process.argv.slice(2);
 for (const file of files) {
   const test = readFileSync(file, "utf8");
-  const [wanted, when, pass] = /^# capture: (.*)$/m.exec(test)?.[1].split(" ") ?? [];
+  const [wanted, when, pass] = /^(?:#|\/\/) capture: (.*)$/m.exec(test)?.[1].split(" ") ?? [];
   if (wanted !== mesa) continue;
 
-  const { stdout, stderr, error } = spawnSync("shader_runner", [file, "-auto", "-fbo"], {
+  const { stdout, stderr, error } = spawnSync(...commandFor(file, folder), {
     encoding: "utf8",
     maxBuffer: Infinity,
     env: {
@@ -58,7 +73,7 @@ for (const file of files) {
   const lines = `${stdout}\n${stderr}`.split("\n");
   const dump = choose(lines, dumpsOf(lines, HEADERS[file.split(".").at(-2)!]), when, pass);
   if (dump) {
-    writeFileSync(file.replace(/\.shader_test$/, ".nir"), dump.text);
+    writeFileSync(file.replace(/\.\w+$/, ".nir"), dump);
   } else {
     console.error(`${file}: Mesa printed no such dump\n${stderr.slice(-400)}`);
     process.exitCode = 1;

@@ -8,6 +8,27 @@ import { loadModelledSeries } from "../../src/index.js";
 
 export const UPSTREAM = fileURLToPath(new URL("../../series/upstream", import.meta.url));
 
+/** The series file, to be edited and written to a folder that lasts for this test. */
+function copyOfUpstream() {
+  const folder = mkdtempSync(join(tmpdir(), "nirvet-upstream-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const text = readFileSync(join(UPSTREAM, "series.yaml"), "utf8");
+  return { folder, spec: parse(text.replaceAll(" transforms/", ` ${UPSTREAM}/transforms/`)) };
+}
+
+/** The upstream series over one other shader, such as `amd/x.comp`. Only the commit `fixedBy` declares a change. */
+export async function upstreamOn(id: string, dump: string, fixedBy?: string) {
+  const { folder, spec } = copyOfUpstream();
+  const [, name] = id.split("/");
+  writeFileSync(join(folder, `${name}.nir`), dump);
+  for (const target of Object.values(spec.targets)) target.shaders = [`${name}.nir`];
+  for (const commit of spec.commits) {
+    commit.declares = fixedBy && commit.subject.includes(fixedBy) ? { ...commit.declares, fixes: [id] } : "preserves";
+  }
+  writeFileSync(join(folder, "series.yaml"), stringify({ ...spec, corpus: folder }));
+  return loadModelledSeries(folder);
+}
+
 export interface Mutation {
   /** Part of the commit's subject. */
   commit: string;
@@ -26,16 +47,13 @@ export interface Mutation {
  * from the start and the commit replaces it, which gives bisect something to find when the mistake is to change nothing.
  */
 export async function mutate({ commit, witness, file, edits, stages = {} }: Mutation, { asRegression = false } = {}) {
-  const folder = mkdtempSync(join(tmpdir(), "nirvet-mutant-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const { folder, spec } = copyOfUpstream();
   const edit = (text: string) =>
     edits.reduce((result, [from, to]) => {
       expect(result).toContain(from);
       return result.replace(from, to);
     }, text);
 
-  const text = readFileSync(join(UPSTREAM, "series.yaml"), "utf8");
-  const spec = parse(text.replaceAll(" transforms/", ` ${UPSTREAM}/transforms/`));
   const entry = spec.commits.find(({ subject }) => subject.includes(commit));
   for (const target of Object.values(spec.targets)) target.shaders = [`${witness.replace(/^.*?\//, "")}.nir`];
   for (const other of spec.commits) {

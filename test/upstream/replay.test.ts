@@ -83,6 +83,18 @@ test.each([
   expect(statusOf(declared!.after!.verdict)).toBe("preserved");
 });
 
+test("the handle fix is proved against the source, since the NIR before it has no meaning", () => {
+  const result = resultOf("static-indexing", "dxil/handles/branch-then-after.frag");
+  expect(result).toMatchObject({ verdict: "proved", status: "as-declared" });
+  expect(result.reason).toMatch(/^before is not valid NIR: .*; against the source, /);
+  expect(result).not.toHaveProperty("obstacle");
+});
+
+test("promoting coherent accesses is proved", () => {
+  const changed = resultsOf("ACCESS_COHERENT").filter(({ verdict }) => verdict !== "identical");
+  expect(changed.map(({ verdict }) => verdict)).toEqual(["proved", "proved", "proved"]);
+});
+
 test("a dead read of gl_SampleID makes a side effect happen once per sample", async () => {
   const id = "intel/sample-shading/dead-sample-id.frag";
   const [before, after] = await around("uses_sample_shading", id);
