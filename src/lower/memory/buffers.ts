@@ -273,5 +273,9 @@ export function lowerBufferSize(context: Context, call: Call, memory: MemoryKind
   const keys = bufferKeys(context, call, call.vector("index"));
   const isShifted = memory === "ubo" && context.own.hasDefaultBlock;
   if (isShifted) keys[0] = plus(context.e, keys[0], -1);
-  return [state(context, `size of ${memory}`, { hint: "size", keys, family: "driver" })];
+  return [sizeOfBuffer(context, memory, keys)];
+}
+
+export function sizeOfBuffer(context: Context, memory: MemoryKind, keys: Reg[]): Reg {
+  return state(context, `size of ${memory}`, { hint: "size", keys, family: "driver" });
 }

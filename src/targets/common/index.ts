@@ -3,6 +3,8 @@ import { lowered, type Target } from "../../lower/target.js";
 import { modelled, named, wordsOf } from "../../nir/spec/fates.js";
 import { IMAGE_FORMS } from "../../nir/spec/intrinsics/memory.js";
 import { opaqueRows, PURE, READS_LANES, READS_MEMORY, SIGNALS } from "../../nir/spec/intrinsics/op.js";
+import { ARRAY_LENGTHS } from "./array-lengths.js";
+import { CONSTANT_DATA } from "./constant-data.js";
 import { CONVERT_ALU_TYPES } from "./conversions.js";
 import { IDENTICAL_INTRINSICS, IDENTICAL_TEXTURE_OPS, NEVER_IDENTICAL } from "./identical-samples.js";
 import { WORKGROUP_INDEX } from "./workgroup-index.js";
@@ -15,7 +17,7 @@ const ofImages = (operations: string): string =>
 /** Intrinsics of no one vendor. Knowing how those without a model may move lets a step move them and be proved. */
 export const COMMON: Target = {
   name: "common",
-  conventions: [NEVER_IDENTICAL, WORKGROUP_INDEX],
+  conventions: [ARRAY_LENGTHS, CONSTANT_DATA, NEVER_IDENTICAL, WORKGROUP_INDEX],
   textureOps: IDENTICAL_TEXTURE_OPS,
   intrinsics: {
     ...IDENTICAL_INTRINSICS,

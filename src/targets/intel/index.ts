@@ -20,12 +20,14 @@ import {
 } from "../../nir/spec/intrinsics/op.js";
 import { textureRow } from "../../nir/spec/textures.js";
 import { BINDING_TABLE } from "./binding-table.js";
+import { CONSTANT_ADDRESS } from "./constant-address.js";
 import { FIXED_POINT_OFFSETS, INTERPOLATION_BY_DELTAS, lowerDeltas } from "./interpolation.js";
 import { MCS, mcsOf } from "./mcs.js";
 import { CLAMPED_VERTICES, FIXED_PATCH_SIZE } from "./patches.js";
 import { INTEGER_PIXEL_CENTRES, SHADED_PER_SAMPLE, SINGLE_SAMPLED } from "./pixels.js";
 import { lowerPushData, PUSH_LAYOUT, PUSHED_UBOS } from "./push-data.js";
-import { HEADER_OFFSETS, lowerResourceInfo, NARROW_FETCHES, SAMPLER_MESSAGES, SIZES_BY_SAMPLER } from "./sampler.js";
+import { HEADER_OFFSETS, lowerResourceInfo, NARROW_FETCHES, SAMPLER_MESSAGES } from "./sampler.js";
+import { SIZES_BY_SAMPLER } from "./size-queries.js";
 import { PACKED_TEXELS } from "./storage-images.js";
 import { SIMD_WIDTH } from "./subgroups.js";
 import { URB_LOWERING } from "./urb-lowering.js";
@@ -59,6 +61,7 @@ export const INTEL: Target = {
     PACKED_TEXELS,
     INTERPOLATION_BY_DELTAS,
     BINDING_TABLE,
+    CONSTANT_ADDRESS,
     PUSHED_UBOS,
     PUSH_LAYOUT,
     SIMD_WIDTH,
@@ -99,6 +102,7 @@ export const INTEL: Target = {
     load_ssbo_intel: row("index offset ->", { action: "load", memory: "ssbo" }, READS_MEMORY, `${ALIGNED} base`),
     store_ssbo_intel: row("value index offset", { action: "store", memory: "ssbo" }, WORST_CASE, `${ALIGNED} base`),
 
+    load_reloc_const_intel: byConvention("->", PURE, "param_idx base"),
     load_urb_input_handle_intel: byConvention("->", PURE, ""),
     load_urb_input_handle_indexed_intel: byConvention("vertex ->", PURE, ""),
     load_urb_output_handle_intel: byConvention("->", PURE, ""),
@@ -110,7 +114,7 @@ export const INTEL: Target = {
 
     ...opaqueRows(
       PURE,
-      `load_inline_data_intel load_reloc_const_intel resource_intel load_indirect_address_intel
+      `load_inline_data_intel resource_intel load_indirect_address_intel
        load_max_polygon_intel load_pixel_coord_intel load_local_invocation_index_intel
        load_fs_start_intel load_fs_z_c_intel load_fs_z_c0_intel load_fs_config_intel load_tess_config_intel
        load_per_primitive_remap_intel load_topology_id_intel`,

@@ -9,7 +9,7 @@ import { levelsOf, surfaceState } from "../../lower/textures/surfaces.js";
 import { textureResults, wordSource } from "../../lower/textures/texture.js";
 import type { TexInstr } from "../../nir/decode/form.js";
 import { below, range, shift } from "../../nir/spec/alu/idioms.js";
-import { hasAny, listingOf } from "../common/listing.js";
+import { listingOf } from "../common/listing.js";
 import { isIntel } from "./marks.js";
 
 interface Message {
@@ -81,24 +81,6 @@ export const lowerResourceInfo: LowerTexture = (context, lookup, layout) => {
   const keys = [surface.handle, wordSource(context, lookup, "lod")];
   const unused = (component: number): Reg => surfaceState(context, "spare size of surface", keys, { component });
   return [...range(3).map((i) => size[i] ?? unused(i)), levelsOf(context, surface)];
-};
-
-/** The sampler is asked for the sizes of images and buffers too, by their entries in the binding table. */
-export const SIZES_BY_SAMPLER: Convention<true> = {
-  name: "sizes by sampler",
-
-  recognise(before, after) {
-    const queries = ["image_size", "bindless_image_size", "get_ssbo_size"];
-    return after.operations.has("resinfo_intel") && hasAny(before, ...queries) && !hasAny(after, ...queries)
-      ? { after: true }
-      : undefined;
-  },
-
-  texture(_context, _facts, tex, values, next) {
-    if (tex.source.op === "resinfo_intel" && (tex.texture.by !== "unit" || tex.texture.offset !== undefined))
-      throw new Unsupported("the size of an image or a buffer that is asked of the sampler");
-    return next(tex, values);
-  },
 };
 
 function hasNarrowFetches(survey: Survey): boolean {
