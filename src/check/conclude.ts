@@ -36,7 +36,7 @@ export function conclude(tester: Tester, pair: Pair, note = ""): Outcome {
   if (tester.hazard) return unknown("new-hazard", tester.hazard);
   if (tester.dropped)
     return unknown("interface-changed", `after no longer has ${tester.dropped}; the other outputs agree`);
-  if (tester.racyDisagreements && !tester.orderly)
+  if (tester.racyDisagreements > tester.orderly)
     return unknown("nothing-defined", "invocations race on memory, and the results depend on their order");
   if (tester.informative === 0) {
     return tester.beforeUnfinished * 2 > tester.runs

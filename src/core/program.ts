@@ -52,6 +52,8 @@ export interface Dispatch {
   crossLane: "none" | "quad" | "subgroup";
   /** Whether invocations share memory or wait for each other, so that a whole workgroup or patch must run. */
   cooperates: boolean;
+  /** Whether the lanes are in lock step only because they are one subgroup, and nothing in the code shows it. */
+  mayRunApart?: boolean;
   /** Invocations per workgroup, patch or input primitive. */
   groupSize: number;
   subgroupSizes: number[];

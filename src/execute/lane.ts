@@ -122,6 +122,8 @@ export class Findings {
   fragile = false;
   /** Lanes in lock step touched one cell, so the result depends on how the code is laid out. */
   racy = false;
+  /** Those cells, as `Memory` names them. */
+  readonly races = new Set<string>();
   /** It broke a precondition, such as an array's bounds, whether or not that mattered. */
   strayed = false;
   /** What it did that hardware need not survive, whatever the values came to. Each completes "the shader ...". */

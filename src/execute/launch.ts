@@ -18,6 +18,7 @@ export const CHOICES = {
   coverage: (pixel: number): string => `coverage of pixel ${pixel}`,
   invocation: "first invocation",
   invocations: "invocations run",
+  apart: "lanes run apart",
 };
 
 const VERTEX_STAGES = new Set(["vertex", "tess_eval", "geometry"]);
@@ -33,6 +34,7 @@ export function commonDispatch(programs: Program[]): Dispatch {
   return {
     crossLane: (["subgroup", "quad"] as const).find((scope) => all.some((each) => each.crossLane === scope)) ?? "none",
     cooperates: all.some((each) => each.cooperates),
+    ...(all.every((each) => each.mayRunApart) && { mayRunApart: true }),
     groupSize: Math.min(...all.map((each) => each.groupSize)),
     subgroupSizes: sizes.length ? sizes : all[all.length - 1].subgroupSizes,
     perSample: all.some((each) => each.perSample),
@@ -91,7 +93,9 @@ function fragments(world: World, common: Dispatch, perSample: boolean, subgroupS
 
 /** A whole workgroup if its invocations cooperate, and otherwise a part of it. */
 function workgroup(world: World, common: Dispatch, subgroupSize: number): Invocation[][] {
-  const lockStep = common.crossLane === "none" ? 1 : common.crossLane === "quad" ? 4 : subgroupSize;
+  // Among many lanes in lock step, some nearly always race or stray out of bounds.
+  const runsApart = common.mayRunApart && world.choose(CHOICES.apart, (random) => random.below(2)) !== 0;
+  const lockStep = common.crossLane === "none" || runsApart ? 1 : common.crossLane === "quad" ? 4 : subgroupSize;
   const total = Math.ceil(common.groupSize / lockStep);
   const groups = (start: number, count: number): Invocation[][] =>
     range(Math.min(count, total - start)).map((group) => {

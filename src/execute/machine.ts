@@ -24,6 +24,7 @@ export interface RunOptions {
   supply?: Supply;
   keepsJournal?: boolean;
   opaqueFill?: number;
+  contested?: ReadonlySet<string>;
 }
 
 /** Wraps the step that each lane takes for a statement, so as to watch it. */
@@ -89,12 +90,13 @@ export class Machine {
     this.unwritten = [...read].filter((reg) => !written.has(reg) && !program.constants.has(reg));
   }
 
-  run(world: World, { fuel, role, relocate, supply, keepsJournal, opaqueFill }: RunOptions): Execution {
+  run(world: World, { fuel, role, relocate, supply, keepsJournal, opaqueFill, contested }: RunOptions): Execution {
     const { running } = this;
     this.noise = new Random(world.seed + (role === "before" ? 0 : 0x5bd1e995));
     running.findings = new Findings();
     running.grantsAssumptions = role === "before";
     running.memory = new Memory(world, running, relocate, supply);
+    running.memory.contested = contested;
     running.launch = launch(world, this.program, this.common);
     running.seed = world.seed;
     running.reached = new Array<boolean>(this.program.blocks.length).fill(false);

@@ -20,6 +20,8 @@ export type Supply = (location: Location) => Value | undefined;
 
 const ALL_BYTES = 0xf;
 
+const nameOf = ({ space, keys, address }: Location): string => `${space.name} ${keys} ${address}`;
+
 /** The memory of one run, over the world's. */
 export class Memory {
   readonly shared: Contents = new Map();
@@ -29,6 +31,8 @@ export class Memory {
   phase = 0;
   /** For a tracer. */
   onTouch: ((stored: Stored) => void) | undefined = undefined;
+  /** The cells that lanes raced on in an earlier run. They hold nothing defined. */
+  contested: ReadonlySet<string> | undefined = undefined;
   /** Whether an input may come from elsewhere than its own cell of the world. */
   readonly isRedirected: boolean;
 
@@ -43,8 +47,9 @@ export class Memory {
 
   load(lane: Lane, space: Space, keys: number[], address: number, width: number, hint: Hint, access: Access): Value {
     if (space.scalars) {
-      const { written, bits, doubt, origin } = this.touch(lane, space, keys, address, access, undefined);
-      return written
+      const stored = this.touch(lane, space, keys, address, access, undefined);
+      const { written, bits, doubt, origin } = stored;
+      return written && !this.isContested(stored)
         ? { bits, doubt, origin }
         : { bits: this.around.garbage(width), doubt: UNDEFINED, origin: undefined };
     }
@@ -78,7 +83,7 @@ export class Memory {
     );
     if (isWhole) {
       stored.bits = value.bits;
-      stored.doubt = value.doubt;
+      stored.doubt = this.isContested(stored) ? UNDEFINED : value.doubt;
       stored.origin = value.origin;
       stored.written = stored.defined = ALL_BYTES;
       return;
@@ -88,9 +93,14 @@ export class Memory {
     if (isUndefined(stored.doubt)) [stored.defined, stored.doubt] = [0, FIRM];
     stored.doubt = doubtOfBits(stored.doubt, stored.bits, 32) + (doubtOfBits(value.doubt, value.bits, width) || FIRM);
     stored.bits = (((stored.bits as number) & ~mask) | ((value.bits as number) << (8 * offset))) >>> 0;
-    stored.defined = isUndefined(value.doubt) ? stored.defined & ~bytes : stored.defined | bytes;
+    stored.defined =
+      isUndefined(value.doubt) || this.isContested(stored) ? stored.defined & ~bytes : stored.defined | bytes;
     stored.written |= bytes;
     stored.origin = undefined;
+  }
+
+  private isContested(stored: Stored): boolean {
+    return this.contested !== undefined && this.contested.has(nameOf(stored));
   }
 
   private touchMoved(lane: Lane, space: Space, keys: number[], address: number, access: Access, value?: Value): Stored {
@@ -123,7 +133,7 @@ export class Memory {
     const stored = this.touch(lane, space, keys, address, access, undefined);
     this.fill(lane, stored, hint);
     const { bits, doubt, origin, defined } = stored;
-    return { bits, doubt: (defined & bytes) === bytes ? doubt : UNDEFINED, origin };
+    return { bits, doubt: (defined & bytes) === bytes && !this.isContested(stored) ? doubt : UNDEFINED, origin };
   }
 
   /** Gives a word that nothing has written its first value. */
@@ -212,7 +222,10 @@ export class Memory {
     } else {
       const harmless =
         access === stored.access && access !== "atomic" && (access !== "write" || value?.bits === stored.bits);
-      if (!harmless) this.around.findings.racy = true;
+      if (!harmless) {
+        this.around.findings.racy = true;
+        this.around.findings.races.add(nameOf(stored));
+      }
       stored.toucher = undefined;
     }
     return stored;

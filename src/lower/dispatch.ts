@@ -1,4 +1,5 @@
-import type { Dispatch } from "../core/program.js";
+import type { Dispatch, Stmt } from "../core/program.js";
+import { forEachStmt } from "../core/statements.js";
 import type { Context } from "./context.js";
 import { hasWorkgroups } from "./memory/buffers.js";
 import { workgroupSize } from "./system-values.js";
@@ -27,6 +28,16 @@ function groupSizeOf(setting: Setting): number {
 /** Drivers drop the barriers of a workgroup that is a single subgroup, and rely on its running in lock step. */
 export function isOneSubgroup({ own: { shader } }: Setting, groupSize: number): boolean {
   return hasWorkgroups(shader.stage) && !!shader.header.workgroupSize && shader.header.subgroupSizes.least >= groupSize;
+}
+
+/** Whether a statement lets one lane see another, or orders their accesses. */
+export function lanesInteract(body: Stmt[]): boolean {
+  let found = false;
+  forEachStmt(body, (stmt) => {
+    const isShared = "place" in stmt && stmt.place.space.kind === "scratch" && !stmt.place.space.perLane;
+    found ||= isShared || ["shuffle", "ballot", "scan", "barrier", "opaque"].includes(stmt.kind);
+  });
+  return found;
 }
 
 /** As far as the header tells. Lowering adds what the instructions need. */

@@ -5,7 +5,7 @@ import { forEachStmt } from "../core/statements.js";
 import type { DecodedFunction } from "../nir/decode/form.js";
 import type { Binding } from "./binding.js";
 import type { Context, Exposure } from "./context.js";
-import { dispatchOf } from "./dispatch.js";
+import { dispatchOf, isOneSubgroup, lanesInteract } from "./dispatch.js";
 import { vertexCountPlace } from "./effects.js";
 import { footprintOf } from "./footprint.js";
 import { declare } from "./frame.js";
@@ -139,6 +139,7 @@ function lowerOnce(job: Job, exposure: Exposure): Lowering {
   const { fixed, least } = shader.header.subgroupSizes;
   if (dispatch.crossLane === "subgroup" && (fixed || least) > 64)
     throw new Unsupported("subgroups of more than 64 lanes");
+  if (isOneSubgroup(context, dispatch.groupSize) && !lanesInteract(whole)) dispatch.mayRunApart = true;
   const code: Code = {
     stage: shader.stage,
     body: prune(whole, e.widths.length, exposure.memory),

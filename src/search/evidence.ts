@@ -11,6 +11,8 @@ export class Evidence {
   /** Runs that disagreed while lanes raced, and informative runs without a race. */
   racyDisagreements = 0;
   orderly = 0;
+  /** The informative runs that broke no precondition. The others may leave the changed result undefined. */
+  inBounds = 0;
   dropped?: string;
   /** Something that only *after* does, which makes its behaviour undefined without any value being seen to differ. */
   hazard?: string;

@@ -218,19 +218,31 @@ export class Examiner extends Evidence {
     this.dropped ??= comparison.dropped;
     this.hazard ??= comparison.weakened;
     if (comparison.differences.length) {
-      if (before.findings.racy) this.racyDisagreements++;
-      else this.noteDifferences(world, comparison.differences, calls.consulted, this.fuelAfter(before) + after.cost);
+      const differences = before.findings.racy ? this.beyondRaces(world, before, after) : comparison.differences;
+      if (differences.length === 0) this.racyDisagreements++;
+      else this.noteDifferences(world, differences, calls.consulted, this.fuelAfter(before) + after.cost);
       return trial;
     }
     if (comparison.compared === 0 && comparison.skipped > 0) return trial;
     this.informative++;
     if (!before.findings.racy) this.orderly++;
+    if (!before.findings.strayed) this.inBounds++;
     if (isPlain) this.plain++;
     if (isPlain && comparison.excused === "gross") this.plainGross++;
     this.inexact ||= comparison.excused !== undefined || calls.isInexact;
     // Any difference would have been excused, so the blocks of this run have not been tested.
     if (before.findings.fragile && comparison.excused === "gross") return trial;
     return { ...trial, executions: [before, after] };
+  }
+
+  /** The differences that remain when the cells that lanes race on are undefined. */
+  private beyondRaces(world: World, { findings, cost }: Execution, after: Execution): Sighting[] {
+    if (this.stages.length > 1) return [];
+    const options = { fuel: cost, role: "before", contested: findings.races } as const;
+    const before = this.machines[0].run(world, { ...options, relocate: this.learned?.recorder() });
+    this.cost += before.cost;
+    if (!before.finished || before.findings.undefinedBehaviour) return [];
+    return new Comparison(this.setting, world, before, after).differences;
   }
 
   private readsInDoubt({ cells }: World): boolean {

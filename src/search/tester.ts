@@ -123,7 +123,8 @@ export class Tester extends Examiner {
     if (this.dropped && (this.learned || this.informative >= 3 * MIN_RUNS)) return true;
     if (this.runs < MIN_RUNS && this.cost < 6 * STUBBORN_COST) return false;
     if (this.informative < MIN_RUNS) return this.runs >= STUBBORN_RUNS || this.cost >= STUBBORN_COST;
-    if (this.unreached[0].size + this.unreached[1].size === 0) return this.runs >= RUNS || this.cost >= this.usualCost;
+    const [runs, cost] = this.inBounds < MIN_RUNS ? [STUBBORN_RUNS, STAGED_COST] : [RUNS, this.usualCost];
+    if (this.unreached[0].size + this.unreached[1].size === 0) return this.runs >= runs || this.cost >= cost;
     const reaching = Math.max(REACHING_COST.least, REACHING_COST.perStatement * this.machines[0].size);
     return this.runs >= STUBBORN_RUNS || this.cost >= Math.min(reaching, STUBBORN_COST);
   }

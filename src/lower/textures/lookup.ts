@@ -80,6 +80,10 @@ function handleFor(context: Context, binding: TexBinding, values: Values): Reg {
 
 export function lookupOf(context: Context, tex: TexInstr, values: Values): Lookup {
   const sources = new Map([...tex.sources].map(([role, value]) => [role, values.vector(value)]));
+  const [lod] = sources.get("lod") ?? [];
+  // The lowering of an input attachment gives every fetch a level.
+  if (lod !== undefined && (tex.op.action === "fetch sample" || tex.op.isMultisampled) && context.e.known(lod) !== 0)
+    throw new Unsupported("a level of a multisampled texture");
   const handle = handleFor(context, tex.texture, values);
   const declared = declaredShape(context, tex, values);
   const shape = declared ?? guessedShape(context, tex, sources);

@@ -25,7 +25,7 @@ export const TEXTURE_OPS: Readonly<Record<string, TextureOp>> = {
   tg4: textureRow("gather", `${LOOKUP} lod bias`),
   lod: textureRow("level", "coord projector", true),
   txf: textureRow("fetch", "coord offset lod"),
-  txf_ms: textureRow("fetch sample", "coord offset ms_index"),
+  txf_ms: textureRow("fetch sample", "coord offset lod ms_index"),
   txs: textureRow("size", "lod"),
   query_levels: textureRow("levels", "lod"),
   texture_samples: textureRow("samples", ""),

@@ -38,8 +38,8 @@ export const LAYOUTS: Record<string, Field[]> = {
   ],
 }; // prettier-ignore
 
-/** A view that starts part of the way into its image shows a query that forgets to allow for that. */
-const FIRST_LAYER = 3;
+/** A view that starts part of the way into its image, beyond one cube, shows a query that forgets to allow for that. */
+const FIRST_LAYER = 7;
 const FIRST_LEVEL = 1;
 const TYPES = { "3D": 10, layered: 13, flat: 9 };
 /** In word 1, which is 0 only in a null descriptor. */

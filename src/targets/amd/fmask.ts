@@ -41,8 +41,12 @@ const fetchFragment: LowerTexture = (context, lookup, layout) => {
 };
 
 export const FMASK_TEXTURE_OPS: NonNullable<Target["textureOps"]> = {
-  fragment_mask_fetch_amd: { ...textureRow("target", "coord offset"), isMultisampled: true, lower: fetchMask },
-  fragment_fetch_amd: { ...textureRow("target", "coord offset ms_index"), isMultisampled: true, lower: fetchFragment },
+  fragment_mask_fetch_amd: { ...textureRow("target", "coord offset lod"), isMultisampled: true, lower: fetchMask },
+  fragment_fetch_amd: {
+    ...textureRow("target", "coord offset lod ms_index"),
+    isMultisampled: true,
+    lower: fetchFragment,
+  },
 };
 
 function surfaceOf(context: Context, call: Call): Surface {

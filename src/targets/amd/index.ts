@@ -9,6 +9,7 @@ import { restoreDirection } from "./cube.js";
 import { DESCRIPTOR_INTRINSICS, DESCRIPTOR_TEXTURE_OPS } from "./descriptors.js";
 import { FMASK, FMASK_INTRINSICS, FMASK_TEXTURE_OPS } from "./fmask.js";
 import { LANE_INTRINSICS } from "./lanes.js";
+import { prepareLocalIds } from "./local-ids.js";
 import { MEMORY_INTRINSICS } from "./memory.js";
 import { preparePatches } from "./patches.js";
 import { PLACER } from "./placer.js";
@@ -38,6 +39,7 @@ export const AMD: Target = {
   prepareTests(context, footprint) {
     prepareWaves(context, footprint);
     preparePatches(context, footprint);
+    prepareLocalIds(context, footprint);
   },
   restoreCoordinates: restoreDirection,
   accessFlags: {

@@ -40,7 +40,7 @@ const fetchMcs: LowerTexture = (context, lookup, layout) => {
   return [...mcsOf(context, pixel), context.e.word(0), context.e.word(0)];
 };
 
-const MCS_FETCH = { ...textureRow("target", "coord offset"), isMultisampled: true, lower: fetchMcs };
+const MCS_FETCH = { ...textureRow("target", "coord offset lod"), isMultisampled: true, lower: fetchMcs };
 
 /** One load serves the whole subgroup, so its lanes must agree on where it is. */
 function blockLoad(signature: string, memory: MemoryKind, opacity: Opacity): IntrinsicOp {

@@ -28,6 +28,11 @@ function write(context: Context, slot: Slot, part: string, values: Reg[], type: 
   );
 }
 
+/** A target's descriptor has its format, its blend equation and where its pixels go. */
+function blendsAs(context: Context, { index }: Slot, descriptor: number): void {
+  observe(context, `blend descriptor of colour target ${index}`, context.e.word(descriptor));
+}
+
 /** Hands over the values, and gives the name of the unit that takes them. */
 function sendValues(context: Context, call: Call): string {
   if (call.name === "atest_pan") {
@@ -43,8 +48,8 @@ function sendValues(context: Context, call: Call): string {
   }
   const { io, type } = call.indices;
   const descriptor = listingOf(context.own).resultOf(call.source("descriptor"), "load_blend_descriptor_pan");
-  if (io?.slot.role !== "colour target" || Number(descriptor?.indices.base) !== io.slot.index)
-    throw new Unsupported("a blend with a descriptor that is not its target's own");
+  if (io?.slot.role !== "colour target" || !descriptor) throw new Unsupported("a blend with a computed descriptor");
+  blendsAs(context, io.slot, Number(descriptor.indices.base));
   const { src_type: first, dest_type: second = first } = call.instr.source.indices;
   if (first !== second) throw new Unsupported("a blend of two colours of different types");
   write(context, io.slot, "", call.vector("colour"), type);
@@ -84,6 +89,8 @@ function asApiStore(context: Context, { testsAlpha }: FragmentOutputs, call: Cal
   const { io, type } = call.indices;
   const isTested = io?.slot.role === "depth" || io?.slot.role === "stencil";
   if (isTested && own.shader.header.opaque.has("early_fragment_tests")) return "dropped";
+  if (io?.slot.role === "colour target" && e.known(call.scalar("offset")) === 0)
+    blendsAs(context, io.slot, io.slot.index);
   if (!testsAlpha || io?.slot.role !== "colour target" || io.slot.index !== 0 || io.part || type !== "float") return;
   const alpha = call.written().find((i) => call.number("component") + i === 3);
   if (alpha !== undefined && e.known(call.scalar("offset")) === 0)
