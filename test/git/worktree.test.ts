@@ -29,7 +29,9 @@ test("changes that are left out get a notice, and a flag that can check nothing 
   repo.commit("one");
   repo.commit("two");
   const complaint = async (...args) => (await nirvet(["replay", ...repo.flags, ...args])).stderr;
-  expect(await complaint("--worktree")).toContain("no uncommitted changes to check");
+  const inside = ["--cache", `${repo.folder}/cache`];
+  await repo.run("replay", "HEAD^!", ...inside);
+  expect(await complaint("--worktree", ...inside)).toContain("no uncommitted changes to check");
   repo.write({ "passes/a": prints(times3) });
   const notices = captureNotices();
   await complaint("HEAD^!");

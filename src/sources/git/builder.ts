@@ -51,7 +51,7 @@ export class Builder {
   private readonly capturer: Capturer;
   private readonly results: Results;
   private readonly coverage: Coverage;
-  private toolsChecked?: Promise<void>;
+  private toolsChecked?: Promise<unknown>;
   private gcov?: Promise<Gcov | undefined>;
 
   constructor(
@@ -79,7 +79,7 @@ export class Builder {
       report({ phase: "done" });
       return cached;
     }
-    await (this.toolsChecked ??= requireTools(settings, recipe.preset));
+    await (this.toolsChecked ??= requireTools(settings, recipe.preset).then(recipe.runner.prepare));
 
     const onBusy = (): void => report({ phase: "waiting" });
     return workspace.use(onBusy, async (lock) => {

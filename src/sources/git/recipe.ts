@@ -58,13 +58,14 @@ export async function recipeFor(settings: GitSettings): Promise<Recipe> {
     ? runnerOf(preset!.runner, settings, new Cache(settings.cache))
     : ownRunner(settings.capture, settings, preset));
   const ambient = Object.entries(process.env).filter(([name]) => MESA_VARIABLE.test(name) || DEBUG_VARIABLE.test(name));
-  const scripts = [settings.build ?? "", ...runner.identity].flatMap(scriptsIn);
+  const scripts = [scriptsIn(build.isMeson ? "" : build.key), runner.identity.flatMap(scriptsIn)];
+  const driver = preset && [preset.env, preset.shim];
   return {
     preset,
     build,
     runner,
     captureEnvironment: (prefix) => ({ ...ALWAYS, ...(preset && presetEnvironment(preset, prefix)) }),
-    digest: digest([build.key, runner.identity, preset?.env, preset?.shim, ambient.sort(), scripts]),
+    digest: digest([build.key, runner.identity.join("\n"), driver, ambient.sort(), ...scripts]),
   };
 }
 

@@ -17,6 +17,8 @@ export interface Runner {
   corpus: CorpusFile[];
   /** Commands whose text and programs decide what a capture prints. */
   identity: string[];
+  /** Makes what it needs, before the first build. */
+  prepare?(): Promise<unknown>;
   /** For `sh`, with the file's path in NIRVET_FILE. It throws an InputError if the file cannot be used. */
   script(file: CorpusFile): Promise<string>;
   /** Variables with which to try again a file that piglit skipped. */
@@ -80,8 +82,10 @@ async function pipelineCorpus({ corpus }: GitSettings, runner: RunnerName): Prom
 async function vulkanRunner(settings: GitSettings, tools: VulkanTools): Promise<Runner> {
   // One thread, or the dumps of two pipelines would interleave.
   const fossilize = `fossilize-replay --num-threads 1 ${FILE}`;
+  const corpus = await pipelineCorpus(settings, "vulkan");
   return {
-    corpus: await pipelineCorpus(settings, "vulkan"),
+    corpus,
+    prepare: async () => corpus.every(isArchive) || tools.runner(),
     identity: [fossilize, "glslangValidator", digest(await tools.runnerSource())],
     async script(file) {
       if (isArchive(file)) return fossilize;

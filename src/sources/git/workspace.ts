@@ -87,6 +87,8 @@ export class Workspace {
       await writeFile(own("objects/info/alternates"), `${path.join(commonFolder, "objects")}\n`);
       await this.cache.write(label, { repo: folder, build: this.builtBy.name } satisfies WorkLabel);
     }
+    // CI often keeps the cache inside the checkout, where it is no uncommitted change.
+    await writeFile(path.join(this.cache.folder, ".gitignore"), "*\n");
     for (const name of ["index.lock", "HEAD.lock", "ORIG_HEAD.lock", "shallow"]) await rm(own(name), { force: true });
     // HEAD starts unborn: its last commit may have been rebased away and pruned since.
     await writeFile(own("HEAD"), "ref: refs/heads/nirvet\n");
