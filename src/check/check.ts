@@ -87,21 +87,13 @@ async function compareDirectly(inquiry: Inquiry): Promise<Outcome> {
 
 /** Says whether the solver proves the pair. If not, the tester has tried its inputs and learned what is unreachable. */
 async function consultSolver({ pair, analysis, isProvable }: Inquiry, tester: Tester): Promise<boolean> {
-  const { reach, solve } = await import("../prove/solver/index.js");
+  const { solve } = await import("../prove/solver/index.js");
   // Once results have differed, however legally, there is no proof to be had, and any model would only repeat that.
   const solution = tester.inexact ? undefined : await solve(pair, analysis);
   if (solution?.kind === "proved" && isProvable && !tester.hang && !tester.hazard) return true;
   if (solution?.kind === "candidates") for (const pins of solution.pins) tester.tryPins(pins);
 
-  for (const [i, side] of (["before", "after"] as const).entries()) {
-    for (const block of tester.unreached[i]) {
-      if (!tester.agrees) return false;
-      const way = await reach(pair, analysis, side, block);
-      if (way === "unreachable") tester.unreached[i].delete(block);
-      else if (way) tester.tryPins(way);
-      // One block that stays out of reach settles the verdict.
-      if (tester.unreached[i].has(block)) return false;
-    }
-  }
+  const { reachChanges } = await import("./reach.js");
+  await reachChanges(pair, analysis, tester);
   return false;
 }

@@ -30,6 +30,15 @@ function unreachedBlock(tester: Tester, pair: Pair): string | undefined {
   return undefined;
 }
 
+function hiddenResult({ coverage: { watches } }: Tester): string | undefined {
+  for (const [side, { missing }] of watches.entries()) {
+    if (missing.length === 0) continue;
+    const { line } = missing[missing.length - 1].stmt;
+    return `an instruction of ${side ? "after" : "before"}${line === undefined ? "" : ` (line ${line})`}`;
+  }
+  return undefined;
+}
+
 /** What a tester that found no difference is entitled to say. `note` tells how the resources were matched. */
 export function conclude(tester: Tester, pair: Pair, note = ""): Outcome {
   if (tester.unmodelled) return unknown("unsupported", `unsupported: ${tester.unmodelled}`);
@@ -46,9 +55,12 @@ export function conclude(tester: Tester, pair: Pair, note = ""): Outcome {
   if (tester.plainGross * 2 > tester.plain) {
     return unknown("float-latitude", "most results are far apart, but the float rules leave before's results open");
   }
+  const forced = tester.tryForcing() ? ", and on others with a condition forced on both sides" : "";
   const block = unreachedBlock(tester, pair);
   if (block) return unknown("not-reached", `no input reached ${block}, which changed`);
-  const inputs = `${tester.informative} input${tester.informative === 1 ? "" : "s"}`;
+  const hidden = hiddenResult(tester);
+  if (hidden) return unknown("not-reached", `no input made the result of ${hidden} observable, and it changed`);
+  const inputs = `${tester.informative} input${tester.informative === 1 ? "" : "s"}${forced}`;
   const assumed = note ? { assumption: note.replace(/^, /, "") } : {};
   return tester.inexact
     ? { verdict: "inexact", reason: `differs only as the float rules allow, on ${inputs}${note}`, ...assumed }

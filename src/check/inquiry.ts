@@ -8,6 +8,7 @@ import { stateChange } from "../link/state.js";
 import { lostUniformity } from "../link/uniformity.js";
 import type { OutputPlan } from "../lower/interface/output-plan.js";
 import { conclude, unknown } from "./conclude.js";
+import { adviceOf } from "./dismiss.js";
 import { interfaceChanges, type InterfaceChanges } from "../link/doubts.js";
 import type { CheckOptions, Outcome } from "./outcome.js";
 import { analyse, isPlainlyRefined, type Analysis } from "../prove/analyse.js";
@@ -97,7 +98,9 @@ export class Inquiry {
 
   test(learned?: LearnedBinding): Tester {
     const explore = (): Tester =>
-      new Tester([this.pair], this.changes, this.changedBlocks(), this.options.seed ?? 0, learned).explore();
+      new Tester([this.pair], this.changes, this.changedBlocks(), this.options.seed ?? 0, learned).explore(
+        adviceOf(this.pair, this.analysis),
+      );
     return learned ? explore() : (this.tested ??= explore());
   }
 

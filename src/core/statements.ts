@@ -14,6 +14,16 @@ export function forEachStmt(body: Stmt[], visit: (stmt: Stmt, parent?: Stmt) => 
   }
 }
 
+/** A copy of `body` with each statement replaced by what `rewrite` gives for it, the inner ones first. */
+export function rewritten(body: Stmt[], rewrite: (stmt: Stmt, original: Stmt) => Stmt[]): Stmt[] {
+  return body.flatMap((stmt) => {
+    const [first, second] = childLists(stmt).map((list) => rewritten(list, rewrite));
+    if (stmt.kind === "if") return rewrite({ ...stmt, then: first, else: second }, stmt);
+    if (stmt.kind === "loop") return rewrite({ ...stmt, body: first, continuing: second }, stmt);
+    return rewrite(stmt.kind === "scope" ? { ...stmt, body: first } : stmt, stmt);
+  });
+}
+
 export function writesOf(stmt: Stmt): Reg[] {
   if ("dst" in stmt) return [stmt.dst];
   return "dsts" in stmt ? stmt.dsts : [];
@@ -97,3 +107,9 @@ export function keyOfBarrier({ executionScope, memoryScope, semantics, modes }: 
 
 export const signatureOfCall = ({ space: { id, name } }: OpaqueCall): string =>
   id.kind === "opaque" ? id.signature : name;
+
+/** One value that a statement hands on. `part` picks a destination of a copy, or an arm of a select. */
+export interface Yield {
+  stmt: Stmt;
+  part?: number;
+}

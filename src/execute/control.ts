@@ -1,5 +1,6 @@
-import type { Control, Reg } from "../core/program.js";
+import type { Control, CrossLane, Reg, Stmt } from "../core/program.js";
 import type { Findings, Lane } from "./lane.js";
+import type { Branch } from "./nesting.js";
 import type { LaneStep } from "./running.js";
 
 /**
@@ -9,7 +10,11 @@ import type { LaneStep } from "./running.js";
 export class Item {
   /** For `straight`: each lane does all of these before the next lane starts. */
   readonly steps: LaneStep[] = [];
-  /** And the blocks that they enter, each at the price of a step. */
+  /** The statement of each step, or the one of the item. */
+  readonly stmts: Stmt[] = [];
+  /** The steps as a `Follower` takes them. */
+  followed: LaneStep[] | undefined = undefined;
+  /** The blocks that they enter, each at the price of a step. */
   readonly marks: number[] = [];
   /** For `together`. */
   step: ((active: Lane[]) => void) | undefined = undefined;
@@ -35,6 +40,13 @@ interface Frame {
   waiting: Lane[];
   /** Those of a loop that wait to go round again. */
   continuing: Lane[];
+}
+
+/** Watches what a run does with its values. */
+export interface Follower {
+  following(stmt: Stmt, step: LaneStep): LaneStep;
+  acrossLanes(stmt: CrossLane, active: Lane[]): void;
+  branch(stmt: Branch, active: Lane[]): void;
 }
 
 /** What the groups of one run share. */
@@ -66,19 +78,20 @@ export class Group {
   constructor(private active: Lane[]) {}
 
   /** Runs to the next barrier, and says whether it stopped at one. */
-  advance(code: Item[], progress: Progress): boolean {
+  advance(code: Item[], progress: Progress, follower?: Follower): boolean {
     const { frames } = this;
     let { at, active } = this;
     while (at < code.length && progress.fuel >= 0) {
       const item = code[at++];
       switch (item.kind) {
         case "straight":
-          runSteps(item.steps, active);
+          runSteps(follower ? followedSteps(item, follower) : item.steps, active);
           for (let i = 0; i < item.marks.length; i++) progress.reached[item.marks[i]] = true;
           progress.fuel -= active.length * (item.steps.length + item.marks.length);
           break;
         case "together":
           item.step!(active);
+          follower?.acrossLanes(item.stmts[0] as CrossLane, active);
           progress.fuel -= active.length;
           break;
         case "barrier":
@@ -90,6 +103,7 @@ export class Group {
           this.active = active;
           return true;
         case "if":
+          follower?.branch(item.stmts[0] as Branch, active);
           active = this.branch(item, active, progress.findings);
           break;
         case "loop":
@@ -163,6 +177,10 @@ export class Group {
 
 function lanesWhere(lanes: Lane[], condition: Reg, holds: boolean): Lane[] {
   return lanes.filter((lane) => Boolean(lane.bits[condition]) === holds);
+}
+
+function followedSteps(item: Item, follower: Follower): LaneStep[] {
+  return (item.followed ??= item.steps.map((step, i) => follower.following(item.stmts[i], step)));
 }
 
 function runSteps(steps: LaneStep[], lanes: Lane[]): void {

@@ -68,6 +68,8 @@ export type Contents = Map<string, Map<number | string, Stored>>;
 /** Most lanes of a large workgroup store nothing of their own. It is replaced before it is written. */
 export const NO_CONTENTS: Contents = new Map();
 
+const NO_INFLUENCES: Int32Array = new Int32Array(0);
+
 export class Lane implements Invocation, Registers {
   readonly element: number;
   readonly invocation: number;
@@ -79,6 +81,8 @@ export class Lane implements Invocation, Registers {
   readonly doubts: Float64Array;
   readonly origins: (Origin | undefined)[];
   helper: boolean;
+  /** By register, in a run whose flow is followed. */
+  influences = NO_INFLUENCES;
   /** How many opaque effects it has had. */
   effects = 0;
   /** Its variables and outputs. */

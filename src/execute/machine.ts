@@ -3,9 +3,10 @@ import { wrapBits, joinWords } from "../core/primitives/integer.js";
 import type { CrossLane, Dispatch, Operation, Program, Reg, Stmt } from "../core/program.js";
 import { Random } from "../core/random.js";
 import type { Relocate } from "../core/resources.js";
-import { forEachStmt, readsOf, writesOf } from "../core/statements.js";
+import { forEachStmt, readsOf, writesOf, type Yield } from "../core/statements.js";
 import { Group, Item, type ItemKind } from "./control.js";
 import { crossLaneStep } from "./cross-lane.js";
+import { Flow } from "./flow.js";
 import type { Journal } from "./journal.js";
 import { Findings, Lane, newRegisters, type Registers, type Contents } from "./lane.js";
 import { launch } from "./launch.js";
@@ -23,6 +24,8 @@ export interface RunOptions {
   relocate?: Relocate;
   supply?: Supply;
   keepsJournal?: boolean;
+  /** Whether the yields that were given to `follow` are followed. */
+  follows?: boolean;
   opaqueFill?: number;
   contested?: ReadonlySet<string>;
 }
@@ -71,6 +74,7 @@ export class Machine {
   private readonly unwritten: Reg[];
   private readonly files: Registers[] = [];
   private readonly singles = new Map<Operation, LaneStep>();
+  private flow?: Flow;
   private noise = new Random(0);
 
   constructor(
@@ -90,7 +94,10 @@ export class Machine {
     this.unwritten = [...read].filter((reg) => !written.has(reg) && !program.constants.has(reg));
   }
 
-  run(world: World, { fuel, role, relocate, supply, keepsJournal, opaqueFill, contested }: RunOptions): Execution {
+  run(
+    world: World,
+    { fuel, role, relocate, supply, keepsJournal, follows, opaqueFill, contested }: RunOptions,
+  ): Execution {
     const { running } = this;
     this.noise = new Random(world.seed + (role === "before" ? 0 : 0x5bd1e995));
     running.findings = new Findings();
@@ -113,7 +120,9 @@ export class Machine {
       for (const lane of group) lanes.push(lane);
       waiting.push(new Group(group));
     }
-    while (waiting.length > 0) waiting = this.runToBarrier(waiting);
+    const flow = follows ? this.flow : undefined;
+    flow?.begin(lanes);
+    while (waiting.length > 0) waiting = this.runToBarrier(waiting, flow);
     const { findings, reached, memory, journal = [] } = running;
     return {
       finished: running.fuel >= 0,
@@ -127,6 +136,12 @@ export class Machine {
     };
   }
 
+  /** To be called at most once, and not with an instrument. */
+  follow(yields: Yield[], isConstant: (reg: Reg) => boolean): Flow {
+    const isFixed = (reg: Reg): boolean => this.program.constants.has(reg) || isConstant(reg);
+    return (this.flow = new Flow(this.program, yields, isFixed, this.variables, this.running));
+  }
+
   /** One statement on its own, in the world of the latest run. */
   stepOf(stmt: Exclude<Operation, CrossLane>): LaneStep {
     if (!this.singles.has(stmt)) this.singles.set(stmt, laneStep(stmt, this.program, this.running));
@@ -134,13 +149,13 @@ export class Machine {
   }
 
   /** Returns the groups that wait there. */
-  private runToBarrier(groups: Group[]): Group[] {
+  private runToBarrier(groups: Group[], flow?: Flow): Group[] {
     const { running } = this;
     const waiting: Group[] = [];
     running.memory.phase++;
     for (const group of groups) {
       running.memory.epoch++;
-      if (group.advance(this.code, running)) waiting.push(group);
+      if (group.advance(this.code, running, flow)) waiting.push(group);
     }
     if (waiting.length > 0 && waiting.length < groups.length)
       running.findings.noteHazard("has a barrier that only some invocations reach");
@@ -159,15 +174,16 @@ export class Machine {
     return file;
   }
 
-  private add(kind: ItemKind): Item {
+  private add(kind: ItemKind, stmt?: Stmt): Item {
     const item = new Item(kind);
+    if (stmt) item.stmts.push(stmt);
     this.code.push(item);
     return item;
   }
 
   /** Compiles `body` after a marker, which is told where the marker that follows will be. */
-  private addPart(kind: ItemKind, body: Stmt[]): Item {
-    const marker = this.add(kind);
+  private addPart(kind: ItemKind, body: Stmt[], stmt?: Stmt): Item {
+    const marker = this.add(kind, stmt);
     this.compile(body);
     marker.next = this.code.length;
     return marker;
@@ -177,7 +193,7 @@ export class Machine {
     for (const stmt of body) {
       switch (stmt.kind) {
         case "if":
-          this.addPart("if", stmt.then).condition = stmt.condition;
+          this.addPart("if", stmt.then, stmt).condition = stmt.condition;
           this.addPart("else", stmt.else);
           this.add("join");
           break;
@@ -196,7 +212,7 @@ export class Machine {
           this.add(JUMPS[stmt.type]);
           break;
         case "barrier":
-          this.add("straight").steps.push((lane) =>
+          this.add("straight", stmt).steps.push((lane) =>
             this.running.journal?.push({ kind: "barrier", lane, barrier: stmt }),
           );
           this.add(stmt.waits ? "wait" : "barrier");
@@ -204,7 +220,7 @@ export class Machine {
         case "shuffle":
         case "ballot":
         case "scan":
-          this.add("together").step = crossLaneStep(stmt, this.program.widths, this.running);
+          this.add("together", stmt).step = crossLaneStep(stmt, this.program.widths, this.running);
           break;
         default:
           this.addStep(stmt);
@@ -222,6 +238,7 @@ export class Machine {
     const last = this.code.at(-1);
     const item = last?.kind === "straight" && !isOrdered ? last : this.add("straight");
     const { instrument, program, running } = this;
+    if (instrument || stmt.kind !== "mark") item.stmts.push(stmt);
     if (instrument) item.steps.push(instrument(stmt, laneStep(stmt, program, running), running));
     else if (stmt.kind === "mark") item.marks.push(stmt.block);
     else item.steps.push(this.variables.stepFor(stmt) ?? laneStep(stmt, program, running));

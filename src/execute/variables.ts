@@ -1,5 +1,5 @@
 import { UNDEFINED } from "../core/primitives/doubt.js";
-import type { Code, Operation, Reg } from "../core/program.js";
+import type { Code, Operation, Reg, Stmt } from "../core/program.js";
 import type { Space } from "../core/resources.js";
 import { forEachStmt } from "../core/statements.js";
 import type { Registers, Environment } from "./lane.js";
@@ -33,8 +33,8 @@ export class Variables {
 
   /** Undefined unless the statement is an access to such a variable. */
   stepFor(stmt: Operation): LaneStep | undefined {
-    if ((stmt.kind !== "load" && stmt.kind !== "store") || this.inMemory.has(stmt.place.space)) return undefined;
-    const home = this.homeOf(stmt.place.space, Number(this.program.constants.get(stmt.place.address)));
+    const home = this.homeOf(stmt);
+    if ((stmt.kind !== "load" && stmt.kind !== "store") || home === undefined) return undefined;
     const [dst, source] = stmt.kind === "load" ? [stmt.dst, home] : [home, stmt.value];
     const width = stmt.kind === "load" ? this.program.widths[dst] : 0;
     return ({ bits, doubts, origins }) => {
@@ -45,7 +45,11 @@ export class Variables {
     };
   }
 
-  private homeOf(space: Space, address: number): Reg {
+  /** The register of the variable, if the statement is an access to such a one. */
+  homeOf(stmt: Stmt): Reg | undefined {
+    if ((stmt.kind !== "load" && stmt.kind !== "store") || this.inMemory.has(stmt.place.space)) return undefined;
+    const { space } = stmt.place;
+    const address = Number(this.program.constants.get(stmt.place.address));
     const homes = this.homes.get(space) ?? new Map<number, Reg>();
     this.homes.set(space, homes);
     if (!homes.has(address)) homes.set(address, this.program.widths.length + this.widths.push(32) - 1);

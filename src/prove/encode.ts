@@ -38,8 +38,12 @@ export function launchedAlike({ before, after }: Pair<Code>): boolean {
   );
 }
 
-/** Undefined if the budget runs out, or the programs hold something that has no encoding. */
-export function encode(pair: Pair<Code>, treatment: LoopTreatment): Encoding | undefined {
+/** What `use` makes of a pair's traces. Undefined if the budget runs out, or the programs hold something that has no encoding. */
+export function traced<T>(
+  pair: Pair<Code>,
+  treatment: LoopTreatment,
+  use: (graph: Graph, traces: Traces, splitter: Splitter) => T,
+): T | undefined {
   const graph = new Graph();
   const splitter = new Splitter(graph);
   const isDeep = hasDeepNest(pair);
@@ -50,6 +54,15 @@ export function encode(pair: Pair<Code>, treatment: LoopTreatment): Encoding | u
         ? splitter.provesQuickly({ given, left, right }, BUDGET.inDeepNest)
         : splitter.proves({ given, left, right }, BUDGET.loopVariable),
     );
+    return use(graph, traces, splitter);
+  } catch (error) {
+    if (error instanceof GiveUp) return undefined;
+    throw error;
+  }
+}
+
+export function encode(pair: Pair<Code>, treatment: LoopTreatment): Encoding | undefined {
+  return traced(pair, treatment, (graph, traces, splitter) => {
     const finishes = treatment === "cut" ? [traces.before.end.path, traces.after.end.path] : [];
     const premise = all(graph, [...traces.before.requirements, ...finishes]);
     // Anything refines a shader that is never defined, but to call that proved would mislead.
@@ -63,8 +76,5 @@ export function encode(pair: Pair<Code>, treatment: LoopTreatment): Encoding | u
     const isHopeless = open?.some((goal) => splitter.isRefuted(goal));
     const left = isHopeless ? open : open?.filter((goal) => !splitter.proves(goal, deadline - graph.work));
     return { graph, traces, premise: granted, open: left, wasSplit: !isHopeless };
-  } catch (error) {
-    if (error instanceof GiveUp) return undefined;
-    throw error;
-  }
+  });
 }

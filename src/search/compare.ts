@@ -3,7 +3,7 @@ import type { Dispatch } from "../core/program.js";
 import type { Family, Space, Location } from "../core/resources.js";
 import type { Emitted, Lane, Value, Contents, Stored } from "../execute/lane.js";
 import type { Execution } from "../execute/machine.js";
-import { emissions, finalCoverage, ownerName, SAMPLE_MASK } from "../execute/observables.js";
+import { emissions, finalCoverage, observedWords, ownerName, SAMPLE_MASK } from "../execute/observables.js";
 import { hex, showValue } from "../execute/show.js";
 import { keyOf } from "../execute/sites.js";
 import type { World } from "../execute/world.js";
@@ -83,6 +83,8 @@ export class Comparison {
   /** A float guarantee that held of a result in *before* and does not in *after*, though the bits agree. */
   weakened?: string;
   readonly differences: Sighting[] = [];
+  /** The words of both sides that agreed, or that nothing needs. Empty unless `everDefined` is given. */
+  readonly observed: Value[] = [];
   private readonly fragile: boolean;
   private readonly lost: LostGuarantees;
   private owners?: Difference["lanes"];
@@ -92,6 +94,8 @@ export class Comparison {
     private readonly world: World,
     before: Execution,
     after: Execution,
+    /** The outputs that *before* has been seen to define. This adds to them. */
+    private readonly everDefined?: Set<string>,
   ) {
     this.fragile = before.findings.fragile;
     this.lost = new LostGuarantees(before.findings.precision, after.findings.precision, world);
@@ -166,6 +170,7 @@ export class Comparison {
         if (word.written && !this.isPlainlyKept(word, others?.get(key))) this.words(word, before, after, owner);
       }
     });
+    if (this.everDefined) this.observeUnmatched(before, after);
     // An output that before left alone is undefined, but memory that it left alone must stay as it was.
     after.forEach((words) => {
       for (const word of words.values()) {
@@ -175,11 +180,31 @@ export class Comparison {
     });
   }
 
+  /** What only *after* writes, and what nothing will read, has nothing to be compared with. */
+  private observeUnmatched(before: Contents, after: Contents): void {
+    for (const word of observedWords(after))
+      if (word.space.kind === "output" && !find(before, word, word.address)?.written) this.observe(word, ABSENT, word);
+    for (const contents of [before, after])
+      for (const name of [SAMPLE_MASK, this.setting.unobserved ?? ""])
+        for (const word of contents.get(name)?.values() ?? []) this.observed.push(word);
+  }
+
   /** The usual outcome of `words`, without its lookups. */
   private isPlainlyKept(was: Stored, is: Stored | undefined): boolean {
     const isKept = is?.written && is.defined && was.defined && was.bits === is.bits && was.doubt === is.doubt;
-    if (isKept) this.compared++;
-    return Boolean(isKept);
+    if (!isKept) return false;
+    this.compared++;
+    this.observe(was, was, is);
+    return true;
+  }
+
+  /** A value that goes where *before* is undefined has been tested only if nothing else is ever found there. */
+  private observe({ space, address }: Location, was: Value & { defined: number }, is: Value): void {
+    if (!this.everDefined) return;
+    const place = `${space.name} ${address}`;
+    if (!isUndefined(was.doubt) && was.defined !== 0) this.everDefined.add(place);
+    else if (this.everDefined.has(place)) return;
+    this.observed.push(was, is);
   }
 
   private valueAt(contents: Contents, location: Location, address: number): Value & { defined: number } {
@@ -198,6 +223,8 @@ export class Comparison {
     const { space, keys, address } = location;
     const was = this.valueAt(before, location, address);
     const is = this.valueAt(after, location, address);
+    const { length } = this.observed;
+    this.observe(location, was, is);
     if (isUndefined(was.doubt) || was.defined === 0) return void this.skipped++;
     const isAbsent = is.defined === 0 && isUndefined(is.doubt);
     if (isAbsent && this.setting.isDropped(location)) return void (this.dropped ??= space.describe(keys, address));
@@ -212,6 +239,8 @@ export class Comparison {
       [address & ~4, address | 4].map((half) => this.valueAt(contents, location, half));
     const isDouble = was.doubt < 0 && halves(before).every(({ doubt }) => doubt === was.doubt);
     const gap = isAbsent ? "wrong" : judgeGap(was, is, isDouble ? [halves(before), halves(after)] : undefined);
+    // Where any result would have been excused, nothing has been observed.
+    if (gap !== "slight") this.observed.length = length;
     if (gap !== "wrong") return void (this.excused = this.excused === "gross" ? "gross" : gap);
     if (is.doubt === LOOSE && !this.setting.preservesSpecials && this.world.hasSpecialFloats())
       return void (this.excused = "gross");

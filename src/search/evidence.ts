@@ -13,6 +13,8 @@ export class Evidence {
   orderly = 0;
   /** The informative runs that broke no precondition. The others may leave the changed result undefined. */
   inBounds = 0;
+  /** The blocks of *after* that have run where *before* defined no result. */
+  readonly enteredInVain = new Set<number>();
   dropped?: string;
   /** Something that only *after* does, which makes its behaviour undefined without any value being seen to differ. */
   hazard?: string;

@@ -1,12 +1,13 @@
 import type { Pair, Program } from "../core/program.js";
 import type { Family } from "../core/resources.js";
 import { forEachStmt } from "../core/statements.js";
-import type { Suggestion } from "../execute/lane.js";
+import type { Suggestion, Value } from "../execute/lane.js";
 import { commonDispatch } from "../execute/launch.js";
 import type { Execution } from "../execute/machine.js";
 import type { World } from "../execute/world.js";
 import { isLinkable, type InterfaceChanges } from "../link/doubts.js";
 import type { LearnedBinding } from "../link/learned.js";
+import { withoutIdleLoops } from "../prove/idle-loops.js";
 import { compareCalls } from "./calls.js";
 import { Chain } from "./chain.js";
 import { Comparison, type Difference, type Setting, type Sighting } from "./compare.js";
@@ -28,6 +29,8 @@ export interface Trial {
   suggestions: Suggestion[][];
   /** Present if the run tested something: the two agreed, and need not have. */
   executions?: [before: Execution, after: Execution];
+  /** In a run that was followed, the words in which they agreed. */
+  observed?: Value[];
 }
 
 const LONGEST_LOOP = 5000;
@@ -69,11 +72,15 @@ export class Examiner extends Evidence {
 
   protected cost = 0;
   protected machines: [Chain, Chain];
+  /** For each side, whether its runs follow the changed yields. */
+  protected follows = [false, false];
+  private readonly everDefined = new Set<string>();
   private longestTried = 16;
   protected fuel: number;
   protected readonly setting: Setting;
   private readonly conduct: Conduct;
   private slowdown = AFTER_FUEL_FACTOR;
+  private hurried?: Chain | false;
   private hangs = 0;
   private isRetry = false;
   private isTraced = false;
@@ -81,7 +88,7 @@ export class Examiner extends Evidence {
   constructor(
     /** The last is the one under test. Any before it feed it. */
     protected readonly stages: Pair[],
-    private readonly changes: InterfaceChanges,
+    protected readonly changes: InterfaceChanges,
     protected readonly learned?: LearnedBinding,
   ) {
     super();
@@ -137,14 +144,27 @@ export class Examiner extends Evidence {
     return this.hang ? FUEL_FACTOR_AFTER_HANG * usual : this.slowdown * usual + 20_000;
   }
 
-  private runAfter(world: World, fuel: number): Execution {
+  private runAfter(world: World, fuel: number, chain = this.machines[1]): Execution {
     const { needsJournal: keepsJournal } = this.conduct;
-    return this.machines[1].run(world, { fuel, role: "after", keepsJournal, relocate: this.learned?.translator() });
+    const relocate = this.learned?.translator();
+    return chain.run(world, { fuel, role: "after", keepsJournal, follows: this.follows[1], relocate });
+  }
+
+  /** One build may keep a loop that the other has found dead. If it provably ends, there is no need to wait for it. */
+  private runHurried(world: World, before: Execution): Execution | undefined {
+    if (this.hurried === undefined) {
+      const last = this.stages[this.stages.length - 1];
+      const after = withoutIdleLoops(last.after);
+      this.hurried = after ? new Chain(this.stages.with(-1, { ...last, after }), "after") : false;
+    }
+    return this.hurried ? this.runAfter(world, this.fuelAfter(before), this.hurried) : undefined;
   }
 
   /** Notes a hang, or returns the run that finishes after all. */
   private waitFor(world: World, before: Execution, unfinished: Execution): Execution | undefined {
     if (before.findings.fragile || before.findings.racy) return undefined;
+    const hurried = this.runHurried(world, before);
+    if (hurried?.finished) return hurried;
     const known = this.hang ?? (this.doubtful?.difference.hang ? this.doubtful : undefined);
     if (known && (known.difference.hang === "endless" || ++this.hangs > MAX_DIAGNOSES)) return undefined;
     const { hang, cost } = diagnoseHang(this.machines[1].last, before, unfinished);
@@ -170,6 +190,7 @@ export class Examiner extends Evidence {
         fuel,
         role: "before",
         keepsJournal: this.conduct.needsJournal,
+        follows: this.follows[0],
         relocate: this.learned?.recorder(),
       });
       this.cost += execution.cost;
@@ -209,7 +230,8 @@ export class Examiner extends Evidence {
         this.hazard ??= `after ${hazard}, on an input on which before does not`;
     }
 
-    const comparison = new Comparison(this.setting, world, before, after);
+    const everDefined = this.follows.includes(true) ? this.everDefined : undefined;
+    const comparison = new Comparison(this.setting, world, before, after, everDefined);
     const isOrderly = !before.findings.fragile && !before.findings.racy;
     const calls = compareCalls(before.journal, after.journal, comparison.differences.length > 0);
     if (isOrderly) this.unmodelled ??= calls.change;
@@ -223,7 +245,10 @@ export class Examiner extends Evidence {
       else this.noteDifferences(world, differences, calls.consulted, this.fuelAfter(before) + after.cost);
       return trial;
     }
-    if (comparison.compared === 0 && comparison.skipped > 0) return trial;
+    if (comparison.compared === 0 && comparison.skipped > 0) {
+      after.reached.forEach((isReached, block) => isReached && this.enteredInVain.add(block));
+      return trial;
+    }
     this.informative++;
     if (!before.findings.racy) this.orderly++;
     if (!before.findings.strayed) this.inBounds++;
@@ -232,7 +257,7 @@ export class Examiner extends Evidence {
     this.inexact ||= comparison.excused !== undefined || calls.isInexact;
     // Any difference would have been excused, so the blocks of this run have not been tested.
     if (before.findings.fragile && comparison.excused === "gross") return trial;
-    return { ...trial, executions: [before, after] };
+    return { ...trial, executions: [before, after], observed: comparison.observed };
   }
 
   /** The differences that remain when the cells that lanes race on are undefined. */

@@ -10,7 +10,7 @@ import type { Pins, World } from "../execute/world.js";
 
 export type Changes = [id: string, bits: number][];
 
-function change(cell: Cell, bits: number, everyLane: boolean): Changes {
+export function change(cell: Cell, bits: number, everyLane: boolean): Changes {
   const limits = STATE_LIMITS[cell.hint];
   if (
     (limits && (bits < limits[0] || bits > limits[1])) ||
@@ -62,7 +62,10 @@ export function perturb(world: World, suggestions: Suggestion[], pool: Pool, ran
     return follow(suggestion, random.pick([0, 1, -1]) * (isFloat && random.oneIn(2) ? 2 ** 20 : 1), random.oneIn(2));
   }
   if (world.cells.length === 0) return [];
-  const cell = random.pick(world.cells);
+  return redraw(random.pick(world.cells), pool, random);
+}
+
+export function redraw(cell: Cell, pool: Pool, random: Random): Changes {
   const value = drawValue(random, cell.hint, random.oneIn(4) ? "wild" : random.pick(STYLES), pool);
   return change(
     cell,

@@ -1,15 +1,20 @@
 import type { Pair, Program } from "../core/program.js";
 import { mix, Random } from "../core/random.js";
 import { forEachStmt } from "../core/statements.js";
-import type { Execution } from "../execute/machine.js";
 import { Sites } from "../execute/sites.js";
 import { poolOf, STYLES, type Pool } from "../execute/values.js";
 import { World, type Pins } from "../execute/world.js";
 import type { InterfaceChanges } from "../link/doubts.js";
 import type { LearnedBinding } from "../link/learned.js";
+import { Chain } from "./chain.js";
+import type { NormalForms } from "./changed-yields.js";
+import { Coverage, type Advice } from "./coverage.js";
 import { Examiner, type Trial } from "./examiner.js";
+import { withConditionsForced } from "./forcing.js";
 import { fillWorkgroup, FULL_WORKGROUP_FUEL } from "./full-workgroup.js";
+import { pursue } from "./pursuit.js";
 import { atKeysRead, perturb, satisfy, staged } from "./steer.js";
+import { ValuePrints } from "./value-prints.js";
 
 export type { Witness } from "./examiner.js";
 
@@ -23,9 +28,15 @@ const STAGED_COST = 600_000;
 const STUBBORN_COST = 1_000_000;
 /** What is spent on reaching a block grows with the shader, up to `STUBBORN_COST`. */
 const REACHING_COST = { least: 300_000, perStatement: 1000 };
+/** While a pursuit advances at least once in so many runs, it may go on up to this cost. */
+const SINCE_PROGRESS = 100;
+const ADVANCING_COST = 8_000_000;
 /** One world in so many ignores the shaders' scenarios. */
 const UNSTAGED = 13;
 const MIN_RUNS = 30;
+const SAMPLES = 12;
+/** After the first few, one run in so many follows the yields that are still hidden. */
+const FOLLOWED = 3;
 
 function readsFields({ body }: Program): boolean {
   let found = false;
@@ -35,15 +46,18 @@ function readsFields({ body }: Program): boolean {
 
 /** Chooses the worlds in which a pair runs, and when it has run in enough. */
 export class Tester extends Examiner {
-  /** For each side, the changed blocks that no informative run has entered yet. */
-  readonly unreached: [Set<number>, Set<number>];
+  readonly coverage: Coverage;
 
   private readonly usualCost: number;
+  /** What had been spent when the search last came closer to something unseen. */
+  private lastProgress = { cost: 0, runs: 0 };
+  /** Set once exploring is over, and inputs come from the solver. */
+  private isProposed = false;
   private readonly pool: Pool;
   private readonly random: Random;
-  private readonly seen: Uint8Array[];
   private readonly sites = new Sites();
-  private readonly scores = new Set<number>();
+  /** Some informative worlds that were not steered. */
+  private readonly samples: World[] = [];
   private readonly promising: Trial[] = [];
 
   constructor(
@@ -58,14 +72,25 @@ export class Tester extends Examiner {
     this.pool = poolOf(stages.flatMap((pair) => [pair.before, pair.after]));
     this.usualCost = before.footprint.scenario || readsFields(before) ? STAGED_COST : COST;
     this.random = new Random(seed);
-    this.unreached = [new Set(changed[0]), new Set(changed[1])];
-    this.seen = [before, after].map(({ blocks }) => new Uint8Array(blocks.length));
+    this.coverage = new Coverage({ before, after }, changed);
+  }
+
+  get unreached(): [Set<number>, Set<number>] {
+    return this.coverage.unreached;
   }
 
   /** Tries inputs until it finds a difference or has seen enough. */
-  explore(): this {
+  explore(advice?: Advice): this {
+    const { coverage } = this;
+    coverage.watch(
+      this.machines.map(({ last }) => last),
+      advice,
+    );
     for (let index = 0; !this.isDone(); index++) {
+      const hasStalled = this.runs >= 2 * MIN_RUNS && this.runs - this.lastProgress.runs >= MIN_RUNS;
+      if (hasStalled && !coverage.hasExamined) this.dismissYields();
       const fresh = this.attempt(this.worldAt(index), STYLES[index % STYLES.length] !== "wild");
+      if (fresh.executions && this.samples.length < SAMPLES) this.samples.push(fresh.world);
       if (fresh.world.cells.length === 0 && this.informative > 0 && index >= 8) break;
       // A second round mends the comparisons whose operands the first round moved.
       const side = (index >> 1) & 1;
@@ -79,14 +104,69 @@ export class Tester extends Examiner {
       for (let round = 0; round < 2 && !this.isDone(); round++) {
         this.attempt(world.with(perturb(world, this.random.pick(suggestions), this.pool, this.random)));
       }
+      if (this.runs < 2 * MIN_RUNS) continue;
+      const start = this.random.oneIn(4) ? fresh : (this.promising.at(-1) ?? fresh);
+      this.pursueOne(index & 1, start.world, () => this.isDone());
     }
     if (this.setting.dispatch.cooperates) this.tryFullWorkgroup();
+    if (this.mayPass) coverage.dismissBlocks(this.enteredInVain);
+    this.dismissYields();
     return this;
   }
 
+  /** The last resort for blocks that nothing has reached. Says whether it has settled them all. */
+  tryForcing(): boolean {
+    const { stages, coverage } = this;
+    const { advice, unreached, hasUnreached } = coverage;
+    const pair = hasUnreached && withConditionsForced(stages[stages.length - 1], unreached, advice?.normalForms);
+    if (!pair) return false;
+    const forced = new Tester(stages.with(-1, pair), this.changes, unreached, this.seed, this.learned).explore(advice);
+    if (forced.mayPass && !forced.hazard) coverage.include(forced.coverage);
+    return !coverage.hasUnreached;
+  }
+
+  dismissYields(): void {
+    if (this.mayPass) this.coverage.dismissYields(() => this.formsByValue());
+  }
+
+  /** The promising worlds between them run every statement that any run has. */
+  private formsByValue(): NormalForms {
+    const { before, after } = this.stages[this.stages.length - 1];
+    const prints = { before: new ValuePrints(before), after: new ValuePrints(after) };
+    const chain = (side: keyof Pair): Chain => new Chain(this.stages, side, prints[side].instrument);
+    const machines: [Chain, Chain] = [chain("before"), chain("after")];
+    const { runs, informative, inBounds, cost } = this;
+    for (const world of new Set([...this.samples, ...this.promising.map((trial) => trial.world)])) {
+      prints.after.run = ++prints.before.run;
+      this.retry(world, machines);
+    }
+    Object.assign(this, { runs, informative, inBounds, cost });
+    return (side, reg) => prints[side].of(reg);
+  }
+
+  private get mayPass(): boolean {
+    return this.agrees && !this.unmodelled && !this.dropped;
+  }
+
+  private pursueOne(side: number, start: World, isSpent: () => boolean): void {
+    const aim = this.mayPass ? this.coverage.watches[side]?.nextAim(this.unreached[side]) : undefined;
+    if (aim === undefined) return;
+    pursue(this.coverage.watches[side], side, aim, start, {
+      pool: this.pool,
+      random: this.random,
+      attempt: (world) => this.attempt(world),
+      isDone: () => !this.agrees || isSpent(),
+      onProgress: () => this.noteProgress(),
+    });
+  }
+
+  private noteProgress(): void {
+    this.lastProgress = { cost: this.cost, runs: this.runs };
+  }
+
   private tryFullWorkgroup(): void {
-    const isCovered = this.informative > 0 && this.unreached[0].size + this.unreached[1].size === 0;
-    if (isCovered || !this.agrees || this.unmodelled || this.dropped) return;
+    const isCovered = this.informative > 0 && !this.coverage.hasUnreached;
+    if (isCovered || !this.mayPass) return;
     const { world, suggestions } = this.attempt(this.worldAt(STYLES.indexOf("unit")));
     const changes = fillWorkgroup(world, suggestions[0], this.setting.dispatch.groupSize);
     if (changes.length === 0) return;
@@ -100,6 +180,7 @@ export class Tester extends Examiner {
   /** Tries an input that the solver proposes. What it leaves open is filled in several ways. */
   tryPins(pins: Pins): void {
     const { cost, beforeUnfinished } = this;
+    this.isProposed = true;
     for (let index = 0; index < 6 && !this.finite; index++) {
       // A run that does not end burns all its fuel, and the next is likely to do the same.
       if (this.beforeUnfinished > beforeUnfinished && this.cost - cost >= STUBBORN_COST) return;
@@ -107,6 +188,9 @@ export class Tester extends Examiner {
       const moved = atKeysRead(world, pins);
       if (moved.length > 0 && !this.finite) this.attempt(world.with(moved));
     }
+    // The solver may have removed one blocker and left another, such as a factor of zero.
+    const { runs } = this;
+    for (const side of [0, 1]) this.pursueOne(side, this.worldAt(0).with(pins), () => this.runs - runs >= MIN_RUNS);
   }
 
   private worldAt(index: number): World {
@@ -124,29 +208,35 @@ export class Tester extends Examiner {
     if (this.runs < MIN_RUNS && this.cost < 6 * STUBBORN_COST) return false;
     if (this.informative < MIN_RUNS) return this.runs >= STUBBORN_RUNS || this.cost >= STUBBORN_COST;
     const [runs, cost] = this.inBounds < MIN_RUNS ? [STUBBORN_RUNS, STAGED_COST] : [RUNS, this.usualCost];
-    if (this.unreached[0].size + this.unreached[1].size === 0) return this.runs >= runs || this.cost >= cost;
+    if (this.runs < runs && this.cost < cost) return false;
+    const { coverage } = this;
+    if (!this.mayPass || (this.isAdvancing && coverage.isExhaustive)) return true;
+    if (this.isAdvancing) return false;
     const reaching = Math.max(REACHING_COST.least, REACHING_COST.perStatement * this.machines[0].size);
-    return this.runs >= STUBBORN_RUNS || this.cost >= Math.min(reaching, STUBBORN_COST);
+    return coverage.isComplete || this.runs >= STUBBORN_RUNS || this.cost >= Math.min(reaching, STUBBORN_COST);
+  }
+
+  private get isAdvancing(): boolean {
+    const { cost, runs } = this.lastProgress;
+    const isRecent = runs > 0 && this.runs - runs < SINCE_PROGRESS && this.cost - cost < STUBBORN_COST;
+    return isRecent && this.cost < ADVANCING_COST;
   }
 
   private attempt(world: World, isPlain = false): Trial {
-    const trial = this.examine(world, isPlain);
-    const { executions, ...kept } = trial;
-    if (executions?.map((execution, side) => this.isNovel(execution, side)).includes(true)) this.promising.push(kept);
-    return trial;
-  }
-
-  /** Whether a run entered a new block, or satisfied a number of equalities that none had before. */
-  private isNovel({ reached, findings }: Execution, side: number): boolean {
-    const score = Math.min(findings.equalities, 64) * 2 + side;
-    let isNew = !this.scores.has(score);
-    this.scores.add(score);
-    for (let block = 0; block < reached.length; block++) {
-      if (!reached[block] || this.seen[side][block]) continue;
-      this.seen[side][block] = 1;
-      this.unreached[side].delete(block);
-      isNew = true;
+    const { coverage } = this;
+    // Following costs about as much as running.
+    const isDue = this.runs < MIN_RUNS || this.runs % FOLLOWED === 0 || this.isProposed;
+    this.follows = coverage.watches.map(({ isSatisfied, flow }) => (isDue && !isSatisfied) || flow.aim !== undefined);
+    let trial = this.examine(world, isPlain);
+    if (trial.executions?.some((execution, side) => !this.follows[side] && coverage.meetsChanges(execution, side))) {
+      this.follows = [true, true];
+      this.informative--;
+      trial = this.examine(world);
     }
-    return isNew;
+    const { showsMore, isNovel } = coverage.credit(trial, this.follows);
+    this.follows = [false, false];
+    if (showsMore || isNovel) this.promising.push({ world, suggestions: trial.suggestions });
+    if (showsMore && this.runs > MIN_RUNS) this.noteProgress();
+    return trial;
   }
 }

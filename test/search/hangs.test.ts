@@ -98,3 +98,10 @@ test("what is known of a result holds of every value that the operands may have"
   }
   expect(informative).toBeGreaterThan(3000);
 });
+
+test("a dead loop that one build keeps is no hang, however far it counts", async () => {
+  const before = fragment(`${input("%x", 0)}\n32 %n = iand %x, #7\n${output("%n")}`);
+  expect((await checkTexts(before, loop("1 %done = ige %i, %x"))).verdict).toBe("tested");
+  const endless = loop("1 %done = ige %i, %x", "32 %next = iadd %i, #0");
+  expect((await checkTexts(before, endless)).verdict).toBe("differs");
+});

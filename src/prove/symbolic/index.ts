@@ -18,7 +18,7 @@ export function tracePair(g: Graph, pair: Pair<Code>, treatment: LoopTreatment, 
     const choices = new FloatChoices();
     const [after, before] = (["after", "before"] as const).map((side) => {
       const arithmetic = new Arithmetic(g, side, choices);
-      return new Walk(g, subjects[side], { arithmetic, equality, round, treatment }).trace();
+      return new Walk(g, subjects[side], { arithmetic, equality, side, round, treatment }).trace();
     });
     let settled = before.settled && after.settled;
     for (let i = 0; i < Math.max(before.loops.length, after.loops.length); i++) {

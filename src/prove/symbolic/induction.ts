@@ -81,6 +81,7 @@ export class Hypothesis {
       const [top, next] = [this.sample(this.top, slot), this.sample(bottom, slot)];
       return PARTS.filter((name) => name in classes).map((name) => ({
         symbol: top[name],
+        first: this.sample(this.entry, slot)[name],
         next: next[name],
         reclassify: (group: number) => void (classes[name] = group),
       }));

@@ -35,7 +35,8 @@ export class Lane {
   /** The number of the innermost loop that is not unrolled, or 0. */
   loop = 0;
   private readonly inputNames = new Map<Space, { keys: number; name: string }>();
-  private readonly values: (Value | undefined)[];
+  /** By register. For one whose value depends on the way that the lane came, it is what was last read. */
+  readonly values: (Value | undefined)[];
 
   constructor(
     private readonly g: Graph,
@@ -151,7 +152,7 @@ export class Lane {
     const { g } = this;
     const { program, variables } = this.subject;
     const width = program.widths[reg];
-    if (variables.has(reg)) return this.variable(state, reg, width);
+    if (variables.has(reg)) return (this.values[reg] = this.variable(state, reg, width));
     const constant = program.constants.get(reg);
     return (this.values[reg] ??= constant === undefined ? nothing(g, width) : definite(g, g.constant(constant, width)));
   }

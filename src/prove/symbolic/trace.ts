@@ -43,6 +43,7 @@ export interface Checkpoint {
 export interface Carried {
   /** The unknown that stands for it at the top of an iteration. */
   symbol: Term;
+  first: Term;
   next: Term;
   /** Moves it to another class, from the next evaluation on. */
   reclassify(group: number): void;
@@ -70,6 +71,8 @@ export interface Trace {
   blocks: [block: number, path: Term][];
   /** The spaces of the unknowns that are loads, by name. Their last operands are the keys and the address. */
   loads: Map<string, { space: Space; keys: number }>;
+  /** By register, the last value that it was seen to have. No proof uses these. */
+  values: (Value | undefined)[];
   /** False if a guess about a loop was wrong, which makes the rest worthless. */
   settled: boolean;
 }

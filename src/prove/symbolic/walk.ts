@@ -1,7 +1,8 @@
 import type { Control, Stmt } from "../../core/program.js";
+import { forEachStmt } from "../../core/statements.js";
 import { GiveUp, isConstant, type Graph, type Term } from "../terms/graph.js";
 import { and, andNot, or, restrict } from "../terms/logic.js";
-import type { Arithmetic } from "./arithmetic.js";
+import type { Arithmetic, Side } from "./arithmetic.js";
 import { Hypothesis, type Equality, type Guess } from "./induction.js";
 import { Lane } from "./lane.js";
 import type { Loop, Subject } from "./subject.js";
@@ -13,21 +14,27 @@ const noExits = (): Exits => ({ break: [], continue: [], return: [], end: [] });
 
 const MAX_TRIPS = 300;
 const FEW_TRIPS = 4;
+/** Mesa unrolls at most 32 trips, and an undefined value may need two more to reach a branch. */
+const PEELED_TRIPS = 35;
+const MAX_PEELING = 30_000;
 /** The work after which a loop is no longer unrolled. Inside a summed loop it is done again for every guess. */
 const MAX_UNROLLING = { outside: 60_000, inside: 6_000 };
 /** The clocks of one stretch between loop heads stay below this. */
 const STRETCH = 2 ** 20;
+const MAX_LOOPS = 2 ** 32 / STRETCH;
 
 /**
  * - `unroll`: a loop is unrolled if that comes to an end, and otherwise summed up by one arbitrary iteration.
  * - `sum`: every loop that repeats is summed up.
  * - `cut`: a loop that cannot be unrolled is followed for a few trips. That can find inputs, and proves nothing.
+ * - `peel`: such a loop is followed for many trips, and the rest is summed up, apart from the other program's loops.
  */
-export type LoopTreatment = "unroll" | "sum" | "cut";
+export type LoopTreatment = "unroll" | "sum" | "cut" | "peel";
 
 export interface WalkOptions {
   arithmetic: Arithmetic;
   equality: Equality;
+  side: Side;
   round: number;
   treatment: LoopTreatment;
 }
@@ -55,7 +62,7 @@ export class Walk {
     const start = lane.start();
     const last = this.run(subject.program.body, start, exits);
     const end = this.join([...exits.end, ...exits.return, last]) ?? { ...start, path: g.false };
-    const { effects, requirements, blocks, loads, reaches } = lane;
+    const { effects, requirements, blocks, loads, reaches, values } = lane;
     return {
       storage: subject.storage,
       end: { path: end.path, contents: end.contents, clock: lane.clock(end) },
@@ -66,6 +73,7 @@ export class Walk {
       blocks,
       loads,
       reaches,
+      values,
       settled: this.settled,
     };
   }
@@ -131,9 +139,7 @@ export class Walk {
   }
 
   private loop(loop: Loop, entry: State, outer: Exits): State | undefined {
-    const exits =
-      this.unrolled(loop, entry) ??
-      (this.options.treatment === "cut" ? this.cutShort(loop, entry) : this.summed(loop, entry));
+    const exits = this.unrolled(loop, entry) ?? this.notUnrolled(loop, entry);
     outer.return.push(...exits.return);
     outer.end.push(...exits.end);
     return this.join(exits.break);
@@ -164,6 +170,27 @@ export class Walk {
     return undefined;
   }
 
+  private notUnrolled(loop: Loop, entry: State): Exits {
+    const { treatment } = this.options;
+    if (treatment === "cut") return this.cutShort(loop, entry);
+    return treatment === "peel" && this.lane.loop === 0 ? this.peeled(loop, entry) : this.summed(loop, entry);
+  }
+
+  /** The number of trips depends on the loop alone, so that each guess meets the same rest. */
+  private peeled(loop: Loop, entry: State): Exits {
+    const exits = noExits();
+    const outerExits = this.knownExits;
+    let size = 0;
+    forEachStmt([loop], (stmt) => (size += stmt.kind === "loop" && stmt !== loop ? Infinity : 1));
+    let state: State | undefined = entry;
+    for (let trips = 0; state && trips < Math.min(PEELED_TRIPS, MAX_PEELING / size); trips++)
+      state = this.iterate(loop, state, exits);
+    this.knownExits = outerExits;
+    const rest = state ? this.summed(loop, state) : noExits();
+    for (const kind of ["break", "return", "end"] as const) exits[kind].push(...rest[kind]);
+    return exits;
+  }
+
   private cutShort(loop: Loop, entry: State): Exits {
     const exits = noExits();
     const outerExits = this.knownExits;
@@ -182,8 +209,9 @@ export class Walk {
 
     const never = { path: g.false, clock: g.constant(0, 32) };
     const iteration: Iteration = { entry: this.checkpoint(entry), repeat: never, carried: [] };
-    const number = this.loops.push(iteration);
-    if (number * STRETCH >= 2 ** 32) throw new GiveUp("too many loops");
+    const apart = options.treatment === "peel" && options.side === "after" ? MAX_LOOPS / 2 : 0;
+    const number = this.loops.push(iteration) + apart;
+    if (number >= MAX_LOOPS) throw new GiveUp("too many loops");
     const restart = (state: State): State => lane.withClock(state, g.constant(number * STRETCH, 32));
     const hypothesis = new Hypothesis(g, subject.storage, guess, restart(entry).contents, number);
 
