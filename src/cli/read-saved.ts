@@ -20,6 +20,7 @@ const replay = z.object({
   dispatch: z.looseObject({
     crossLane: z.enum(["none", "quad", "subgroup"]),
     cooperates: z.boolean(),
+    isPermuted: z.boolean().optional(),
     mayRunApart: z.boolean().optional(),
     groupSize: z.int().min(1),
     subgroupSizes: z.array(lanes).min(1),

@@ -54,6 +54,8 @@ export interface Dispatch {
   cooperates: boolean;
   /** Whether the lanes are in lock step only because they are one subgroup, and nothing in the code shows it. */
   mayRunApart?: boolean;
+  /** Whether the two shaders may run the invocations in different orders, so that only barriers order them. */
+  isPermuted?: boolean;
   /** Invocations per workgroup, patch or input primitive. */
   groupSize: number;
   subgroupSizes: number[];

@@ -37,9 +37,10 @@ export function loadStep(
   const anyLoad: LaneStep = (lane) => {
     const address = lane.bits[place.address] as number;
     const keys = keysOf(place, lane);
-    if (!space.perLane) run.journal?.push({ kind: "load", lane, space, keys, address, annotations });
-    assign(lane, dst, run.memory.load(lane, space, keys, address, width, hint, "read"));
     const doubt = doubtOfPlace(place, lane);
+    if (!space.perLane)
+      run.journal?.push({ kind: "load", lane, space, keys, address, annotations, isAdrift: doubt !== FIRM });
+    assign(lane, dst, run.memory.load(lane, space, keys, address, width, hint, "read"));
     if (doubt !== FIRM) lane.doubts[dst] = doubt + Math.abs(lane.doubts[dst]);
   };
   const isFixed = constants.has(place.address) && place.keys.every((key) => constants.has(key));

@@ -13,6 +13,8 @@ export interface AccessEntry extends Location {
   kind: "load" | "store" | "atomic";
   lane: Lane;
   annotations: Annotations | undefined;
+  /** Whether a load's place is not firm, so that the other shader may compute another. */
+  isAdrift?: boolean;
   /** What a store wrote, unless that is undefined. */
   bits?: Bits;
 }

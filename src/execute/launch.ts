@@ -35,6 +35,7 @@ export function commonDispatch(programs: Program[]): Dispatch {
     crossLane: (["subgroup", "quad"] as const).find((scope) => all.some((each) => each.crossLane === scope)) ?? "none",
     cooperates: all.some((each) => each.cooperates),
     ...(all.every((each) => each.mayRunApart) && { mayRunApart: true }),
+    ...(all.some((each) => each.isPermuted) && { isPermuted: true }),
     groupSize: Math.min(...all.map((each) => each.groupSize)),
     subgroupSizes: sizes.length ? sizes : all[all.length - 1].subgroupSizes,
     perSample: all.some((each) => each.perSample),

@@ -104,6 +104,7 @@ export class Machine {
     running.grantsAssumptions = role === "before";
     running.memory = new Memory(world, running, relocate, supply);
     running.memory.contested = contested;
+    running.memory.ordersGroups = !this.common.isPermuted;
     running.launch = launch(world, this.program, this.common);
     running.seed = world.seed;
     running.reached = new Array<boolean>(this.program.blocks.length).fill(false);

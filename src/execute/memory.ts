@@ -29,6 +29,8 @@ export class Memory {
   epoch = 0;
   /** Counts the barriers that all groups have passed. */
   phase = 0;
+  /** Whether both shaders run their groups in the same order. If not, only a phase orders accesses. */
+  ordersGroups = true;
   /** For a tracer. */
   onTouch: ((stored: Stored) => void) | undefined = undefined;
   /** The cells that lanes raced on in an earlier run. They hold nothing defined. */
@@ -213,8 +215,9 @@ export class Memory {
       stored.phase = this.phase;
       stored.writer = lane;
     }
-    if (stored.epoch !== this.epoch) {
-      stored.epoch = this.epoch;
+    const epoch = this.ordersGroups ? this.epoch : this.phase;
+    if (stored.epoch !== epoch) {
+      stored.epoch = epoch;
       stored.toucher = lane;
       stored.access = access;
     } else if (stored.toucher === lane) {

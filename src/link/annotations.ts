@@ -28,13 +28,26 @@ interface Access {
   result: Reg | undefined;
 }
 
+const isImageVariable = ({ id }: Space): boolean => id.kind === "variable" && id.role === "image";
+
+/** Mesa takes buffers, images and atomic counters to lie apart. Undefined for what is not memory. */
+function classOf(space: Space): "image" | "counter" | "buffer" | undefined {
+  const { id, kind } = space;
+  if (id.kind === "texels" || isImageVariable(space)) return "image";
+  if (kind !== "memory") return undefined;
+  return id.kind === "variable" && id.role === "counter" ? "counter" : "buffer";
+}
+
 /** The annotated accesses of one program. */
 class Accesses {
   /** By kind and family, in program order. Only accesses of one group can stand for each other. */
   readonly groups = new Map<string, Access[]>();
   volatiles = 0;
+  /** An image's texels count as its variable, if that is known. */
   private readonly written = new Set<Space>();
   private readonly read = new Set<Space>();
+  /** By handle, the image variable that it is read from. */
+  private readonly images = new Map<Reg, Space>();
   private hasFence = false;
   private hasJumped = false;
 
@@ -49,14 +62,17 @@ class Accesses {
   private add(body: Stmt[], isNested: boolean): void {
     for (const stmt of body) {
       const { kind, line } = stmt;
+      if (kind === "alu" && stmt.op === "assuming" && this.images.has(stmt.args[1]))
+        this.images.set(stmt.dst, this.images.get(stmt.args[1])!);
       if (kind === "alu") continue;
       if (kind === "jump") this.hasJumped ||= stmt.type !== "break" && stmt.type !== "continue";
       if (kind === "opaque") this.hasFence ||= stmt.opacity.isFence && stmt.opacity.purity === "effect";
       for (const list of childLists(stmt)) this.add(list, isNested || kind !== "scope");
       if (kind !== "load" && kind !== "store" && kind !== "atomic") continue;
       const { place } = stmt;
-      if (kind !== "load") this.written.add(place.space);
-      if (kind !== "store") this.read.add(place.space);
+      if (kind === "load" && isImageVariable(place.space)) this.images.set(stmt.dst, place.space);
+      else if (kind !== "store") this.read.add(this.resourceAt(place));
+      if (kind !== "load") this.written.add(this.resourceAt(place));
       const annotations = this.interlocked.get(stmt) ?? stmt.annotations;
       if (!annotations) continue;
       if (annotations.guarantees.includes("volatile")) this.volatiles++;
@@ -73,16 +89,19 @@ class Accesses {
     }
   }
 
+  private resourceAt({ space, keys }: Place): Space {
+    return (space.id.kind === "texels" && this.images.get(keys[0])) || space;
+  }
+
   /** Whether the shader itself shows that a promise holds of an access. */
   grounds(promise: string, { place, annotations, isConditional, result }: Access): boolean {
-    const { space } = place;
-    // Mesa takes buffers, images and atomic counters to lie apart.
-    const classOf = ({ id }: Space): string =>
-      id.kind === "texels" ? "image" : id.kind === "variable" && id.role === "counter" ? "counter" : "buffer";
-    const isRestricted = annotations.promises.includes("restrict") && space.id.kind === "variable";
+    const space = this.resourceAt(place);
+    const isRestricted =
+      [...annotations.promises, ...annotations.implied].includes("restrict") && space.id.kind === "variable";
     const mayAlias = (each: Space): boolean =>
       each === space ||
-      (!isRestricted && each.kind === "memory" && space.kind === "memory" && classOf(each) === classOf(space));
+      each === place.space ||
+      (!isRestricted && classOf(space) !== undefined && classOf(each) === classOf(space));
     switch (promise) {
       case "readonly":
       case "reorderable":
@@ -90,7 +109,7 @@ class Accesses {
       case "writeonly":
         return ![...this.read].some(mayAlias);
       case "restrict":
-        return !this.hasFence && ![...this.written].some((each) => each.kind === "memory");
+        return !this.hasFence && ![...this.written].some(classOf);
       case "speculatable":
         return !isConditional;
       case "no_signed_zero":

@@ -88,7 +88,7 @@ function sourceLane(context: Context, call: Call, op: LaneMove): Reg {
 }
 
 const activeLanes = (context: Context): Reg => ballot(context, context.e.int(1, 1));
-const firstLane = (context: Context): Reg => context.e.op("find_lsb", activeLanes(context));
+export const firstLane = (context: Context): Reg => context.e.op("find_lsb", activeLanes(context));
 
 /** The operations with a single boolean or 32-bit result. */
 function query(context: Context, call: Call, op: LaneQuery): Reg {
@@ -122,7 +122,13 @@ function query(context: Context, call: Call, op: LaneQuery): Reg {
       return scan(context, fold(e, "iand", equal), "iand", "reduce");
     }
     case "inverse_ballot":
-      return bitAt(expectUniform(context, mask(), "the mask of inverse_ballot"), own());
+      return bitAt(
+        maskOf(
+          context,
+          call.vector("value").map((part) => expectUniform(context, part, "the mask of inverse_ballot")),
+        ),
+        own(),
+      );
     case "ballot_bitfield_extract":
       return e.op(
         "assuming",

@@ -48,6 +48,7 @@ export function dispatchOf(setting: Setting): Dispatch {
   return {
     crossLane: groupSize > 1 && isOneSubgroup(setting, groupSize) ? "subgroup" : "none",
     cooperates: stage === "tess_ctrl" || stage === "mesh" || stage === "task" || binding.permutesLocalIds,
+    ...(binding.permutesLocalIds && { isPermuted: true }),
     groupSize,
     subgroupSizes: subgroupSizes(setting),
     perSample: binding.runsPerSample,

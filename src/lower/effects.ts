@@ -23,7 +23,7 @@ export function lowerKill(context: Context, call: Call, how: "demote" | "termina
 export function lowerBarrier(context: Context, call: Call): void {
   const { semantics, modes } = call.indices;
   const [executionScope, memoryScope] = [call.indices.executionScope, call.indices.memoryScope].map((scope) =>
-    scope === "WORKGROUP" && isOneSubgroup(context, context.dispatch.groupSize) ? "SUBGROUP" : scope,
+    scope === "SUBGROUP" && isOneSubgroup(context, context.dispatch.groupSize) ? "WORKGROUP" : scope,
   );
   const waits = executionScope !== "NONE" && executionScope !== "INVOCATION";
   if (waits) context.dispatch.cooperates = true;

@@ -139,7 +139,8 @@ function lowerOnce(job: Job, exposure: Exposure): Lowering {
   const { fixed, least } = shader.header.subgroupSizes;
   if (dispatch.crossLane === "subgroup" && (fixed || least) > 64)
     throw new Unsupported("subgroups of more than 64 lanes");
-  if (isOneSubgroup(context, dispatch.groupSize) && !lanesInteract(whole)) dispatch.mayRunApart = true;
+  if (isOneSubgroup(context, dispatch.groupSize) && !dispatch.cooperates && !lanesInteract(whole))
+    dispatch.mayRunApart = true;
   const code: Code = {
     stage: shader.stage,
     body: prune(whole, e.widths.length, exposure.memory),

@@ -54,6 +54,8 @@ export class Conduct {
   }
 
   private speculation(before: Journal, after: Journal): string | undefined {
+    if (before.some((entry) => entry.kind === "load" && entry.isAdrift && entry.annotations?.mayFault))
+      return undefined;
     const touched = new Set(before.flatMap((entry) => ("space" in entry ? [chunkOf(entry)] : [])));
     for (const entry of after) {
       if (entry.kind !== "load" || !entry.annotations?.mayFault || !this.guarded.has(entry.space.name)) continue;

@@ -44,12 +44,13 @@ class Orders {
   readonly waits: number[] = [];
   /** The words that it read after they were made visible, and wrote before they were made available. */
   readonly coherent = new Map<string, AccessEntry>();
+  /** How many atomics and opaque effects it has done. */
+  synchronisations = 0;
   private readonly visible = new Set<Memory>();
   private readonly acquires = new Map<Memory, Fence>();
   /** The memories that it has touched since their last acquire, and ever. */
   private readonly fresh = new Set<Memory>();
   private readonly touched = new Set<Memory>();
-  private synchronisations = 0;
   private isWaitOpen = false;
   /** Whether a write has been released since the last access. */
   private hasUnfollowed = false;
@@ -152,8 +153,10 @@ function weakening(was: Orders, is: Orders): string | undefined {
       return `after no longer makes ${nameOf(entry)} ${entry.kind === "load" ? "visible" : "available"}`;
   }
 
+  // One lane may do the atomics of a whole subgroup. A fence has crossed one only if it gained on one side and lost on the other.
+  const gained = is.synchronisations - was.synchronisations;
   const isLate = (older: Fence, newer: Fence): boolean =>
-    newer.scope >= older.scope && newer.synchronisations >= older.synchronisations;
+    newer.scope >= older.scope && newer.synchronisations >= older.synchronisations + Math.min(gained, 0);
   for (const [word, { entry, fences }] of was.reads) {
     const kept = is.reads.get(word)?.fences;
     if (!kept) continue;
@@ -165,7 +168,11 @@ function weakening(was: Orders, is: Orders): string | undefined {
   for (const [word, { entry, fence, isFollowed }] of was.writes) {
     const write = is.writes.get(word);
     if (!fence || !isFollowed || !write) continue;
-    if (!write.fence || write.fence.scope < fence.scope || write.fence.synchronisations > fence.synchronisations)
+    if (
+      !write.fence ||
+      write.fence.scope < fence.scope ||
+      write.fence.synchronisations > fence.synchronisations + Math.max(gained, 0)
+    )
       return `after writes ${nameOf(entry)} without the barrier that released that write`;
   }
   return undefined;

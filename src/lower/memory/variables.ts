@@ -51,21 +51,33 @@ function globalAnnotations(pointer: Pointer, place: Place, access: Access, bytes
   return accessAnnotations(place.space, access, { promises, implied: natural, isFaulting: true });
 }
 
+/** A pointer from a descriptor names only the block's type, so every variable of that type must be `restrict`. */
+function isRestrictedBlock({ own }: Context, { id }: Place["space"]): boolean {
+  if (id.kind !== "variable" || id.role !== "ssbo") return false;
+  const blocks = own.shader.variables.filter(({ mode, type }) => {
+    const block = type.kind === "array" ? type.element : type;
+    return mode === "ssbo" && block.kind === "struct" && block.name === id.name;
+  });
+  return blocks.length > 0 && blocks.every(({ access }) => access.promises.includes("restrict"));
+}
+
 /** `bytes` is how far into a vector the scalar lies. */
 function annotationsOf(
-  { e }: Context,
+  context: Context,
   pointer: Pointer,
   place: Place,
   access: Access,
   bytes = 0,
 ): Annotations | undefined {
   if (pointer.home.kind === "global") return globalAnnotations(pointer, place, access, bytes);
+  const { e } = context;
   const { space, keys, address } = place;
   const isFixed = [address, ...keys].every((reg) => e.constants.has(reg));
   const isBlock = space.id.kind === "variable" && (space.kind === "memory" || space.id.role === "ubo");
   return accessAnnotations(space, access, {
     state: space.id.kind === "variable" ? layoutState(space.id.role, enclosingType(pointer)) : {},
     promises: pointer.promises,
+    implied: isRestrictedBlock(context, space) ? ["restrict"] : [],
     isFaulting: isBlock && !isFixed,
   });
 }

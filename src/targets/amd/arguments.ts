@@ -157,7 +157,10 @@ function placePushConstant(before: Term, after: Term, ledger: Ledger): boolean {
   const { constant, parts } = sumOf(before.args[0]);
   const first = 8 * (constant + Number(indicesOf(before).base ?? 0)) + before.component * before.def.bits;
   const entry = tableEntryOf(after);
-  if (!entry) return parts.length === 0 && claimField(`push constant byte ${first / 8}`, after, ledger, () => true);
+  const words = /^pack_64_2x32(_split)?$/.test(after.op) ? after.operands.flat() : [after];
+  const claimWord = (word: Term, i: number): boolean =>
+    claimField(`push constant byte ${first / 8 + 4 * i}`, word, ledger, () => true);
+  if (!entry) return parts.length === 0 && words.every(claimWord);
   const { index } = entry;
   if (parts.length !== (index ? 1 : 0) || index?.last !== undefined) return false;
   if (entry.first !== first || (index && index.stride !== 8 * parts[0][1]))

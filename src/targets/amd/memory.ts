@@ -2,7 +2,8 @@ import { Unsupported } from "../../core/program.js";
 import type { Space } from "../../core/resources.js";
 import type { Call } from "../../lower/call.js";
 import { placeAt, type Context } from "../../lower/context.js";
-import { byteSpace } from "../../lower/memory/access.js";
+import { firstLane, shuffle } from "../../lower/cross-lane.js";
+import { byteSpace, emitAtomic } from "../../lower/memory/access.js";
 import {
   bufferKeys,
   loadElements,
@@ -58,6 +59,16 @@ function inSharedPair(context: Context, call: Call, bits: number): Locator {
   };
 }
 
+/** Each active lane adds `step` to one word, and all get what it held before. */
+function counting(step: number): ReturnType<typeof lowered> {
+  return lowered("->", WORST_CASE, "base", (context, call) => {
+    const { e } = context;
+    context.dispatch.crossLane = "subgroup";
+    const counter = placeAt(sharedSpace(context), [], e.word(call.number("base")));
+    return [shuffle(context, emitAtomic(context, counter, "iadd", e.word(step)), firstLane(context))];
+  });
+}
+
 const BUFFER = `${ALIGNED} base mem_modes is_swizzled slc_amd access:${SWIZZLED} access:${FORMATTED}`;
 const PAIR = "access offset0 offset1 st64";
 const ATOMIC = "access base atomic_op";
@@ -96,6 +107,8 @@ export const MEMORY_INTRINSICS: NonNullable<Target["intrinsics"]> = {
     `${BUFFER} wrmask`,
     (context, call) => storeElements(context, call, inBuffer(context, call)),
   ),
+  shared_append_amd: counting(1),
+  shared_consume_amd: counting(-1),
   load_shared2_amd: lowered("offset ->", READS_MEMORY, PAIR, (context, call) =>
     loadElements(context, call, inSharedPair(context, call, call.def.bits)),
   ),

@@ -3,10 +3,12 @@ import { systemValue } from "../../lower/system-values.js";
 import { byConvention, lowered, type LowerIntrinsic, type Target } from "../../lower/target.js";
 import { eachOf, inert } from "../../nir/spec/fates.js";
 import { opaqueRows, PURE, READS_MEMORY, READS_STATE, row, WORST_CASE } from "../../nir/spec/intrinsics/op.js";
+import { GATHER_ORDER } from "../common/gather-order.js";
 import { SAMPLE_POSITIONS, SSBO_ADDRESSES } from "./addresses.js";
 import { BUFFERS_AFTER_IMAGES, IMAGES_AFTER_ATTRIBUTES } from "./attribute-entries.js";
 import { FRAGMENT_OUTPUTS } from "./fragment-outputs.js";
 import { MULTISAMPLED_IMAGES } from "./multisampled-images.js";
+import { NARROW_OUTPUTS } from "./narrow-outputs.js";
 import { CLAMPED_POINT_SIZE } from "./point-size.js";
 import { SPECIALISATIONS } from "./specialisation.js";
 import { SYSTEM_VALUE_BLOCK } from "./system-block.js";
@@ -51,6 +53,8 @@ export const PANFROST: Target = {
     IMAGES_AFTER_ATTRIBUTES,
     BUFFERS_AFTER_IMAGES,
     CLAMPED_POINT_SIZE,
+    NARROW_OUTPUTS,
+    GATHER_ORDER,
   ],
   intrinsics: {
     load_coverage_mask_pan: COVERAGE,
