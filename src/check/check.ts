@@ -5,13 +5,15 @@ import { validate } from "../targets/index.js";
 import { furtherEntryPoints, worstOf } from "./entry-points.js";
 import { Unsupported } from "../core/program.js";
 import { isCanonicallyEqual } from "../nir/diff/canonical.js";
-import { unknown } from "./conclude.js";
+import { differs, unknown } from "./conclude.js";
 import { explainDisagreement } from "./disagreement.js";
 import { withBestPlan } from "./handover.js";
 import { Inquiry } from "./inquiry.js";
 import type { CheckOptions, Outcome } from "./outcome.js";
 import { compareAsPlaced } from "./placed.js";
-import { inProgram } from "./program.js";
+import type { Stages } from "./pipeline.js";
+import { inProgram, mayBeLinking, wholeOutcome } from "./program.js";
+import { requalified } from "./unjustified.js";
 import type { Tester } from "../search/tester.js";
 
 const problemsOf = perSealedShader(validate);
@@ -20,6 +22,7 @@ const describe = ({ message, line }: Problem): string => (line === undefined ? m
 
 /** Does `after` do only what `before` was allowed to do? */
 export async function check(older: Shader, newer: Shader, options: CheckOptions = {}): Promise<Outcome> {
+  if (options.together && options.program) return checkTogether(sealedProgram(options.program()), options);
   const [before, after] = [sealed(older), sealed(newer)];
   if (before.stage !== after.stage)
     return unknown("interface-changed", `a ${before.stage} shader became a ${after.stage} shader`);
@@ -31,9 +34,12 @@ export async function check(older: Shader, newer: Shader, options: CheckOptions 
   if (broken) return { verdict: "invalid", reason: describe(broken) };
   if (old) return unknown("invalid-before", `before is not valid NIR: ${describe(old)}`);
 
-  const outcome = await unlessUnsupported(async () =>
-    inProgram(await compareMeanings(before, after, options), before, options),
-  );
+  const outcome = await unlessUnsupported(async () => {
+    const alone = await compareMeanings(before, after, options);
+    if (options.findsLinking && mayBeLinking(alone, [before, after])) return { ...alone, mayLink: true };
+    const program = options.program && ((): Stages => sealedProgram(options.program!()));
+    return inProgram(alone, [before, after], { ...options, program }, isValid);
+  });
   const others: Outcome[] = [];
   for (const { name, shaders } of furtherEntryPoints(before, after)) {
     const found = shaders
@@ -42,6 +48,21 @@ export async function check(older: Shader, newer: Shader, options: CheckOptions 
     others.push({ ...found, reason: `in the entry point ${name}: ${found.reason}` });
   }
   return worstOf(outcome, others);
+}
+
+const isValid = (shader: Shader): boolean => problemsOf(shader).length === 0;
+
+/** A stage that did not change stays one shader. */
+function sealedProgram(stages: Stages): Stages {
+  return stages.map(([older, newer]) => {
+    const before = sealed(older);
+    return [before, older === newer ? before : sealed(newer)];
+  });
+}
+
+async function checkTogether(stages: Stages, options: CheckOptions): Promise<Outcome> {
+  if (!stages.flat().every(isValid)) return unknown("invalid-before", "a stage of the pipeline is not valid NIR");
+  return unlessUnsupported(async () => wholeOutcome(stages, options));
 }
 
 async function unlessUnsupported(decide: () => Promise<Outcome>): Promise<Outcome> {
@@ -81,6 +102,8 @@ async function compareDirectly(inquiry: Inquiry): Promise<Outcome> {
   ) {
     return { verdict: "proved", reason: "the solver shows that no input tells them apart" };
   }
+  const witness = tester.agrees ? requalified(inquiry) : undefined;
+  if (witness) return differs(witness);
   const mayBeRenumbered = tester.dropped !== undefined && inquiry.changes.doubts.has("outputs");
   return tester.agrees && !mayBeRenumbered ? inquiry.conclude(tester) : explainDisagreement(inquiry, tester);
 }

@@ -6,6 +6,7 @@ import type { Tester } from "../search/tester.js";
 import { differs, unknown } from "./conclude.js";
 import { Inquiry } from "./inquiry.js";
 import type { Outcome } from "./outcome.js";
+import { unjustifiedChange } from "./unjustified.js";
 
 /** The verdict under a packed layout of the uniforms, if the shaders agree under one. */
 function withPackedUniforms({ shaders, options }: Inquiry): Outcome | undefined {
@@ -47,7 +48,8 @@ export function explainDisagreement(inquiry: Inquiry, tester: Tester): Outcome {
   if (tester.witness && agreesButFor(uncheckable, inquiry)) {
     return unknown("new-hazard", `what after states about ${uncheckable.join(" or ")} does not hold on every input`);
   }
-  if (tester.witness) return differs(tester.witness);
+  const firm = tester.witness ?? unjustifiedChange(inquiry, tester);
+  if (firm) return differs(firm);
 
   const { doubts } = inquiry.changes;
   const families = [...doubts.keys()].filter((family) => family !== "driver" && isLearnable(family, inquiry));

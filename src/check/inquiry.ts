@@ -39,8 +39,8 @@ function unmetObligation(bound: BoundPair, code: Pair<Code>): Outcome | undefine
 export class Inquiry {
   /** The verdict at best, if something that is compared and not executed has changed. */
   readonly unmodelled?: Outcome;
-  private readonly bound: BoundPair;
-  private readonly code: Pair<Code>;
+  readonly bound: BoundPair;
+  readonly code: Pair<Code>;
   private programs?: Pair;
   private interface?: InterfaceChanges;
   private tested?: Tester;
@@ -62,6 +62,11 @@ export class Inquiry {
 
   get pair(): Pair {
     return (this.programs ??= this.bound.programs());
+  }
+
+  /** What the tester runs. The last is the pair. */
+  protected get stages(): Pair[] {
+    return [this.pair];
   }
 
   get outputs(): OutputPlan | undefined {
@@ -97,11 +102,13 @@ export class Inquiry {
   }
 
   test(learned?: LearnedBinding): Tester {
-    const explore = (): Tester =>
-      new Tester([this.pair], this.changes, this.changedBlocks(), this.options.seed ?? 0, learned).explore(
-        adviceOf(this.pair, this.analysis),
-      );
-    return learned ? explore() : (this.tested ??= explore());
+    return learned ? this.testUnder(this.changes, learned) : (this.tested ??= this.testUnder(this.changes));
+  }
+
+  testUnder(changes: InterfaceChanges, learned?: LearnedBinding): Tester {
+    return new Tester(this.stages, changes, this.changedBlocks(), this.options.seed ?? 0, learned).explore(
+      adviceOf(this.pair, this.analysis),
+    );
   }
 
   conclude(tester: Tester, note = ""): Outcome {

@@ -32,6 +32,8 @@ export interface Outcome {
   assumption?: string;
   /** With `differs`, and with `unknown` if *after* outlasted its budget on this input. */
   counterexample?: Counterexample;
+  /** Set, if it was asked for, when the step may be one stage's part of linking. */
+  mayLink?: true;
 }
 
 export interface CheckOptions {
@@ -45,6 +47,12 @@ export interface CheckOptions {
   linked?: boolean;
   /** All the stages of the program that the shader was linked in, in order, each as before and after. */
   program?(): [before: Shader, after: Shader][];
+  /** Judges `program` as a whole, in place of the pair. `quickly` gives a difference no counterexample. */
+  together?: "quickly" | "fully";
+  /** Asks for `Outcome.mayLink`. */
+  findsLinking?: boolean;
+  /** Whether any shader may come next, so that every output counts. */
+  isSeparable?: boolean;
 }
 
 export function isAlarm(verdict: Verdict): boolean {

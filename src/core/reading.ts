@@ -1,5 +1,6 @@
 import type { IntrinsicFlags } from "../nir/spec/intrinsics/flags.js";
 import type { Assumptions } from "./assumptions.js";
+import type { Wiring } from "./wiring.js";
 
 /** A wrong `buffer alignment` is a fault. The others may rest on facts that the text does not show. */
 export type Claim = "buffer alignment" | "alignment" | "range" | "memory size" | "absence of overflow";
@@ -14,6 +15,9 @@ export interface Reading {
   overlooks?: Claim[];
   /** The spaces in which the shaders disagreed under earlier plans for the hardware's outputs. */
   rejectedOutputs?: readonly string[];
+  wiring?: Wiring;
+  /** Keeps the values of an input apart by their interpolation, and those of an output by their stream. */
+  executesQualifiers?: boolean;
   /** Adds a probe for each instruction. */
   trace?: boolean;
 }

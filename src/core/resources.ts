@@ -19,6 +19,8 @@ export type ResourceId =
   | { kind: "private"; name: string }
   /** The results of an operation without a model. */
   | { kind: "opaque"; signature: string }
+  /** An input under one mode of interpolation, or an output in one stream. */
+  | { kind: "qualified"; qualifier: string; of: ResourceId }
   /** How an input changes across a pixel. */
   | { kind: "slope"; axis: "x" | "y"; of: ResourceId }
   /** What the framebuffer holds for an output. */
@@ -61,6 +63,8 @@ export function keyOfResource(id: ResourceId): string {
       return id.name;
     case "opaque":
       return `result of ${id.signature}`;
+    case "qualified":
+      return `${id.qualifier} ${keyOfResource(id.of)}`;
     case "slope":
       return `${id.axis} slope of ${keyOfResource(id.of)}`;
     case "framebuffer":

@@ -16,7 +16,7 @@ import { keyOf } from "./sites.js";
 import type { World } from "./world.js";
 
 /** Lets an earlier stage, rather than the world, give an input its value. */
-export type Supply = (location: Location) => Value | undefined;
+export type Supply = (location: Location, lane: Lane) => Value | undefined;
 
 const ALL_BYTES = 0xf;
 
@@ -35,6 +35,8 @@ export class Memory {
   onTouch: ((stored: Stored) => void) | undefined = undefined;
   /** The cells that lanes raced on in an earlier run. They hold nothing defined. */
   contested: ReadonlySet<string> | undefined = undefined;
+  /** Whether an earlier stage gave the latest load its value. */
+  wasSupplied = false;
   /** Whether an input may come from elsewhere than its own cell of the world. */
   readonly isRedirected: boolean;
 
@@ -123,7 +125,8 @@ export class Memory {
     access: Access,
   ): Value {
     if (this.isRedirected) {
-      const supplied = this.supply?.({ space, keys, address });
+      const supplied = this.supply?.({ space, keys, address }, lane);
+      this.wasSupplied = supplied !== undefined;
       if (supplied) return { bits: supplied.bits, doubt: supplied.doubt, origin: supplied.origin };
       if (this.relocate && space.kind !== "scratch")
         ({ space, keys, address } = this.relocate({ space, keys, address }));

@@ -96,8 +96,7 @@ export class Tracer {
     this.world.onRead = (cell) => cells.push(cell);
     step(lane);
     this.world.onRead = undefined;
-    if (stmt.kind === "load" && stmt.place.space.kind === "input" && cells.length === known)
-      cells.push(Number(lane.bits[stmt.dst]));
+    if (stmt.kind === "load" && running.memory.wasSupplied) cells.splice(known, Infinity, Number(lane.bits[stmt.dst]));
     for (const stored of touched) {
       if (stmt.kind !== "store") reads.push(this.writers.get(stored));
       if (stmt.kind !== "load") writes.push([stored, stmt.kind === "store" ? stmt.value : stmt.data]);

@@ -1,5 +1,6 @@
 /** Decides how the resources of two shaders correspond, as far as their texts say. */
 import type { Assumptions } from "../core/assumptions.js";
+import type { Reading } from "../core/reading.js";
 import type { Binding } from "../lower/binding.js";
 import type { BoundOutputs } from "../lower/interface/output-plan.js";
 import { hasWorkgroups } from "../lower/memory/buffers.js";
@@ -21,17 +22,13 @@ export interface PairBinding {
   conventions: Pick<BoundConventions, "assumptions" | "doubt">;
 }
 
-export function bind(
-  before: Survey,
-  after: Survey,
-  assume: Assumptions,
-  rejected: readonly string[] = [],
-): PairBinding {
+export function bind(before: Survey, after: Survey, reading: Reading): PairBinding {
+  const { assume, wiring, rejectedOutputs: rejected = [] } = reading;
   const sides = [
     { own: before, other: after, older: before },
     { own: after, other: before, older: before },
   ];
-  const [older, newer] = sides.map(bindSlots);
+  const [older, newer] = [bindSlots(sides[0], wiring, "before"), bindSlots(sides[1], wiring, "after")];
   const common = bindState(before, after, assume);
   const outputs = bindOutputs(before, after, rejected);
   const conventions = bindConventions(before, after);

@@ -24,11 +24,16 @@ export class BoundPair {
   constructor(
     before: Shader,
     after: Shader,
-    private readonly reading: Reading = USUAL_READING,
+    readonly reading: Reading = USUAL_READING,
   ) {
     this.before = survey(before);
     this.after = before === after ? this.before : survey(after);
-    this.binding = bind(this.before, this.after, reading.assume, reading.rejectedOutputs);
+    this.binding = bind(this.before, this.after, reading);
+  }
+
+  /** The same two shaders, read in another way. */
+  under(change: Partial<Reading>): BoundPair {
+    return new BoundPair(this.before.shader.source, this.after.shader.source, { ...this.reading, ...change });
   }
 
   private job(side: keyof Pair): Job {

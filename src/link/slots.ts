@@ -1,5 +1,5 @@
 /** Decides which input and output variables go by their location, and which by their name. */
-import type { SlotPlacement } from "../lower/binding.js";
+import { isWired, type SlotPlacement, type Wiring } from "../core/wiring.js";
 import { claimedWords, holdsStruct, withoutVertex } from "../lower/memory/layout.js";
 import type { Survey } from "../lower/survey.js";
 import type { DecodedVariable } from "../nir/decode/variable.js";
@@ -16,7 +16,7 @@ export interface Sides {
 }
 
 /** The inputs and outputs that have a location to themselves. Before linking, several may share a placeholder. */
-const placedIn = recently(({ shader, used }: Survey): Set<DecodedVariable> => {
+export const placedIn = recently(({ shader, used }: Survey): Set<DecodedVariable> => {
   const placed = new Set(shader.variables.filter((each) => each.slot && !holdsStruct(each)));
   const runs = new Map<string, DecodedVariable[]>();
   for (const each of placed) {
@@ -85,12 +85,13 @@ export interface BoundSlots {
   visibleMove?: string;
 }
 
-export function bindSlots(sides: Sides): BoundSlots {
+export function bindSlots(sides: Sides, wiring: Wiring | undefined, side: "before" | "after"): BoundSlots {
   const { own } = sides;
-  const bound: BoundSlots = { slots: new Map(), caveats: [] };
+  const bound: BoundSlots = { slots: new Map(wiring?.slots[side]), caveats: [] };
   for (const variable of own.shader.variables) {
     const { mode, name, baseName, initializer } = variable;
     if ((mode !== "shader_in" && mode !== "shader_out") || (!own.used.has(name) && initializer === undefined)) continue;
+    if (isWired(wiring, mode)) continue;
     const { declaration, movedTo, isVisible } = relocationOf(sides, variable);
     if (declaration) {
       const { slot, component, isCompact } = declaration;

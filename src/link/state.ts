@@ -2,6 +2,7 @@
 import type { Code, Pair } from "../core/program.js";
 import { slotOfSpace } from "../core/resources.js";
 import { forEachStmt } from "../core/statements.js";
+import type { Wiring } from "../core/wiring.js";
 import { claimedWords } from "../lower/memory/layout.js";
 import { MAX_COLOUR_TARGETS, type Survey } from "../lower/survey.js";
 import type { Header } from "../nir/decode/header.js";
@@ -44,7 +45,7 @@ function needlessFlags({ kills }: Survey, { body, dispatch }: Code): string[] {
   ];
 }
 
-function headerChange(was: Header, is: Header, needless: () => string[]): string | undefined {
+function headerChange(was: Header, is: Header, needless: () => string[], wiring?: Wiring): string | undefined {
   const field = (table: "opaque" | "late") => (name: string) =>
     changed(
       name === "workgroup_size" ? "the workgroup size" : `the header's ${name}`,
@@ -55,7 +56,9 @@ function headerChange(was: Header, is: Header, needless: () => string[]): string
   const printed = (names: Iterable<string>, table: "opaque" | "late"): string[] =>
     [...names].filter((name) => was.lacksFlags === is.lacksFlags || (was[table].has(name) && is[table].has(name)));
   const distances = ({ clipDistances, cullDistances }: Header): string => `${clipDistances} and ${cullDistances}`;
-  const hasDistances = was.clipDistances + was.cullDistances > 0 && was.lacksFlags === is.lacksFlags;
+  // Between two shaders, distances are varyings like any other.
+  const clips = !wiring?.consumer || wiring.consumer === "fragment";
+  const hasDistances = clips && was.clipDistances + was.cullDistances > 0 && was.lacksFlags === is.lacksFlags;
   // Lowering the ids of a quad derivative group leaves a linear one.
   const isQuadsLowered = was.derivativeGroup === "quads" && is.derivativeGroup === "linear";
   const isLinkedNow = !was.hasSourceHash && is.hasSourceHash;
@@ -187,14 +190,14 @@ function outputChange({ before, after }: BoundPair, code: Pair<Code>): string | 
 
 /** The first change of state between two shaders. With one, no verdict passes. */
 export function stateChange(pair: BoundPair, code: Pair<Code>): string | undefined {
-  const { before, after, binding } = pair;
+  const { before, after, binding, reading } = pair;
   const [was, is] = [before.shader.header, after.shader.header];
   const dropsSampleId =
     !binding.after.runsPerSample && before.systemValues.has("sample_id") && !after.systemValues.has("sample_id");
   return (
     outputChange(pair, code) ??
     binding.visibleMove ??
-    headerChange(was, is, () => needlessFlags(after, code.after)) ??
+    headerChange(was, is, () => needlessFlags(after, code.after), reading.wiring) ??
     subgroupChange(was, is, code) ??
     changed("the entry point's attributes", before.shader.entry?.opaque.join(), after.shader.entry?.opaque.join()) ??
     (before.shader.entry?.isMarkedEntry && !is.isTerse
@@ -206,6 +209,7 @@ export function stateChange(pair: BoundPair, code: Pair<Code>): string | undefin
     (dropsSampleId
       ? "the use of the sample id, which forces sample shading, changed from used to unused"
       : undefined) ??
-    (after.baseClash && before.hasDistinctBases ? after.baseClash : undefined)
+    // Linking leaves the bases for a later pass to recompute.
+    (after.baseClash && before.hasDistinctBases && !reading.wiring ? after.baseClash : undefined)
   );
 }

@@ -1,14 +1,7 @@
+import type { SlotPlacement } from "../core/wiring.js";
 import type { TessDomain } from "../nir/decode/header.js";
-import type { Slot } from "../nir/decode/slots.js";
 import type { Type } from "../nir/tree/types.js";
 import type { BoundOutputs } from "./interface/output-plan.js";
-
-/** Where an input or output variable is, if it has an address. */
-export interface SlotPlacement {
-  readonly slot: Slot;
-  readonly component: number;
-  readonly isCompact: boolean;
-}
 
 /**
  * All that the lowering of one shader knows about the one that it is compared with. `link/bind.ts` makes it. It is

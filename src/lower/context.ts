@@ -69,6 +69,16 @@ export function spaceFor(context: Context, id: ResourceId, traits: () => SpaceTr
   return space;
 }
 
+/** The same place in a space of its own, such as `flat input uv.x`. */
+export function qualified(context: Context, place: Place, qualifier: string): Place {
+  const { id, describe } = place.space;
+  const space = spaceFor(context, { kind: "qualified", qualifier, of: id }, () => ({
+    ...place.space,
+    describe: (keys, address) => `${qualifier} ${describe(keys, address)}`,
+  }));
+  return { ...place, space };
+}
+
 /** The name of the buffer that these keys pick, such as `set 0 binding 2`. */
 export function bufferNamed({ bufferNames }: Context, keys: number[]): string | undefined {
   return bufferNames.flatMap((nameOf) => keys.map(nameOf)).find(Boolean);

@@ -38,7 +38,7 @@ export function footprintOf(context: Context, body: Stmt[]): Footprint {
     declared: new Set(),
     initialized: new Set(),
     scalarVaryings: context.own.varyingWidth === 1,
-    feedsRasteriser: header.nextStage === "fragment" || context.stage === "mesh",
+    feedsRasteriser: (context.reading.wiring?.consumer ?? header.nextStage) === "fragment" || context.stage === "mesh",
     clipDistances: `${header.clipDistances} ${header.cullDistances}`,
     ...context.notes,
   };

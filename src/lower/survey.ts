@@ -51,6 +51,7 @@ export class Survey {
   writesImages = false;
   writesMultisampled = false;
   has16BitValues = false;
+  has16BitVaryings = false;
   has64BitInputs = false;
   hasCaptures = false;
   hasInvariantSlots = false;
@@ -212,6 +213,7 @@ export class Survey {
     if (this.shader.stage !== (isInput ? "vertex" : "fragment")) {
       const written = writeMask < 0 ? 1 : writeMask.toString(2).replaceAll("0", "").length;
       this.varyingWidth = Math.max(this.varyingWidth, source.def?.components ?? written);
+      this.has16BitVaryings ||= source.def?.bits === 16;
     }
     this.has64BitInputs ||= isInput && (source.def?.bits === 64 || io.isHighDouble);
     this.noteBase(isInput ? "input" : "output", io, indices.numbers.base ?? 0);

@@ -1,6 +1,6 @@
 import type { Pair, Code } from "../core/program.js";
 import { loopDepths } from "../core/statements.js";
-import { encode, hasDeepNest, launchedAlike, type Encoding } from "./encode.js";
+import { encode, hasDeepNest, launchedAlike, type Encoding, type Setting } from "./encode.js";
 import { isSameCode } from "./same-code.js";
 import type { Trace } from "./symbolic/trace.js";
 
@@ -20,18 +20,18 @@ function unreachable({ blocks }: Code, trace: Trace | undefined): Set<number> {
 }
 
 /** The encoding that proves the pair, or else the one that tells the most. */
-function bestEncoding(pair: Pair<Code>): Encoding | undefined {
+function bestEncoding(pair: Pair<Code>, setting?: Setting): Encoding | undefined {
   // Unrolling a deep nest would only spend the budget.
-  if (hasDeepNest(pair)) return encode(pair, "sum");
+  if (hasDeepNest(pair)) return encode(pair, "sum", setting);
   const [older, newer] = [loopDepths(pair.before.body), loopDepths(pair.after.body)];
   // Most steps leave the loops as they are, and one arbitrary iteration then costs far less than all of them.
   const sumsFirst = older.length > 0 && older.length === newer.length;
-  const early = sumsFirst ? encode(pair, "sum") : undefined;
+  const early = sumsFirst ? encode(pair, "sum", setting) : undefined;
   if (early?.open?.length === 0) return early;
-  const unrolled = encode(pair, "unroll");
+  const unrolled = encode(pair, "unroll", setting);
   if (unrolled && unrolled.traces.before.loops.length === unrolled.traces.after.loops.length) return unrolled;
   // Unrolling spent the budget, or succeeded on one side only.
-  const summed = sumsFirst ? early : encode(pair, "sum");
+  const summed = sumsFirst ? early : encode(pair, "sum", setting);
   return !unrolled || summed?.open ? summed : unrolled;
 }
 
@@ -41,8 +41,8 @@ export function isPlainlyRefined(pair: Pair<Code>): boolean {
 }
 
 /** Tries to prove a pair by normalising it. It needs no solver, and its work is bounded. */
-export function analyse(pair: Pair<Code>): Analysis {
-  const encoding = bestEncoding(pair);
+export function analyse(pair: Pair<Code>, setting?: Setting): Analysis {
+  const encoding = bestEncoding(pair, setting);
   return {
     proved: encoding?.open?.length === 0,
     unreachable: {

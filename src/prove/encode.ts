@@ -2,7 +2,10 @@ import type { Pair, Code } from "../core/program.js";
 import { loopDepths } from "../core/statements.js";
 import { goalsOf, type Goal } from "./goals.js";
 import { Splitter } from "./split.js";
+import type { Side } from "./symbolic/arithmetic.js";
 import { tracePair, type Traces } from "./symbolic/index.js";
+import type { Equality } from "./symbolic/induction.js";
+import type { Feed } from "./symbolic/subject.js";
 import type { LoopTreatment } from "./symbolic/walk.js";
 import { GiveUp, Graph, type Term } from "./terms/graph.js";
 import { all, and } from "./terms/logic.js";
@@ -38,22 +41,32 @@ export function launchedAlike({ before, after }: Pair<Code>): boolean {
   );
 }
 
+/** A pair as one stage of a pipeline, all of whose terms are in one graph. */
+export interface Setting {
+  graph: Graph;
+  feeds?: Record<Side, Feed>;
+  /** Whether its lanes' own outputs are left to the next stage's proof. */
+  handsOn?: boolean;
+}
+
 /** What `use` makes of a pair's traces. Undefined if the budget runs out, or the programs hold something that has no encoding. */
 export function traced<T>(
   pair: Pair<Code>,
   treatment: LoopTreatment,
   use: (graph: Graph, traces: Traces, splitter: Splitter) => T,
+  setting?: Setting,
 ): T | undefined {
-  const graph = new Graph();
+  const { graph = new Graph(), feeds } = setting ?? {};
   const splitter = new Splitter(graph);
   const isDeep = hasDeepNest(pair);
-  graph.limit = BUDGET.tracing + BUDGET.perRegister * (pair.before.widths.length + pair.after.widths.length);
+  graph.limit =
+    graph.work + BUDGET.tracing + BUDGET.perRegister * (pair.before.widths.length + pair.after.widths.length);
   try {
-    const traces = tracePair(graph, pair, treatment, (given, left, right) =>
+    const equality: Equality = (given, left, right) =>
       isDeep
         ? splitter.provesQuickly({ given, left, right }, BUDGET.inDeepNest)
-        : splitter.proves({ given, left, right }, BUDGET.loopVariable),
-    );
+        : splitter.proves({ given, left, right }, BUDGET.loopVariable);
+    const traces = tracePair(graph, pair, treatment, equality, feeds);
     return use(graph, traces, splitter);
   } catch (error) {
     if (error instanceof GiveUp) return undefined;
@@ -61,13 +74,13 @@ export function traced<T>(
   }
 }
 
-export function encode(pair: Pair<Code>, treatment: LoopTreatment): Encoding | undefined {
-  return traced(pair, treatment, (graph, traces, splitter) => {
+export function encode(pair: Pair<Code>, treatment: LoopTreatment, setting?: Setting): Encoding | undefined {
+  const withGoals = (graph: Graph, traces: Traces, splitter: Splitter): Encoding => {
     const finishes = treatment === "cut" ? [traces.before.end.path, traces.after.end.path] : [];
     const premise = all(graph, [...traces.before.requirements, ...finishes]);
     // Anything refines a shader that is never defined, but to call that proved would mislead.
     const granted = premise === graph.false ? graph.true : premise;
-    const goals = launchedAlike(pair) ? goalsOf(graph, traces, pair.before.stage) : undefined;
+    const goals = launchedAlike(pair) ? goalsOf(graph, traces, pair.before.stage, !setting?.handsOn) : undefined;
     const open = goals?.map((goal) => ({ ...goal, given: and(graph, goal.given, granted) }));
 
     graph.limit = Infinity;
@@ -76,5 +89,6 @@ export function encode(pair: Pair<Code>, treatment: LoopTreatment): Encoding | u
     const isHopeless = open?.some((goal) => splitter.isRefuted(goal));
     const left = isHopeless ? open : open?.filter((goal) => !splitter.proves(goal, deadline - graph.work));
     return { graph, traces, premise: granted, open: left, wasSplit: !isHopeless };
-  });
+  };
+  return traced(pair, treatment, withGoals, setting);
 }

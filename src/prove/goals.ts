@@ -22,6 +22,7 @@ class Goals {
   constructor(
     private readonly g: Graph,
     private readonly traces: Traces,
+    private readonly comparesOutputs: boolean,
   ) {}
 
   equal(given: Term, left: Term, right: Term): void {
@@ -50,6 +51,7 @@ class Goals {
 
   outputs(given: Term, older: Contents, newer: Contents): void {
     const { g } = this;
+    if (!this.comparesOutputs) return;
     const [before, after] = [this.traces.before.storage, this.traces.after.storage];
     for (const [name, area] of before.areas) {
       if (area.space.kind !== "output") continue;
@@ -117,10 +119,10 @@ class Goals {
 }
 
 /** Undefined if the loops do not pair up, so that no set of goals would do. */
-export function goalsOf(g: Graph, traces: Traces, stage: string): Goal[] | undefined {
+export function goalsOf(g: Graph, traces: Traces, stage: string, comparesOutputs: boolean): Goal[] | undefined {
   const { before, after } = traces;
   if (before.loops.length !== after.loops.length) return undefined;
-  const goals = new Goals(g, traces);
+  const goals = new Goals(g, traces, comparesOutputs);
   before.loops.forEach((loop, i) => {
     goals.inStep(loop.entry, after.loops[i].entry);
     goals.inStep(loop.repeat, after.loops[i].repeat);

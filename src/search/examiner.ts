@@ -69,9 +69,9 @@ export class Examiner extends Evidence {
   hang?: Witness;
   /** A difference that a change of interface may explain. */
   doubtful?: Witness;
+  machines: [Chain, Chain];
 
   protected cost = 0;
-  protected machines: [Chain, Chain];
   /** For each side, whether its runs follow the changed yields. */
   protected follows = [false, false];
   private readonly everDefined = new Set<string>();

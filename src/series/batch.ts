@@ -1,22 +1,19 @@
 /** Pairs as they travel to a worker. What several share is sent once. */
 import { deserialize, serialize } from "node:v8";
 import type { CheckOptions } from "../check/outcome.js";
-import type { Assumptions } from "../core/assumptions.js";
 import type { IntrinsicFlags } from "../nir/spec/intrinsics/flags.js";
 import { parseShader } from "../nir/syntax/parse.js";
 import { numberOf } from "./intrinsic-flags.js";
-import { shaderOf, type Pair, type Side } from "./judge.js";
+import { shaderOf, type Circumstances, type Pair, type Side } from "./judge.js";
 import type { Origin } from "./series.js";
 
 /** `ir` is V8's serialisation, in base64. */
 type PackedSide = { text: string; origin: Origin } | { ir: string };
 
 /** Its sides and its table are given by number. */
-interface PackedPair {
+interface PackedPair extends Circumstances {
   before: number;
   after: number;
-  assume?: Assumptions;
-  linked?: boolean;
   intrinsics?: number;
   program?: [number, number][];
 }

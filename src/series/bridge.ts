@@ -42,9 +42,14 @@ class Trail {
     const step = this.series.steps[index];
     if (!step) return undefined;
     const [before, after] = this.dumps.slice(index);
+    const pair = { before, after, linked: step.mayLink };
     const judged =
       this.judged.get(index) ??
-      this.judge({ before, after, linked: step.mayLink }).then((finding) => ({ name: step.name, before, finding }));
+      (after.judgeStep?.(this.judge, pair) ?? this.judge(pair)).then((finding) => ({
+        name: step.name,
+        before,
+        finding,
+      }));
     this.judged.set(index, judged);
     return judged;
   }

@@ -45,13 +45,15 @@ export async function compare(judge: Judge, id: string, before: Entry, after: En
     }
   }
   const setting = { assume: assumptionsFor(before, after), intrinsics: lessFree(before.intrinsics, after.intrinsics) };
-  const direct = await judge({
+  const pair = {
     ...setting,
     before: older,
     after,
     linked: steps.some((step) => step.mayLink),
     program: programOf(before, after, migrations),
-  });
+    isSeparable: after.isSeparable,
+  };
+  const direct = await (after.judgeStep?.(judge, pair) ?? judge(pair));
   if (migrations.length > 0) return direct;
   return bridge((pair) => judge({ ...setting, ...pair }), direct, before, after).catch(findingFor);
 }

@@ -4,9 +4,8 @@ import { InputError } from "../nir/tree/input-error.js";
 import { recently } from "../nir/tree/recent.js";
 import { seal } from "../nir/tree/sealed.js";
 import type { Shader } from "../nir/tree/types.js";
-import type { Assumptions } from "../core/assumptions.js";
 import { gap, type Finding } from "./result.js";
-import type { Origin } from "./series.js";
+import type { Origin } from "./provenance.js";
 
 export type Check = (before: Shader, after: Shader, options: CheckOptions) => Promise<Outcome>;
 
@@ -17,11 +16,12 @@ export interface Side {
   origin?: Origin;
 }
 
-export interface Pair {
+/** What a source may know about a pair. */
+export type Circumstances = Pick<CheckOptions, "assume" | "linked" | "together" | "findsLinking" | "isSeparable">;
+
+export interface Pair extends Circumstances {
   before: Side;
   after: Side;
-  assume?: Assumptions;
-  linked?: boolean;
   /** Overrides those of the judge. */
   intrinsics?: IntrinsicFlags;
   /** All the stages of the program that it was linked in. */
@@ -65,14 +65,13 @@ export function judgeFor({ judge, check, seed, solver, intrinsics: usual }: Judg
   let last: Promise<unknown> = Promise.resolve();
   // A stand-in may edit what it is given, so it gets nothing sealed.
   const given = (side: Side): Shader => (check ? structuredClone(shaderOf(side)) : shaderOf(side));
-  const checkPair = async ({ before, after, assume, linked, intrinsics = usual, program }: Pair): Promise<Finding> => {
+  const checkPair = async ({ before, after, intrinsics = usual, program, ...known }: Pair): Promise<Finding> => {
     try {
       const decide = check ?? (await import("../check/check.js")).check;
       return await decide(given(before), given(after), {
         seed,
         solver,
-        assume,
-        linked,
+        ...known,
         intrinsics,
         program: program && (() => program.map(([a, b]) => [given(a), given(b)])),
       });

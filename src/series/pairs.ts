@@ -25,7 +25,7 @@ export function checkPairs(pairs: Counterparts[], options: ReplayOptions = {}): 
   const judge = judgeFor(options);
   const selected = pairs.filter(({ id, before, after }) => selectsShader(options, id, (after ?? before)?.stage));
   const checkPair = async ({ id, before, after, program, steps = [] }: Counterparts): Promise<Result> => {
-    const inProgram: Judge = (pair) => judge("program" in pair ? { ...pair, program: program ?? pair.program } : pair);
+    const inProgram: Judge = (pair) => judge("program" in pair ? { ...pair, program: pair.program ?? program } : pair);
     // Copies, so that the parsed shaders do not live as long as the list of pairs.
     const finding = await compare(inProgram, id, before && { ...before }, after && { ...after }, steps);
     const { stage = "unknown", origin } = after ?? before ?? {};

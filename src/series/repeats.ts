@@ -6,7 +6,7 @@ import type { Finding } from "./result.js";
 
 const MAX_REMEMBERED = 50_000;
 
-/** The lines at the top of a dump that only say whose shader it is. No verdict depends on them. */
+/** The lines at the top of a dump that only say whose shader it is. No proof depends on them. */
 const IDENTITY = /^(shader: \w+\n)(?:(?:source_blake3|name|label): [^\n\r\u2028\u2029]*\n)*/;
 
 const digestOf = recently(({ text = "" }: Side): string => {
@@ -14,15 +14,15 @@ const digestOf = recently(({ text = "" }: Side): string => {
   return createHash("sha256").update(stage).update(text.slice(identity.length)).digest("base64url").slice(0, 22);
 });
 
-/** Undefined unless both sides are plain text. */
-function keyOf({ before, after, assume, linked, intrinsics }: Pair): string | undefined {
+/** Undefined unless both sides are plain text, and stand alone. */
+function keyOf({ before, after, assume, linked, findsLinking, program, intrinsics }: Pair): string | undefined {
   const isText = (side: Side): boolean => side.text !== undefined && side.origin !== undefined;
-  return isText(before) && isText(after) && !assume
-    ? `${digestOf(before)}${digestOf(after)}${linked ? "+" : ""}${intrinsics ? numberOf(intrinsics) : ""}`
+  return isText(before) && isText(after) && !assume && !program
+    ? `${digestOf(before)}${digestOf(after)}${linked ? "+" : ""}${findsLinking ? "?" : ""}${intrinsics ? numberOf(intrinsics) : ""}`
     : undefined;
 }
 
-/** The others name lines of a file, or depend on the rest of the program. */
+/** The others name lines of a file, or depend on whose shader it is. */
 const standsAnywhere = ({ verdict }: Finding): boolean => verdict === "proved" || verdict === "identical";
 
 /** Programs share shaders, which a compiler takes through the same steps each time. One proof serves them all. */

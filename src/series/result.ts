@@ -1,6 +1,6 @@
 import { isAlarm, type Outcome, type Verdict } from "../check/outcome.js";
 import type { Stage } from "../nir/tree/types.js";
-import type { Cause, Origin, Series } from "./series.js";
+import type { Cause, Origin } from "./provenance.js";
 
 /** An outcome, or the account of why there was nothing to check. */
 export interface Finding extends Outcome {
@@ -84,7 +84,7 @@ export function statusOf(verdict: Verdict): Status {
   return verdict === "unknown" ? "undecided" : "preserved";
 }
 
-export function stepRef(series: Pick<Series, "steps">, index: number): StepRef {
+export function stepRef(series: { steps: Omit<StepRef, "index">[] }, index: number): StepRef {
   const { name, commit } = series.steps[index - 1];
   return commit === undefined ? { index, name } : { index, name, commit };
 }

@@ -2,6 +2,11 @@ import type { IntrinsicFlags } from "../nir/spec/intrinsics/flags.js";
 import type { Shader, Stage } from "../nir/tree/types.js";
 import type { Assumptions } from "../core/assumptions.js";
 import type { Exercise } from "./exercise.js";
+import type { Judge, Pair } from "./judge.js";
+import type { Cause, Origin } from "./provenance.js";
+import type { Finding } from "./result.js";
+
+export type { Cause, Origin };
 
 /** An ordered list of steps, with a revision before the first and after each. Replay and bisect know nothing else. */
 export interface Series {
@@ -67,6 +72,10 @@ export interface Compiled {
   origin?: Origin;
   /** The stages of the program that it was linked in, itself included, by id and in pipeline order. */
   program?: ReadonlyMap<string, Compiled>;
+  /** Whether it is the last stage of a program that any shader may follow. */
+  isSeparable?: boolean;
+  /** In a pass log: judges the step that made it, with the other stages if need be. Undefined for any other pair. */
+  judgeStep?(judge: Judge, pair: Pair): Promise<Finding> | undefined;
   /** The passes that made it, where the source has a pass log. */
   passes?(): Promise<Series | undefined>;
   /** Those of every shader in the same log. */
@@ -82,16 +91,4 @@ export interface Failed {
   cause?: Cause;
   /** The compiler itself found the NIR invalid, which is a verdict and not a gap. */
   isInvalid?: true;
-}
-
-/** What went wrong in building a commit or in capturing its NIR. */
-export interface Cause {
-  kind: "build" | "crash" | "timeout" | "no-nir" | "unstable" | "wrong-mesa";
-  /** The file that holds the command's output. */
-  log?: string;
-}
-
-export interface Origin {
-  file: string;
-  line: number;
 }

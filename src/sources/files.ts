@@ -6,7 +6,8 @@ import type { Compiled, Failed, Series } from "../series/series.js";
 import { withSharedHeaders } from "../nir/logs/borrow-header.js";
 import { LastDumps, lastDumps, type LoggedShader } from "../nir/logs/follow.js";
 import { splitLog } from "../nir/logs/log.js";
-import { pairShaders, programsOf } from "../nir/logs/pair.js";
+import { pairShaders } from "../nir/logs/pair.js";
+import { programsOf } from "../nir/logs/pipelines.js";
 import { parseShader } from "../nir/syntax/parse.js";
 import { SmallFileReader, stat, STDIN, unreadable } from "./bytes.js";
 import { HiddenNir, NoNir, readDumps, refuse, streamDumps } from "./dumps.js";
@@ -52,14 +53,14 @@ export async function pairInputs(before: string, after: string): Promise<Counter
 }
 
 /** Only the few shaders that need their passes have a log read again, and a pipe cannot be. */
-function lastEntry({ id, last }: LoggedShader): Compiled | Failed {
+function lastEntry({ id, last }: LoggedShader, isSeparable?: boolean): Compiled | Failed {
   const { file } = last;
   const wholeLog = async (): Promise<Series[]> =>
     file !== undefined && existsSync(file) && stat(file).isFile()
       ? passLogSeries(await readDumps(file), { repeatsSharedSteps: true })
       : [];
   const entry = entryFor(last);
-  return entry.kind === "compiled" ? { ...entry, ...passesIn(wholeLog, id) } : entry;
+  return entry.kind === "compiled" ? { ...entry, isSeparable, ...passesIn(wholeLog, id) } : entry;
 }
 
 function counterparts(older: LoggedShader[], newer: LoggedShader[]): Counterparts[] {
@@ -69,11 +70,12 @@ function counterparts(older: LoggedShader[], newer: LoggedShader[]): Counterpart
   return pairs.map((pair) => {
     // A dump without its start has no counterpart, and must not pass for a shader that is gone.
     const after = pair.after ?? (pair.before?.last.damage === "headless" ? pair.before : undefined);
+    const program = programs.get(pair);
     return {
       id: pair.id,
       before: pair.before && lastEntry(pair.before),
-      after: after && lastEntry(after),
-      program: programs.get(pair)?.map(([before, after]) => [compiledFrom(before), compiledFrom(after)]),
+      after: after && lastEntry(after, program?.isSeparable),
+      program: program?.stages.map(([before, after]) => [compiledFrom(before), compiledFrom(after)]),
     };
   });
 }

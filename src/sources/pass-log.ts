@@ -1,13 +1,14 @@
-import type { Compiled, Series, Step } from "../series/series.js";
+import type { Compiled, Revision, Series, Step } from "../series/series.js";
 import { followDumps, type FollowedDump } from "../nir/logs/follow.js";
 import type { Dump } from "../nir/logs/log.js";
 import { memoized } from "../nir/tree/memo.js";
 import { entryFor } from "./entries.js";
+import { LogPipelines } from "./log-pipelines.js";
 
 interface History {
   id: string;
   first: Dump;
-  later: FollowedDump[];
+  later: (FollowedDump & Pick<Compiled, "judgeStep">)[];
 }
 
 /**
@@ -16,15 +17,18 @@ interface History {
  */
 export function passLogSeries(dumps: Dump[], { repeatsSharedSteps = false } = {}): Series[] {
   const histories = new Map<string, History>();
+  const pipelines = new LogPipelines();
   for (const followed of followDumps(dumps)) {
+    const judgeStep = pipelines.add(followed);
     const { shader, dump, previous } = followed;
     if (!histories.has(shader.id)) {
       const trunk = repeatsSharedSteps && shader.variantOf ? histories.get(shader.variantOf.id) : undefined;
       const later = trunk?.later.slice(0, trunk.later.findIndex((step) => step.dump === previous) + 1) ?? [];
       histories.set(shader.id, { id: shader.id, first: trunk?.first ?? previous ?? dump, later });
     }
-    if (isStep(followed)) histories.get(shader.id)!.later.push(followed);
+    if (isStep(followed)) histories.get(shader.id)!.later.push({ ...followed, judgeStep });
   }
+  pipelines.end();
   return [...histories.values()].map(seriesOf);
 }
 
@@ -41,11 +45,11 @@ export function stepOf({ pass, afterGap }: FollowedDump): Step {
 }
 
 function seriesOf({ id, first, later }: History): Series {
-  return {
-    name: id,
-    steps: later.map(stepOf),
-    revision: async (index) => ({ shaders: new Map([[id, entryFor(index === 0 ? first : later[index - 1].dump)]]) }),
+  const revision = async (index: number): Promise<Revision> => {
+    const { dump = first, judgeStep } = later[index - 1] ?? {};
+    return { shaders: new Map([[id, { ...entryFor(dump), judgeStep }]]) };
   };
+  return { name: id, steps: later.map(stepOf), revision };
 }
 
 /** The fields by which a shader's last dump leads back to its log. */

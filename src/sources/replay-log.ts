@@ -8,10 +8,13 @@ import { judgeSpan, type Span } from "../series/span.js";
 import { Follower, type FollowedDump, type LoggedShader } from "../nir/logs/follow.js";
 import type { Dump } from "../nir/logs/log.js";
 import { entryFor } from "./files.js";
+import { LogPipelines } from "./log-pipelines.js";
 import { isStep, stepOf } from "./pass-log.js";
 
 /** How far the log is read ahead of the checker: enough to feed a pool, yet little enough to hold in memory. */
 const AHEAD = { steps: 512, characters: 1 << 25 };
+/** The dumps of one pipeline must lie within so many characters of a step that links it. */
+const PIPELINE_REACH = 1 << 24;
 /** So many dumps keep their entry, and with it their parsed shader, for their next step. */
 const WARM = 16;
 
@@ -25,29 +28,35 @@ interface Progress {
 export async function replayLog(log: AsyncIterable<Dump[]>, options: ReplayOptions = {}): Promise<Result[]> {
   const judge = judgeFor(options);
   const [follower, spans] = [new Follower(), new Spans(options)];
-  const results: Result[] = [];
-  const pending: { result: Promise<Result>; size: number }[] = [];
+  const pipelines = new LogPipelines(PIPELINE_REACH);
+  const results: Promise<Result>[] = [];
+  const pending: { judged: Promise<unknown>; size: number }[] = [];
   let characters = 0;
 
   for await (const dumps of log) {
     for (const dump of dumps) {
-      const found = spans.next(follower.add(dump));
+      const followed = follower.add(dump);
+      // A step of linking waits for later dumps, so reading must not wait for it.
+      let judgeStep: Compiled["judgeStep"];
+      const waitsForLog = new Promise<void>((resolve) => (judgeStep = pipelines.add(followed, resolve)));
+      const found = spans.next(followed, judgeStep);
       if (!found) continue;
       const { span, steps } = found;
       const subject = { ...span, steps: steps.slice(span.from, span.to) };
       const result = (options.around ?? directly)(subject, () => judgeSpan(judge, { steps }, span));
       if (!result) continue;
-      pending.push({ result, size: dump.text.length });
+      results.push(result);
+      pending.push({ judged: Promise.race([result, waitsForLog]), size: dump.text.length });
       characters += dump.text.length;
       while (pending.length > AHEAD.steps || characters > AHEAD.characters) {
         const oldest = pending.shift()!;
         characters -= oldest.size;
-        results.push(await oldest.result);
+        await oldest.judged;
       }
     }
   }
-  for (const { result } of pending) results.push(await result);
-  return results;
+  pipelines.end();
+  return Promise.all(results);
 }
 
 class Spans {
@@ -57,7 +66,7 @@ class Spans {
 
   constructor(private readonly options: ReplayOptions) {}
 
-  next(followed: FollowedDump): { span: Span; steps: Step[] } | undefined {
+  next(followed: FollowedDump, judgeStep: Compiled["judgeStep"]): { span: Span; steps: Step[] } | undefined {
     if (!isStep(followed)) return undefined;
     const { shader, dump, previous = dump } = followed;
     const progress = this.shaders.get(shader) ?? { steps: [] };
@@ -71,7 +80,7 @@ class Spans {
     const good = previous.damage ? progress.lastGood : { index: to - 1, dump: previous };
     progress.lastGood = dump.damage && good;
     const older = good && !dump.damage ? good : { index: to - 1, dump: previous };
-    const [before, after] = [this.entryFor(older.dump), this.entryFor(dump)];
+    const [before, after] = [this.entryFor(older.dump), Object.assign(this.entryFor(dump), { judgeStep })];
     return { span: { id: shader.id, from: older.index, to, before, after }, steps };
   }
 

@@ -1,5 +1,5 @@
 import { annotations } from "../../core/annotations.js";
-import type { Place, Reg } from "../../core/program.js";
+import { Unsupported, type Place, type Reg } from "../../core/program.js";
 import { slotOfSpace } from "../../core/resources.js";
 import type { Interpolation } from "../../nir/decode/indices.js";
 import type { SlotRole } from "../../nir/decode/slots.js";
@@ -7,7 +7,7 @@ import { fsub, range } from "../../nir/spec/alu/idioms.js";
 import type { SamplePoint } from "../../nir/spec/intrinsics/op.js";
 import type { BaseType } from "../../nir/tree/types.js";
 import type { Call } from "../call.js";
-import { hintFor, resize, spaceFor, state, type Context } from "../context.js";
+import { hintFor, qualified, resize, spaceFor, state, type Context } from "../context.js";
 import { loadScalar } from "../memory/access.js";
 import { samplePosition, systemValue } from "../system-values.js";
 
@@ -38,20 +38,24 @@ export interface InputRead {
   promises: string[];
 }
 
-export function readInput(context: Context, place: Place, read: InputRead): Reg {
-  const { e, stage } = context;
+export function readInput(context: Context, input: Place, read: InputRead): Reg {
+  const { e, stage, reading } = context;
   const { type, bits, offset, promises } = read;
-  const role = slotOfSpace(place.space)?.role;
+  const role = slotOfSpace(input.space)?.role;
   const system = role && SYSTEM_INPUTS.get(stage)?.[role];
   if (system === "front_face") return systemValue(context, type === "float" ? "front_face_fsign" : system, 1, bits)[0];
   if (system) {
-    const value = e.pick(systemValue(context, system, 4, 32), e.op("ushr", place.address, e.word(2)));
+    const value = e.pick(systemValue(context, system, 4, 32), e.op("ushr", input.address, e.word(2)));
     return resize(context, value, type, bits);
   }
 
   // A colour without a qualifier follows the API's shade model.
   const interpolation = read.interpolation === "none" && role !== "colour" ? "smooth" : read.interpolation;
-  const stated = annotations({ state: stage === "fragment" && interpolation ? { interpolation } : {}, promises });
+  const executesMode = stage === "fragment" && (reading.wiring?.isFed || reading.executesQualifiers);
+  if (executesMode && !interpolation) throw new Unsupported("an input whose interpolation is not printed");
+  const place = executesMode ? qualified(context, input, interpolation!) : input;
+  const statesMode = stage === "fragment" && interpolation && !executesMode;
+  const stated = annotations({ state: statesMode ? { interpolation } : {}, promises });
   if (bits === 64 || bits === 1)
     return e.annotated(stated, () => loadScalar(context, place, bits, hintFor(type, bits)));
   // Linking labels every varying a float, so the type says little about what is worth putting there.

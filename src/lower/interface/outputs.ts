@@ -5,10 +5,11 @@ import type { Capture } from "../../nir/decode/io.js";
 import type { SlotRole } from "../../nir/decode/slots.js";
 import { isNonZero, widenBool } from "../../nir/spec/alu/idioms.js";
 import type { BaseType } from "../../nir/tree/types.js";
-import { hintFor, offsetBy, placeAt, privateSpace, resize, spaceFor, type Context } from "../context.js";
+import { hintFor, offsetBy, placeAt, privateSpace, qualified, resize, spaceFor, type Context } from "../context.js";
 import { loadScalar, storeScalar } from "../memory/access.js";
 import { coveragePlace } from "../system-values.js";
 import { routeOutput } from "./handover.js";
+import { ownCopy, writeWired } from "./wired.js";
 
 /** What a store to an output says besides its value. What is absent, the text does not say. */
 export interface OutputWrite {
@@ -58,8 +59,9 @@ const writtenMask = (context: Context): Place =>
   placeAt(privateSpace(context, "written sample mask"), [], context.e.word(0));
 
 /** Inputs and outputs hold 32-bit values, however narrow the shader's own type for them is. */
-export function readOutput(context: Context, place: Place, type: BaseType, bits: number): Reg {
-  const { e } = context;
+export function readOutput(context: Context, output: Place, type: BaseType, bits: number): Reg {
+  const { e, reading } = context;
+  const place = reading.wiring?.consumer ? ownCopy(context, output) : output;
   if (slotOfSpace(place.space)?.role === "sample mask") return e.load(writtenMask(context), 32);
   if (bits === 1) return isNonZero(e, e.load(place, 32));
   return bits === 64 ? loadScalar(context, place, 64) : resize(context, e.load(place, 32), type, bits);
@@ -78,8 +80,12 @@ export function writeOutput(context: Context, place: Place, value: Reg, write: O
     e.store(coveragePlace(context), covered);
     return e.store(place, covered);
   }
+  const stated = annotationsOf(context, role, write);
+  if (context.reading.wiring?.consumer) return writeWired(context, place, stored, write, stated);
+  if (context.reading.executesQualifiers && write.stream)
+    return storeScalar(context, qualified(context, place, `stream ${write.stream}'s`), stored);
   const copies = write.isBroadcast && role === "colour target" ? context.binding.broadcastTargets : 1;
-  e.annotated(annotationsOf(context, role, write), () => {
+  e.annotated(stated, () => {
     for (let target = 0; target < copies; target++) storeScalar(context, offsetBy(context, place, 16 * target), stored);
   });
 }

@@ -15,6 +15,7 @@ export interface Header {
   readonly hasSourceHash: boolean;
   /** Whether it lists the texture or image units in use, which it does once GL has numbered them. */
   readonly listsUnits: boolean;
+  readonly hasName: boolean;
   /** `fragment` and so on. */
   readonly nextStage: string | undefined;
   readonly isIoLowered: boolean;
@@ -94,6 +95,7 @@ export function decodeHeader({ info }: Shader, { headerFields }: Vocabulary): He
     lacksFlags: isTerse && "source_sha1" in info,
     hasSourceHash: "source_blake3" in info || "source_sha1" in info,
     listsUnits: "textures_used" in info || "images_used" in info,
+    hasName: "name" in info,
     nextStage: info.next_stage?.replace("MESA_SHADER_", "").toLowerCase(),
     isIoLowered: info.io_lowered === "true",
     hasDefaultBlock: info.first_ubo_is_default_ubo === "true",

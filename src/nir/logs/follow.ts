@@ -10,6 +10,8 @@ export interface LoggedShader {
   id: string;
   stage: string;
   last: Dump;
+  /** The line of its first dump that has a name or a hash. */
+  since?: number;
   /** A compilation unit without an entry point, which cannot run by itself. */
   library: boolean;
   /** The shader that it branched from, where a driver compiles one shader in several ways. */
@@ -113,6 +115,7 @@ export class Follower {
     track.shader.last = dump;
     this.latest = track;
     if (isAnonymous(dump)) this.noteUnit(track, dump);
+    else track.shader.since ??= dump.line;
     return {
       dump,
       shader: track.shader,

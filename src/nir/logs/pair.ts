@@ -81,29 +81,3 @@ export function pairShaders(before: LoggedShader[], after: LoggedShader[]): Shad
   }
   return pairs;
 }
-
-const PIPELINE = ["vertex", "tess_ctrl", "tess_eval", "geometry", "fragment"];
-
-/** For each pair that was linked with others, the last dumps of all of them, in pipeline order. They share a name. */
-export function programsOf(pairs: ShaderPair[]): Map<ShaderPair, [before: Dump, after: Dump][]> {
-  const byName = new Map<string, { pair: ShaderPair; dumps: [Dump, Dump] }[]>();
-  for (const pair of pairs) {
-    const [before, after] = [pair.before?.last, pair.after?.last];
-    if (!before?.name || !after?.name || !PIPELINE.includes(pair.stage)) continue;
-    if ([before, after].some(({ damage, text }) => damage || /^separate_shader: true/m.test(text))) continue;
-    const name = JSON.stringify([before.name, after.name]);
-    byName.set(name, [...(byName.get(name) ?? []), { pair, dumps: [before, after] }]);
-  }
-  const programs = new Map<ShaderPair, [Dump, Dump][]>();
-  for (const members of byName.values()) {
-    const firsts = members.filter(({ pair }) => !pair.before?.variantOf);
-    if (firsts.length < 2 || new Set(firsts.map(({ pair }) => pair.stage)).size < firsts.length) continue;
-    firsts.sort((a, b) => PIPELINE.indexOf(a.pair.stage) - PIPELINE.indexOf(b.pair.stage));
-    for (const member of members)
-      programs.set(
-        member.pair,
-        firsts.map((each) => (each.pair.stage === member.pair.stage ? member : each).dumps),
-      );
-  }
-  return programs;
-}

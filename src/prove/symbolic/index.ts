@@ -2,7 +2,7 @@ import type { Pair, Code } from "../../core/program.js";
 import { GiveUp, type Graph } from "../terms/graph.js";
 import { Arithmetic, FloatChoices, type Side } from "./arithmetic.js";
 import { splitClasses, type Equality } from "./induction.js";
-import { Subject } from "./subject.js";
+import { Subject, type Feed } from "./subject.js";
 import type { Trace } from "./trace.js";
 import { Walk, type LoopTreatment } from "./walk.js";
 
@@ -11,8 +11,17 @@ export type Traces = Record<Side, Trace>;
 const MAX_ROUNDS = 24;
 
 /** Evaluates both programs into one graph, again and again until the guesses about their loops hold. */
-export function tracePair(g: Graph, pair: Pair<Code>, treatment: LoopTreatment, equality: Equality): Traces {
-  const subjects = { before: new Subject(g, pair.before), after: new Subject(g, pair.after) };
+export function tracePair(
+  g: Graph,
+  pair: Pair<Code>,
+  treatment: LoopTreatment,
+  equality: Equality,
+  feeds?: Record<Side, Feed>,
+): Traces {
+  const subjects = {
+    before: new Subject(g, pair.before, feeds?.before),
+    after: new Subject(g, pair.after, feeds?.after),
+  };
   let classes = 0;
   for (let round = 1; round <= MAX_ROUNDS; round++) {
     const choices = new FloatChoices();

@@ -239,6 +239,8 @@ export class Lane {
     const { g } = this;
     const { space } = place;
     const { bits, defined } = this.locate(state, place);
+    const fed = space.kind === "input" ? this.subject.feed?.(space, bits, width) : undefined;
+    if (fed) return partial(g, fed.bits, and(g, fed.defined, defined));
     if (space.kind === "input") return partial(g, this.input(place, bits, width), defined);
     const value = space.perLane
       ? this.subject.storage.load(state.contents, space, bits[0], width)

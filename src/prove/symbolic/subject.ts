@@ -1,10 +1,15 @@
 import type { Code, Control, Reg, Stmt } from "../../core/program.js";
+import type { Space } from "../../core/resources.js";
 import { childLists, readsOf, writesOf } from "../../core/statements.js";
-import type { Graph } from "../terms/graph.js";
+import type { Graph, Term } from "../terms/graph.js";
 import type { Guess } from "./induction.js";
 import { Storage } from "./storage.js";
+import type { Value } from "./value.js";
 
 export type Loop = Extract<Control, { kind: "loop" }>;
+
+/** Gives an input the value that an earlier stage left for it. `at` has the keys and then the address. */
+export type Feed = (space: Space, at: Term[], width: number) => Value | undefined;
 
 /** What the evaluations of one program have in common. */
 export class Subject {
@@ -19,6 +24,7 @@ export class Subject {
   constructor(
     g: Graph,
     readonly program: Code,
+    readonly feed?: Feed,
   ) {
     this.storage = new Storage(g);
     // For each register that is written in a loop, that loop.

@@ -1,7 +1,7 @@
 import type { Assumptions } from "../../core/assumptions.js";
 import type { IntrinsicFlags } from "../../nir/spec/intrinsics/flags.js";
 import type { Compiled, Failed, FailingFile, Revision } from "../../series/series.js";
-import { programsOf } from "../../nir/logs/pair.js";
+import { programsOf } from "../../nir/logs/pipelines.js";
 import { entryFor } from "../files.js";
 import { passesIn } from "../pass-log.js";
 import type { Built } from "./builder.js";
@@ -71,9 +71,10 @@ export class Revisions {
       pairs.map((pair): [string, Compiled | Failed] => {
         const entry = entryFor(pair.after.last);
         if (entry.kind === "failed") return [pair.id, entry];
-        const linked = programs.get(pair)?.map(([dump]) => stages.get(dump)!);
+        const { stages: dumps, isSeparable } = programs.get(pair) ?? {};
+        const linked = dumps?.map(([dump]) => stages.get(dump)!);
         const passes = passesIn(() => logs.passes(log), pair.after.id);
-        return [pair.id, { ...entry, assume, intrinsics, ...passes, program: linked && new Map(linked) }];
+        return [pair.id, { ...entry, assume, intrinsics, ...passes, isSeparable, program: linked && new Map(linked) }];
       }),
     );
   }
