@@ -18,9 +18,9 @@ const TRUSTED = [
   "^src/core/",
   "^src/lower/(?!placer\\.ts$)",
   "^src/targets/(?!\\w+/placer\\.ts$|amd/(arguments|overwrites|size-queries|storage|vertex-inputs)\\.ts$)",
-  "^src/link/(?!(doubts|learned|hardware-interface)\\.ts$|placement/)",
+  "^src/link/(?!(doubts|learned|hardware-interface|varyings)\\.ts$|placement/)",
   "^src/prove/(?!(solver/pins|unobservable|vacuous|idle-loops)\\.ts$)",
-  "^src/check/(check|inquiry|entry-points|placed)\\.ts$",
+  "^src/check/(check|inquiry|entry-points|placed|pipeline|program)\\.ts$",
 ];
 
 /** The policy is trusted, but it must call the heuristics, which decide every verdict short of a proof. */

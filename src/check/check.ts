@@ -9,6 +9,7 @@ import { differs, unknown } from "./conclude.js";
 import { explainDisagreement } from "./disagreement.js";
 import { withBestPlan } from "./handover.js";
 import { Inquiry } from "./inquiry.js";
+import { checkAtNeutral } from "./neutral.js";
 import type { CheckOptions, Outcome } from "./outcome.js";
 import { compareAsPlaced } from "./placed.js";
 import type { Stages } from "./pipeline.js";
@@ -33,6 +34,9 @@ export async function check(older: Shader, newer: Shader, options: CheckOptions 
   const broken = problemsOf(after).find(({ rule }) => !problemsOf(before).some((problem) => problem.rule === rule));
   if (broken) return { verdict: "invalid", reason: describe(broken) };
   if (old) return unknown("invalid-before", `before is not valid NIR: ${describe(old)}`);
+
+  const { neutral } = options;
+  if (neutral) return unlessUnsupported(async () => checkAtNeutral([before, after], neutral, options));
 
   const outcome = await unlessUnsupported(async () => {
     const alone = await compareMeanings(before, after, options);

@@ -1,6 +1,7 @@
 import type { IntrinsicFlags } from "../nir/spec/intrinsics/flags.js";
 import type { Shader } from "../nir/tree/types.js";
 import type { Assumptions } from "../core/assumptions.js";
+import type { NeutralState } from "../core/neutral.js";
 import type { Counterexample, Parting } from "../explain/types.js";
 import type { NamedInput } from "../execute/show.js";
 import type { TraceStep } from "../explain/trace-steps.js";
@@ -53,6 +54,8 @@ export interface CheckOptions {
   findsLinking?: boolean;
   /** Whether any shader may come next, so that every output counts. */
   isSeparable?: boolean;
+  /** Only tests the pair, and only at this state. */
+  neutral?: NeutralState;
 }
 
 export function isAlarm(verdict: Verdict): boolean {

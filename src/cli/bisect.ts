@@ -5,6 +5,7 @@ import { bisectReport } from "../report/terminal.js";
 import { bisect, type BisectOptions, type Bisection } from "../series/bisect.js";
 import { withCheckoutFlags } from "./checkout.js";
 import { failingAtBase } from "./commits.js";
+import { declareOption, deliberatePasses, type DeclareOptions } from "./declare.js";
 import { worktreeOption } from "./git-options.js";
 import {
   addCommonOptions,
@@ -24,6 +25,7 @@ export function addBisect(program: Command, deliver: Deliver): void {
     .description("For each shader whose behaviour changed between the ends, find the first step that changed it.")
     .argument("[source]", SOURCE_HELP)
     .addOption(worktreeOption())
+    .addOption(declareOption())
     .addHelpText(
       "after",
       examples(
@@ -38,10 +40,11 @@ export function addBisect(program: Command, deliver: Deliver): void {
     });
 }
 
-async function bisectSource(name: string, options: CheckingOptions & ReportOptions): Promise<Answer> {
+async function bisectSource(name: string, options: CheckingOptions & ReportOptions & DeclareOptions): Promise<Answer> {
   const reporting =
     (options.html ?? options.junit ?? options.markdown) === undefined ? undefined : await openReporting(options);
   const source = await openSource(name, options, (steps) => 2 + Math.ceil(Math.log2(steps)));
+  const deliberate = source.kind === "passes" ? await deliberatePasses(options) : undefined;
   const ref = { name, kind: source.kind };
   const around = reporting?.around(ref, 0);
   const reported: Reported[] = [];
@@ -50,7 +53,7 @@ async function bisectSource(name: string, options: CheckingOptions & ReportOptio
     (async (subject, result) => void reported.push({ ...(await around(subject, async () => result)!), source: name }));
   const parts = await withJudge(options, async (plain) => {
     const judge = source.kind === "passes" ? await withCheckoutFlags(plain, options) : plain;
-    return pMap(source.series, (series) => bisect(series, { ...options, judge, record }), {
+    return pMap(source.series, (series) => bisect(series, { ...options, judge, record, deliberate }), {
       concurrency: options.jobs,
     });
   });

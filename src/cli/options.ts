@@ -29,7 +29,7 @@ export interface ReportOptions extends Pick<CommonOptions, "json" | "all" | "all
   shard?: Shard;
 }
 
-function collect(value: string, earlier: string[] = []): string[] {
+export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 

@@ -3,6 +3,7 @@ import type { Command } from "commander";
 import pMap from "p-map";
 import { InputError } from "../nir/tree/input-error.js";
 import type { Report } from "../report/report.js";
+import type { DeliberatePasses } from "../series/deliberate.js";
 import type { Judge } from "../series/judge.js";
 import { exerciseOfSteps, replay } from "../series/replay.js";
 import { rememberRevisions } from "../series/revisions.js";
@@ -11,6 +12,7 @@ import { replayLog } from "../sources/replay-log.js";
 import { withCheckoutFlags } from "./checkout.js";
 import { failingAtBase } from "./commits.js";
 import { worktreeOption } from "./git-options.js";
+import { declareOption, deliberatePasses, type DeclareOptions } from "./declare.js";
 import { meterFor } from "./meter.js";
 import {
   addCommonOptions,
@@ -26,7 +28,7 @@ import { openReporting, type Reporting } from "./reporting.js";
 import { withJudge, type Answer, type Deliver } from "./session.js";
 import { inSourceOrder, NO_STEPS, openSource, SOURCE_HELP, sourceKind, sourceNames } from "./source.js";
 
-interface Options extends CheckingOptions, ReportOptions {
+interface Options extends CheckingOptions, ReportOptions, DeclareOptions {
   update?: boolean;
   /** A folder, or false for none. */
   snapshots?: string | false;
@@ -40,6 +42,7 @@ export function addReplay(program: Command, deliver: Deliver): void {
     .addOption(worktreeOption())
     .addOption(requireExercisedOption())
     .option("--no-coverage", "commits: do not measure which changed lines run")
+    .addOption(declareOption())
     .option("--update", "record snapshots instead of comparing with them")
     .option("--snapshots <folder>", "keep snapshots here (default: where the series says)")
     .option("--no-snapshots", "leave snapshots out")
@@ -78,13 +81,15 @@ async function replayAll(names: string[], options: Options): Promise<Answer> {
   if (options.snapshots && names.length > 1) throw new InputError("--snapshots serves one source at a time");
   const meter = meterFor(options, new Set(names).size);
   const reporting = await openReporting(options, meter);
+  const deliberate = await deliberatePasses(options);
   const openings = await pMap(new Set(names), (name) => openingOf(name, options), { concurrency: 1 });
   // Short logs end often, and the workers would stand idle behind the last step of each.
   const areShort = options.jobs > 1 && openings.every(({ size }) => size !== undefined && size < SHORT_LOG);
   const concurrency = areShort ? 4 * options.jobs : options.jobs;
   const parts = await withJudge(
     options,
-    (judge) => pMap(openings, (opening) => replaySource(opening, options, judge, reporting), { concurrency }),
+    (judge) =>
+      pMap(openings, (opening) => replaySource(opening, options, judge, reporting, deliberate), { concurrency }),
     openings.reduce((sum, { size = 0 }) => sum + size, 0) > LARGE_RUN,
   ).finally(() => meter?.clear());
   const report: Report = {
@@ -108,15 +113,22 @@ async function replaySource(
   options: Options,
   plain: Judge,
   reporting: Reporting,
+  ofPasses: DeliberatePasses,
 ): Promise<Report> {
   if (isStreamed) {
     const judge = await withCheckoutFlags(plain, options);
     const ref = { name, kind: "passes" as const };
-    const results = await replayLog(streamDumps(name), { ...options, judge, around: reporting.around(ref, 0) });
+    const results = await replayLog(streamDumps(name), {
+      ...options,
+      judge,
+      deliberate: ofPasses,
+      around: reporting.around(ref, 0),
+    });
     return { command: "replay", sources: [ref], results: results.map((it) => Object.assign(it, { source: name })) };
   }
   const source = await openSource(name, { ...options, measures: true });
   const judge = source.kind === "passes" ? await withCheckoutFlags(plain, options) : plain;
+  const deliberate = source.kind === "passes" ? ofPasses : undefined;
   const folder = options.snapshots ?? source.series[0].snapshotFolder;
   if (options.update && !folder) throw new InputError("--update needs a folder to write to: give --snapshots", name);
 
@@ -126,7 +138,9 @@ async function replaySource(
     source.series.reduce((sum, { steps }) => sum + steps.length, 0),
   );
   const series = folder ? source.series.map(rememberRevisions) : source.series;
-  const found = await pMap(series, (one) => replay(one, { ...options, judge, around }), { concurrency: options.jobs });
+  const found = await pMap(series, (one) => replay(one, { ...options, judge, around, deliberate }), {
+    concurrency: options.jobs,
+  });
   const exercise = await exerciseOfSteps(source.series[0], options);
   const labelled = <T>(items: T[]): (T & { source: string })[] => items.map((item) => ({ ...item, source: name }));
   const report: Report = {

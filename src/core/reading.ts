@@ -1,5 +1,6 @@
 import type { IntrinsicFlags } from "../nir/spec/intrinsics/flags.js";
 import type { Assumptions } from "./assumptions.js";
+import type { NeutralState } from "./neutral.js";
 import type { Wiring } from "./wiring.js";
 
 /** A wrong `buffer alignment` is a fault. The others may rest on facts that the text does not show. */
@@ -18,6 +19,10 @@ export interface Reading {
   wiring?: Wiring;
   /** Keeps the values of an input apart by their interpolation, and those of an output by their stream. */
   executesQualifiers?: boolean;
+  /** By the name of a space, the words that tests give it. No proof assumes them. */
+  given?: NeutralState["given"];
+  /** Gives *after* the other of the two conventions for a pixel's centre. */
+  movesPixelCentre?: boolean;
   /** Adds a probe for each instruction. */
   trace?: boolean;
 }

@@ -35,6 +35,7 @@ export function bind(before: Survey, after: Survey, reading: Reading): PairBindi
   conventions.assumptions.push(...unsetUniforms(sides[1]));
   const [first, second] = [older, newer].map(({ slots, caveats }, i) => ({
     ...common,
+    hasIntegerPixelCentre: common.hasIntegerPixelCentre !== Boolean(i === 1 && reading.movesPixelCentre),
     ...bindSide(sides[i], assume),
     slots,
     conventions: conventions.facts[i],

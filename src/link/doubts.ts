@@ -1,4 +1,5 @@
 import type { Footprint, SpaceUse } from "../core/footprint.js";
+import type { Ignorable } from "../core/neutral.js";
 import type { Pair } from "../core/program.js";
 import { isByName, isMemory, slotOfSpace, type Family, type Location, type Space } from "../core/resources.js";
 import type { SlotRole } from "../nir/decode/slots.js";
@@ -14,6 +15,8 @@ export interface InterfaceChanges {
   isDropped(location: Location): boolean;
   /** Whether outputs such as the position are where they were, whatever became of the varyings. */
   keepsFixedOutputs: boolean;
+  /** What is left out of the comparison. */
+  ignoring?: readonly Ignorable[];
 }
 
 const RASTERISED = new Set<SlotRole | undefined>(["position", "clip distance", "layer", "viewport", "primitives"]);

@@ -13,6 +13,7 @@ import {
 } from "../core/resources.js";
 import type { IntrinsicInstr } from "../nir/decode/form.js";
 import type { Interpolation } from "../nir/decode/indices.js";
+import { lookUp } from "../nir/spec/fates.js";
 import type { BaseType, Stage } from "../nir/tree/types.js";
 import type { Binding } from "./binding.js";
 import type { Survey } from "./survey.js";
@@ -65,7 +66,10 @@ export interface OutputRouter<Layout = unknown> {
 export function spaceFor(context: Context, id: ResourceId, traits: () => SpaceTraits): Space {
   const key = keyOfResource(id);
   let space = context.spaces.get(key);
-  if (!space) context.spaces.set(key, (space = newSpace(id, traits())));
+  if (space) return space;
+  const given = lookUp(context.reading.given ?? {}, key);
+  space = newSpace(id, given ? { ...traits(), fixedInTests: (_, address) => given[address >> 2] ?? 0 } : traits());
+  context.spaces.set(key, space);
   return space;
 }
 

@@ -71,6 +71,7 @@ export function resultLines(result: Result, style: Style): string[] {
       const shown = finding && brief ? { ...finding, counterexample: undefined } : finding;
       if (shown) lines.push(...indent(findingLines(`${side}, against the source: `, shown, style)));
     }
+    if (declared.neutral) lines.push(...indent(findingLines("at the neutral value: ", declared.neutral, style)));
     lines.push(judgement);
   }
   return [style.colours.bold(heading) + placeOf(result), ...indent(lines)];

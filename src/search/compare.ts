@@ -1,4 +1,5 @@
 import { FIRM, isUndefined, LOOSE, TINY, UNDEFINED } from "../core/primitives/doubt.js";
+import type { Ignorable } from "../core/neutral.js";
 import type { Dispatch } from "../core/program.js";
 import type { Family, Space, Location } from "../core/resources.js";
 import type { Emitted, Lane, Value, Contents, Stored } from "../execute/lane.js";
@@ -9,6 +10,7 @@ import { keyOf } from "../execute/sites.js";
 import type { World } from "../execute/world.js";
 import { isLinkable } from "../link/doubts.js";
 import { LostGuarantees } from "./guarantees.js";
+import { isIgnored } from "./ignored.js";
 import { judgeGap } from "./latitude.js";
 
 export type Hang = "endless" | "outlasting";
@@ -44,6 +46,7 @@ export interface Setting {
   /** Whether anything in *before* must preserve NaN, infinity or the sign of zero. If not, *after* may disregard them. */
   preservesSpecials: boolean;
   isDropped(location: Location): boolean;
+  ignoring?: readonly Ignorable[];
   /** The name of a memory whose final contents nothing reads. */
   unobserved?: string;
 }
@@ -136,6 +139,7 @@ export class Comparison {
       const is = finalCoverage(after);
       const common = before.coverage & after.coverage;
       if (isUndefined(was.doubt)) return void this.skipped++;
+      if (after.helper && this.setting.ignoring?.includes("discarded fragments")) return void this.skipped++;
       if ((was.mask ^ is.mask) & common) {
         const show = (lane: Lane, mask: number): string =>
           lane.helper ? "discarded" : `kept, with samples ${hex(mask, 8)}`;
@@ -227,6 +231,7 @@ export class Comparison {
     this.observe(location, was, is);
     if (isUndefined(was.doubt) || was.defined === 0) return void this.skipped++;
     const isAbsent = is.defined === 0 && isUndefined(is.doubt);
+    if (isIgnored(this.setting, space, was, isAbsent)) return;
     if (isAbsent && this.setting.isDropped(location)) return void (this.dropped ??= space.describe(keys, address));
     this.compared++;
     if (!isAbsent && (((was.bits as number) ^ (is.bits as number)) & BYTE_MASKS[was.defined]) === 0) {

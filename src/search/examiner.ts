@@ -99,6 +99,7 @@ export class Examiner extends Evidence {
       stage: before.stage,
       dispatch,
       isDropped: changes.isDropped,
+      ignoring: changes.ignoring,
       unobserved: before.footprint.unobserved ?? after.footprint.unobserved,
       preservesSpecials: preservesSpecials(before),
     };

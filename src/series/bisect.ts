@@ -3,6 +3,7 @@ import { isSuspectedHang } from "../check/outcome.js";
 import type { Subject } from "./around.js";
 import { blame } from "./blame.js";
 import { entryOf, type Entry } from "./compare.js";
+import type { DeliberatePasses } from "./deliberate.js";
 import { judgeFor, type Judge } from "./judge.js";
 import { EVERY_SHADER, shaderIds, type ReplayOptions } from "./replay.js";
 import { stepRef, type Result, type StepRef } from "./result.js";
@@ -49,9 +50,9 @@ export async function bisect(source: Series, options: BisectOptions = {}): Promi
       (id) =>
         id === EVERY_SHADER || selectsShader(options, id, ends.map((end) => entryOf(end, id)?.stage).find(Boolean)),
     );
-  const searches = ids.map((id) => new Search(judge, series, id));
+  const searches = ids.map((id) => new Search(judge, series, id, options.deliberate));
   const found = await pMap(searches, (search) => search.between(first, last), { concurrency: SHADERS_AT_ONCE });
-  const firsts = found.flatMap((list) => list.find(isUnexpected) ?? list.find((r) => r.status === "as-declared") ?? []);
+  const firsts = found.flatMap((list) => list.find(isUnexpected) ?? list.find(isDeclaredChange) ?? []);
   const results = await pMap(firsts, (result) => blameFound(judge, series, result), { concurrency: SHADERS_AT_ONCE });
   const undecided = await pMap(
     found.flat().filter((result) => result.status === "undecided"),
@@ -95,6 +96,11 @@ async function skippedSteps(series: RememberedSeries): Promise<Bisection["skippe
   return skipped;
 }
 
+/** Every healthy log has passes that bake in the API's state, so those are not what a search is for. */
+function isDeclaredChange({ status, declared }: Result): boolean {
+  return status === "as-declared" && !declared?.isApiState;
+}
+
 function isUnexpected(result: Result): boolean {
   return result.status === "unexpected";
 }
@@ -108,6 +114,7 @@ class Search {
     private readonly judge: Judge,
     private readonly series: Series,
     private readonly id: string,
+    private readonly deliberate?: DeliberatePasses,
   ) {}
 
   /** A declared or unmodelled step is judged alone, lest it hide what the steps around it do. */
@@ -115,7 +122,8 @@ class Search {
     const cuts = new Set([first]);
     for (let index = first + 1; index <= last; index++) {
       const step = this.series.steps[index - 1];
-      if (step.unmodelled !== undefined || declaredChange(step, this.id)) cuts.add(index - 1).add(index);
+      const isDeclared = declaredChange(step, this.id) ?? (await this.deliberate?.(step.name));
+      if (step.unmodelled !== undefined || isDeclared) cuts.add(index - 1).add(index);
     }
     const bounds = [...cuts.add(last)];
     const found: Result[] = [];
@@ -190,7 +198,7 @@ class Search {
   private async judgeBetween(from: number, to: number): Promise<Result> {
     const [before, after] = [await this.entry(from), await this.entry(to)];
     this.hasCompared ||= before?.kind === "compiled" && after?.kind === "compiled";
-    return judgeSpan(this.judge, this.series, { id: this.id, from, to, before, after });
+    return judgeSpan(this.judge, this.series, { id: this.id, from, to, before, after }, this.deliberate);
   }
 
   private async isCompiled(index: number): Promise<boolean> {

@@ -17,7 +17,10 @@ export interface Side {
 }
 
 /** What a source may know about a pair. */
-export type Circumstances = Pick<CheckOptions, "assume" | "linked" | "together" | "findsLinking" | "isSeparable">;
+export type Circumstances = Pick<
+  CheckOptions,
+  "assume" | "linked" | "together" | "findsLinking" | "isSeparable" | "neutral"
+>;
 
 export interface Pair extends Circumstances {
   before: Side;

@@ -15,9 +15,18 @@ const digestOf = recently(({ text = "" }: Side): string => {
 });
 
 /** Undefined unless both sides are plain text, and stand alone. */
-function keyOf({ before, after, assume, linked, findsLinking, program, intrinsics }: Pair): string | undefined {
+function keyOf({
+  before,
+  after,
+  assume,
+  linked,
+  findsLinking,
+  program,
+  neutral,
+  intrinsics,
+}: Pair): string | undefined {
   const isText = (side: Side): boolean => side.text !== undefined && side.origin !== undefined;
-  return isText(before) && isText(after) && !assume && !program
+  return isText(before) && isText(after) && !assume && !program && !neutral
     ? `${digestOf(before)}${digestOf(after)}${linked ? "+" : ""}${findsLinking ? "?" : ""}${intrinsics ? numberOf(intrinsics) : ""}`
     : undefined;
 }

@@ -2,13 +2,14 @@ import { directly, type Around } from "./around.js";
 import { blame } from "./blame.js";
 import { entryOf } from "./compare.js";
 import type { StepExercise } from "./exercise.js";
+import type { DeliberatePasses } from "./deliberate.js";
 import { judgeFor, type JudgeOptions } from "./judge.js";
 import { stepRef, type Result } from "./result.js";
 import { selectedSteps, selectsShader, type Selection } from "./selection.js";
 import type { Compiled, Revision, Series, Step } from "./series.js";
 import { judgeSpan, type Span } from "./span.js";
 
-export type ReplayOptions = JudgeOptions & Selection & { around?: Around };
+export type ReplayOptions = JudgeOptions & Selection & { around?: Around; deliberate?: DeliberatePasses };
 
 /** How far revisions are read ahead of the checker: enough to feed a pool, yet few enough to hold in memory. */
 const LOOKAHEAD = 256;
@@ -23,7 +24,7 @@ export async function replay(series: Series, options: ReplayOptions = {}): Promi
   for await (const span of spans(series, options)) {
     const subject = { ...span, steps: series.steps.slice(span.from, span.to) };
     const result = (options.around ?? directly)(subject, async () =>
-      blame(judge, series, span, await judgeSpan(judge, series, span)),
+      blame(judge, series, span, await judgeSpan(judge, series, span, options.deliberate)),
     );
     if (result) results.push(result);
     if (results.length > LOOKAHEAD) await results[results.length - LOOKAHEAD];

@@ -72,6 +72,10 @@ export interface Declared {
   /** For a fix: the revisions before and after it, each checked against the unlowered source. */
   before?: Finding;
   after?: Finding;
+  /** Set for a pass that bakes in the API's state. */
+  isApiState?: true;
+  /** For such a pass: the step, tested with that state at its neutral value. */
+  neutral?: Finding;
 }
 
 export function gap(kind: Gap, reason: string): Finding {

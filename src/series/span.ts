@@ -1,5 +1,6 @@
 import { isAlarm } from "../check/outcome.js";
 import { compare, type Entry } from "./compare.js";
+import { ruleOnDeliberate, type DeliberatePasses } from "./deliberate.js";
 import type { Judge } from "./judge.js";
 import { gap, statusOf, stepRef, type Declared, type Finding, type Result, type Status } from "./result.js";
 import type { Compiled, Declaration, Series, Step } from "./series.js";
@@ -21,7 +22,12 @@ export function declaredChange({ declares }: Step, id: string): Change | undefin
 }
 
 /** Finds the verdict, and only then holds it against what the steps declare. */
-export async function judgeSpan(judge: Judge, series: Pick<Series, "steps">, span: Span): Promise<Result> {
+export async function judgeSpan(
+  judge: Judge,
+  series: Pick<Series, "steps">,
+  span: Span,
+  deliberate?: DeliberatePasses,
+): Promise<Result> {
   const { id, from, to, before, after } = span;
   const steps = series.steps.slice(from, to);
   const finding = await compare(judge, id, before, after, steps);
@@ -34,6 +40,9 @@ export async function judgeSpan(judge: Judge, series: Pick<Series, "steps">, spa
     ...finding,
     status: statusOf(finding.verdict),
   };
+  const pass = result.status !== "preserved" && steps.length === 1 ? await deliberate?.(steps[0].name) : undefined;
+  if (pass && before?.kind === "compiled" && after?.kind === "compiled")
+    return ruleOnDeliberate(judge, pass, result, [before, after]);
   const change = steps.map((step) => declaredChange(step, id)).findLast(Boolean);
   if (!change) return result;
   const { status, ...ruling } = await rule(judge, change, span, finding);

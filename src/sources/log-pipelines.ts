@@ -43,7 +43,8 @@ export class LogPipelines {
       const held = await this.heldAround(position);
       const { linked } = this.findingsOf(judge);
       if (!linked.has(followed)) this.link(judge, pair, followed.shader, held);
-      const { mayLink: _, ...finding } = await (linked.get(followed) ?? alone);
+      const finding = { ...(await (linked.get(followed) ?? alone)) };
+      delete finding.mayLink;
       return finding;
     };
     return (judge, pair) => (pair.before.text === followed.previous?.text ? judgeStep(judge, pair) : undefined);

@@ -43,7 +43,7 @@ export async function replayLog(log: AsyncIterable<Dump[]>, options: ReplayOptio
       if (!found) continue;
       const { span, steps } = found;
       const subject = { ...span, steps: steps.slice(span.from, span.to) };
-      const result = (options.around ?? directly)(subject, () => judgeSpan(judge, { steps }, span));
+      const result = (options.around ?? directly)(subject, () => judgeSpan(judge, { steps }, span, options.deliberate));
       if (!result) continue;
       results.push(result);
       pending.push({ judged: Promise.race([result, waitsForLog]), size: dump.text.length });

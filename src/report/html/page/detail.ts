@@ -41,15 +41,16 @@ export function detailOf(shader: string, step: StepRef | undefined, detail: Deta
 }
 
 function declaration(declared: Declared): HTMLElement {
-  const againstSource = (["before", "after"] as const).map((side) => {
+  const checks = (["before", "after", "neutral"] as const).map((side) => {
     const finding = declared[side];
     if (!finding) return undefined;
-    const text = `${side}, against the source: ${finding.verdict}: ${finding.reason}`;
+    const label = side === "neutral" ? "at the neutral value" : `${side}, against the source`;
+    const text = `${label}: ${finding.verdict}: ${finding.reason}`;
     if (!finding.counterexample) return h("div", {}, text);
     return h("details", {}, h("summary", {}, text), h("div", { class: "witness" }, witness(finding.counterexample)));
   });
   const claim = `Declared to ${declared.kind === "fixes" ? "fix" : "change"}: ${declared.reason.trim()}`;
-  return h("div", { class: "declared" }, h("div", {}, claim), againstSource, h("b", {}, declared.judgement));
+  return h("div", { class: "declared" }, h("div", {}, claim), checks, h("b", {}, declared.judgement));
 }
 
 function labelledTable(title: string, rows: Child[][]): HTMLElement {
