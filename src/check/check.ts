@@ -40,7 +40,7 @@ export async function check(older: Shader, newer: Shader, options: CheckOptions 
 
   const outcome = await unlessUnsupported(async () => {
     const alone = await compareMeanings(before, after, options);
-    if (options.findsLinking && mayBeLinking(alone, [before, after])) return { ...alone, mayLink: true };
+    if (options.findsLinking && mayBeLinking(alone, [before, after], options)) return { ...alone, mayLink: true };
     const program = options.program && ((): Stages => sealedProgram(options.program!()));
     return inProgram(alone, [before, after], { ...options, program }, isValid);
   });

@@ -106,7 +106,7 @@ class StageInquiry extends Inquiry {
 }
 
 function inquire(stages: Stages, options: CheckOptions): StageInquiry[] {
-  if (stages.flat().some(usesHardwareInterface)) throw new Unsupported("a pipeline with a driver's own interface");
+  if (stages.some(([before]) => usesHardwareInterface(before))) throw new Unsupported("a pipeline with a driver's own interface");
   const uniforms = stages.flatMap(([before]) =>
     survey(before).shader.variables.flatMap(({ mode, baseName }) =>
       mode === "uniform" || mode === "ubo" ? baseName : [],
@@ -114,6 +114,9 @@ function inquire(stages: Stages, options: CheckOptions): StageInquiry[] {
   );
   const wirings = wire(stages.map(([before, after]) => [survey(before), survey(after)]));
   const inquiries = stages.map((shaders, i) => new StageInquiry(shaders, options, wirings[i], uniforms));
+  const isRerouted = ({ shaders, bound: { binding } }: StageInquiry): boolean =>
+    binding.before.outputs !== undefined || (usesHardwareInterface(shaders[1]) && binding.before.conventions.size > 0);
+  if (inquiries.some(isRerouted)) throw new Unsupported("a pipeline whose varyings a driver may have placed");
   for (const { before, after } of inquiries.flatMap(({ codes }) => codes)) [before, after].forEach(requireModelled);
   const analyses = analysePipeline(
     inquiries.map(({ code, handover }) => ({ effects: code, varyings: handover?.code })),

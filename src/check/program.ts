@@ -2,19 +2,27 @@
 import { Unsupported } from "../core/program.js";
 import { usesHardwareInterface } from "../link/hardware-interface.js";
 import { survey } from "../link/pair.js";
+import { learnPlacement } from "../link/placement/index.js";
 import { movesVariable, varyingsOf } from "../link/varyings.js";
 import { InputError } from "../nir/tree/input-error.js";
 import type { Shader } from "../nir/tree/types.js";
+import { unknown } from "./conclude.js";
 import { worstOf } from "./entry-points.js";
 import { Inquiry } from "./inquiry.js";
 import type { CheckOptions, Outcome } from "./outcome.js";
 import { judgePipeline, type Stages } from "./pipeline.js";
+import { underPlacement } from "./placed.js";
 
 const passes = ({ verdict }: Outcome): boolean => verdict !== "differs" && verdict !== "unknown";
 
 /** Whether the verdict on a stage alone may turn on what linking did to its neighbours. */
-export function mayBeLinking(alone: Outcome, shaders: Stages[number]): boolean {
-  return concernsVaryings(alone, shaders) && !shaders.some(usesHardwareInterface);
+export function mayBeLinking(alone: Outcome, shaders: Stages[number], { linked }: CheckOptions): boolean {
+  if (!concernsVaryings(alone, shaders) || usesHardwareInterface(shaders[0])) return false;
+  if (!usesHardwareInterface(shaders[1])) return true;
+  // A stage's first dump after linking may be one in which the driver has placed its resources, but not its varyings.
+  const [before, after] = shaders.map(survey);
+  const staysLowered = (mode: "shader_in" | "shader_out"): boolean => before.numbered.has(mode) === after.numbered.has(mode);
+  return Boolean(linked) && staysLowered("shader_in") && staysLowered("shader_out") && varyingsOf(before) !== varyingsOf(after);
 }
 
 function concernsVaryings(alone: Outcome, shaders: Stages[number]): boolean {
@@ -26,8 +34,17 @@ function concernsVaryings(alone: Outcome, shaders: Stages[number]): boolean {
 }
 
 export function wholeOutcome(stages: Stages, options: CheckOptions): Outcome {
-  const [first, ...others] = judgePipeline(stages, options);
-  return worstOf(first, others);
+  const placements = stages.map(([before, after]) => (before === after ? undefined : learnPlacement(before, after)));
+  const placed = placements.map((placement) => (placement && "shaders" in placement ? placement : undefined));
+  const isPlacing = stages.some(([, after]) => usesHardwareInterface(after));
+  const [first, ...others] = judgePipeline(
+    stages.map((shaders, i) => placed[i]?.shaders ?? shaders),
+    isPlacing ? { ...options, together: "quickly" } : options,
+  );
+  const whole = worstOf(first, others);
+  if (whole.verdict === "differs" && (isPlacing || placed.some(Boolean)))
+    return unknown("interface-changed", `${whole.reason}, but the driver chose a layout in the same step`);
+  return placed.reduce((outcome, placement) => (placement ? underPlacement(outcome, placement.assumption) : outcome), whole);
 }
 
 function inWhole(alone: Outcome, own: number, stages: Stages, options: CheckOptions): Outcome {
@@ -36,6 +53,8 @@ function inWhole(alone: Outcome, own: number, stages: Stages, options: CheckOpti
   const isDisturbed = (stage: number): boolean => testAlone(stage)?.agrees === false;
   // A change that no neighbour makes up for is a fault, even in a varying that nothing reads.
   if (alone.verdict === "differs" && !isDisturbed(own - 1) && !isDisturbed(own + 1)) return alone;
+
+  if (stages.flat().some(usesHardwareInterface)) return alone;
 
   const outcomes = judgePipeline(stages, options);
   const whole = worstOf(outcomes[0], outcomes);
@@ -52,7 +71,7 @@ export function inProgram(
   options: CheckOptions,
   isValid: (shader: Shader) => boolean,
 ): Outcome {
-  if (!options.program || !mayBeLinking(alone, shaders)) return alone;
+  if (!options.program || !mayBeLinking(alone, shaders, options)) return alone;
   try {
     const stages = options.program();
     const own = stages.findIndex(([{ stage }]) => stage === shaders[0].stage);
