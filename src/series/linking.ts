@@ -32,6 +32,17 @@ const passes = ({ verdict }: Finding): boolean => statusOf(verdict) === "preserv
 const isPlain = (finding: Finding): boolean => passes(finding) && finding.assumption === undefined;
 const sizeOf = (link: Link): number => link.reduce((sum, count) => sum + count, 0);
 
+/** The verdict on a step for which no link holds. Unless one was left `open`, all of them differ. */
+function undecided(alone: Finding, open: Finding | undefined): Finding {
+  if (isAlarm(alone.verdict)) return alone;
+  if (open) {
+    const addsCause = alone.verdict === "unknown" && open.obstacle !== alone.obstacle;
+    return addsCause ? { ...alone, reason: `${alone.reason}; in its pipeline, ${open.reason}` } : alone;
+  }
+  const reason = "the stages no longer fit each other, but the log may not show all that linking did to them";
+  return { verdict: "unknown", obstacle: "interface-changed", reason };
+}
+
 class Stage {
   /** The steps that may be parts of links and have yet to be placed in one. */
   readonly waiting: number[];
@@ -104,12 +115,10 @@ class Linker {
       failures.push(finding);
     }
 
-    const isFault = failures.every(({ verdict }) => isAlarm(verdict)) && this.showsAllOf(own, window);
-    if (isFault && !isAlarm(alone.verdict))
+    const open = failures.find(({ verdict }) => !isAlarm(verdict));
+    if (!open && !isAlarm(alone.verdict) && this.showsAllOf(own, window))
       return this.reject(links[0], await this.judgeLink(links[0], window, "fully"));
-    const open = failures.find(({ verdict }) => verdict === "unknown");
-    if (open && alone.verdict === "unknown" && open.obstacle !== alone.obstacle)
-      this.findings[own][step] = { ...alone, reason: `${alone.reason}; in its pipeline, ${open.reason}` };
+    this.findings[own][step] = undecided(alone, open);
     this.mayAlarm &&= isAlarm(alone.verdict);
     stage.take(1);
   }

@@ -61,7 +61,7 @@ test("bisect looks past a declared pass", async () => {
   const healthy =
     logOf("nir_lower_clamp_color_outputs", showsInput, treated("fsat $v")) + `nir_opt\n${treated("fsat $v")}`;
   expect(await run("bisect", healthy)).toMatchObject({ status: 0, results: [] });
-  const { results } = await run("bisect", `${healthy}\nnir_wrong\n${treated("fsat $two")}`);
+  const { results } = await run("bisect", `${healthy}\nnir_wrong\n${treated("fmul $v, $two")}`);
   expect(results).toMatchObject([{ step: { name: "nir_wrong" } }]);
 });
 
