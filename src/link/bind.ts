@@ -112,6 +112,7 @@ function bindSide(
     members: bindMembers(sides),
     imagesAsTextures: imagesAsTextures(sides),
     cubeImages: cubeImages(sides),
+    numbersImages: own.operations.has("image_size") && other.operations.has("image_deref_size"),
     decimals: bindDecimals(sides),
     losesInitializers: isOlder && hasPartialInitializer(own) && (own === other || !hasPartialInitializer(other)),
     discardDemotes: own.kills.has("discard") && (assume.discardIsDemote ?? other.kills.has("demote")),

@@ -56,6 +56,8 @@ export interface Binding {
   readonly lowersOffsets: boolean;
   /** Set if the other shader asks for the sizes of cube images and this one does not: what they are there. */
   readonly cubeImages: "cubes" | "cube arrays" | "mixed" | undefined;
+  /** Whether this one asks for the sizes of images by unit, and the other through their variables. */
+  readonly numbersImages: boolean;
   /** Whether one has replaced the sample's position by the fraction of the fragment's, which it then must be. */
   readonly shadesAtSample: boolean;
   readonly runsPerSample: boolean;

@@ -216,13 +216,20 @@ export class Survey {
       this.has16BitVaryings ||= source.def?.bits === 16;
     }
     this.has64BitInputs ||= isInput && (source.def?.bits === 64 || io.isHighDouble);
-    this.noteBase(isInput ? "input" : "output", io, indices.numbers.base ?? 0);
+    if (!this.isUnlabelled(io)) this.noteBase(isInput ? "input" : "output", io, indices.numbers.base ?? 0);
     this.fetchesFramebuffer ||= io.isFetch;
     this.hasCaptures ||= captures.length > 0;
     this.hasInvariantSlots ||= io.isInvariant;
     this.writesSampleMask ||= slot.role === "sample mask";
     this.broadcastsColour ||= slot.isBroadcast;
     if (slot.role === "colour target" && !slot.isBroadcast) this.colourTargets.add(slot.index);
+  }
+
+  /** A back end may read declared system values as inputs without semantics, which print as the first attribute's. */
+  private isUnlabelled({ slot }: IoSemantics): boolean {
+    const { variables } = this.shader;
+    if (slot.run !== "VERT_ATTRIB_POS" || variables.some((each) => each.slot === slot)) return false;
+    return variables.some(({ mode }) => mode === "system");
   }
 
   /** Back ends go by the base. Mesa derives it from the slot, so only its being one to one with the slots matters. */

@@ -1,12 +1,15 @@
 import { annotations } from "../../core/annotations.js";
 import { Unsupported, type Hint, type Place, type Reg } from "../../core/program.js";
 import { combinedAccess, NO_ACCESS, type Access } from "../../nir/decode/access.js";
-import { handleOf, type Dimension, type ImageFormat } from "../../nir/decode/surfaces.js";
+import { handleOf, type Dimension, type ImageFormat, type TextureShape } from "../../nir/decode/surfaces.js";
+import type { DecodedVariable } from "../../nir/decode/variable.js";
 import { plus, range, times } from "../../nir/spec/alu/idioms.js";
+import type { BaseType } from "../../nir/tree/types.js";
 import type { Call } from "../call.js";
 import { hintFor, LETTERS, placeAt, resize, spaceFor, type Context } from "../context.js";
 import { accessAnnotations, unlessSkipped } from "../memory/access.js";
 import { atomic } from "../memory/atomic.js";
+import { sizeOf } from "../memory/layout.js";
 import { attachmentPosition } from "./attachments.js";
 import { countOf, fragmentOf, log2SamplesOf, pixelAt, sampleOf, type SampleLayout } from "./multisample.js";
 import {
@@ -31,6 +34,22 @@ export interface Image extends Surface {
   isTexture: boolean;
 }
 
+/** NIR's numbers for its 32-bit types. */
+const TYPE_CODES: Partial<Record<BaseType, number>> = { int: 34, uint: 36, float: 160 };
+
+const unitsOf = ({ handle, type }: DecodedVariable): number =>
+  handle?.kind === "image" ? sizeOf(type, "packed") / 4 : 0;
+
+/** A driver that ignores `range_base` leaves in it the type, which the deref form keeps in that place. */
+function unitOf({ e, own }: Context, call: Call): Reg {
+  const [base, { type }] = [call.number("range_base"), call.indices];
+  const isBeyond = (each: DecodedVariable): boolean =>
+    !unitsOf(each) || base >= (each.driverLocation ?? 0) + unitsOf(each);
+  const { variables } = own.shader;
+  const isStale = type && base === TYPE_CODES[type] && variables.some(unitsOf) && variables.every(isBeyond);
+  return plus(e, call.scalar("index"), isStale ? 0 : base);
+}
+
 export function imageOf(context: Context, call: Call): Image {
   const { dimension: dim, isAttachment } = call.indices;
   const shape = { dim, array: isAttachment || call.number("image_array") !== 0, shadow: false };
@@ -41,7 +60,7 @@ export function imageOf(context: Context, call: Call): Image {
     ? handleOfVariable(context, pointer, isNonUniform)
     : call.has("handle")
       ? handleOfDescriptor(context, call.vector("handle"), isNonUniform)
-      : handleOfUnit(context, "image", plus(context.e, call.scalar("index"), call.number("range_base")), isNonUniform);
+      : handleOfUnit(context, "image", unitOf(context, call), isNonUniform);
   const format = call.indices.format ?? pointer?.variable?.format;
   const isTexture = pointer?.variable !== undefined && context.binding.imagesAsTextures.has(pointer.variable.baseName);
   return { handle, shape, format, access, promises: pointer?.promises ?? [], isTexture };
@@ -130,12 +149,22 @@ function loadTexel(context: Context, call: Call, layout: SampleLayout, image: Im
   );
 }
 
+/** A driver may go on to renumber the units, so the declarations are trusted only in the step that numbers them. */
+function shapeAtUnit(context: Context, call: Call): TextureShape | undefined {
+  if (!context.binding.numbersImages || !call.has("index")) return undefined;
+  const unit = context.e.known(unitOf(context, call)) ?? NaN;
+  return context.own.shader.variables.find((each) => {
+    const element = unit - (each.driverLocation ?? 0);
+    return element >= 0 && element < unitsOf(each);
+  })?.handle?.shape;
+}
+
 /** A lowering asks for a cube's size as that of a 2D array, which has a layer for each face. */
 function imageSize(context: Context, call: Call, image: Image): Reg[] {
   const { e, binding } = context;
   const level = e.convert("u2u", call.scalar("lod"), 32);
   if (image.shape.dim !== "2D" || !image.shape.array) return sizeAtLevel(context, image, level);
-  const declared = call.has("deref") ? handleOf(call.pointer("deref").type)?.shape : undefined;
+  const declared = call.has("deref") ? handleOf(call.pointer("deref").type)?.shape : shapeAtUnit(context, call);
   const cubes = !declared
     ? binding.cubeImages
     : declared.dim !== "Cube"

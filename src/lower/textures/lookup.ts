@@ -22,10 +22,10 @@ export interface Lookup {
 }
 
 /** The text does not say whether a texture is an array or a shadow map, but the sampler bound to its unit does. */
-function declaredShape({ own }: Context, { texture }: TexInstr, values: Values): TextureShape | undefined {
+function declaredShape({ own, e }: Context, { texture }: TexInstr, values: Values): TextureShape | undefined {
   if (texture.by === "deref") return handleOf(values.pointer(texture.value).type)?.shape;
   if (texture.by !== "unit") return undefined;
-  const { unit } = texture;
+  const unit = texture.unit + (texture.offset === undefined ? 0 : (e.known(values.vector(texture.offset)[0]) ?? 0));
   const shapes = own.shader.variables.flatMap(({ handle, type, binding = 0 }) =>
     handle?.kind === "texture" && unit >= binding && unit < binding + sizeOf(type, "packed") / 4 ? [handle.shape] : [],
   );

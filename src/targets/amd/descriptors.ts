@@ -21,7 +21,7 @@ import { textureRow } from "../../nir/spec/textures.js";
 
 type Quantity =
   | "width" | "width, low" | "width, high" | "height" | "depth" | "last layer" | "depth or last layer" | "first layer"
-  | "first level" | "last level" | "type" | "slices"; // prettier-ignore
+  | "first level" | "last level" | "type" | "slices" | "texels" | "bytes" | "stride"; // prettier-ignore
 
 type Field = [quantity: Quantity, word: number, first: number, bits: number];
 
@@ -37,6 +37,16 @@ export const LAYOUTS: Record<string, Field[]> = {
     ["depth or last layer", 4, 0, 13], ["first layer", 4, 16, 14], ["slices", 5, 0, 4],
   ],
 }; // prettier-ignore
+
+/** A texel buffer's has four words. GFX8 counts its size in bytes. */
+const BUFFER_LAYOUTS: Record<string, Field[]> = {
+  texels: [["texels", 2, 0, 32]],
+  bytes: [["bytes", 2, 0, 32], ["stride", 1, 16, 14]],
+}; // prettier-ignore
+
+const ALL_LAYOUTS = Object.entries({ ...LAYOUTS, ...BUFFER_LAYOUTS });
+
+const TEXEL_BYTES = 4;
 
 /** A view that starts part of the way into its image, beyond one cube, shows a query that forgets to allow for that. */
 const FIRST_LAYER = 7;
@@ -75,6 +85,9 @@ function quantitiesOf(context: Context, surface: Surface, samples: SampleLayout)
         : plus(e, levelsOf(context, surface), level - 1),
     type: e.word(shape.dim === "3D" ? TYPES["3D"] : isLayered ? TYPES.layered : TYPES.flat),
     slices: e.word(0),
+    texels: size[0],
+    bytes: times(e, size[0], TEXEL_BYTES),
+    stride: e.word(TEXEL_BYTES),
   };
 }
 
@@ -82,7 +95,8 @@ function laidOut(context: Context, fields: Field[], surface: Surface, samples: S
   const { e } = context;
   context.caveats.add("only some descriptors were tried");
   const quantities = quantitiesOf(context, surface, samples);
-  const words = range(8).map((word) => e.word(word === 1 ? SOME_FORMAT : 0));
+  const isBuffer = surface.shape.dim === "Buffer";
+  const words = range(isBuffer ? 4 : 8).map((word) => e.word(word === 1 && !isBuffer ? SOME_FORMAT : 0));
   for (const [quantity, word, first, bits] of fields)
     words[word] = e.op("ior", words[word], shift(e, "ishl", masked(e, quantities[quantity], 2 ** bits - 1), first));
   return words;
@@ -111,7 +125,7 @@ export const DESCRIPTOR_TEXTURE_OPS: NonNullable<Target["textureOps"]> = {
       arbitrary(context, "sampler descriptor", sampler(), tex.source.def.components),
   },
   ...Object.fromEntries(
-    Object.entries(LAYOUTS).map(([layout, fields]): [string, NonNullable<Target["textureOps"]>[string]] => [
+    ALL_LAYOUTS.map(([layout, fields]): [string, NonNullable<Target["textureOps"]>[string]] => [
       modelName("descriptor_amd", layout),
       {
         ...textureRow("target", ""),
@@ -131,7 +145,7 @@ export const DESCRIPTOR_INTRINSICS: NonNullable<Target["intrinsics"]> = {
           return queryAs(context, shape.dim, () => arbitrary(context, "descriptor", handle, call.def.components));
         }),
       ],
-      ...Object.entries(LAYOUTS).map(([layout, fields]) => [
+      ...ALL_LAYOUTS.map(([layout, fields]) => [
         modelName(`${prefix}_descriptor_amd`, layout),
         lowered(`${image} ->`, PURE, indices, (context, call, samples) =>
           laidOut(context, fields, imageOf(context, call), samples),

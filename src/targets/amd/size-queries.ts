@@ -27,12 +27,19 @@ export function withDescriptorsLaidOut(
   // GFX9 keeps the last layer where GFX6 has only the depth, so of the two the later one is meant.
   const [layout] = fitting.at(-1) ?? [];
   if (layout === undefined) return undefined;
+  const readsStride = terms.some(
+    ({ op, args: [word] }) => op === "ubfe" && isImageQuery(word.op) && word.def.components === 4,
+  );
   const shader = structuredClone(after);
   let isChanged = false;
   rewrite(shader, (instr) => {
-    if (!isImageQuery(operationOf(instr)) || !("def" in instr) || instr.def?.components !== 8) return;
-    if (instr.kind === "tex") instr.op = modelName(instr.op, layout);
-    if (instr.kind === "intrinsic") instr.name = modelName(instr.name, layout);
+    if (!isImageQuery(operationOf(instr)) || !("def" in instr)) return;
+    const isBuffer =
+      (instr.kind === "tex" ? instr.dim : instr.kind === "intrinsic" && instr.indices.image_dim) === "Buf";
+    if (instr.def?.components !== (isBuffer ? 4 : 8)) return;
+    const own = !isBuffer ? layout : readsStride ? "bytes" : "texels";
+    if (instr.kind === "tex") instr.op = modelName(instr.op, own);
+    if (instr.kind === "intrinsic") instr.name = modelName(instr.name, own);
     isChanged = true;
   });
   return isChanged ? { shader, assumption: `descriptors to be laid out as on ${layout.toUpperCase()}` } : undefined;

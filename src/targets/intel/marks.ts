@@ -1,9 +1,10 @@
 import type { Survey } from "../../lower/survey.js";
 import { decodeIo } from "../../nir/decode/io.js";
-import { listingOf, perSurvey } from "../common/listing.js";
+import { hasAny, listingOf, perSurvey } from "../common/listing.js";
 import { locationOf } from "../common/varyings.js";
 
 const SIMD_WIDTH = "load_simd_width_intel";
+const EARLY_OPERATIONS = [SIMD_WIDTH, "load_reloc_const_intel"];
 const FIRST_COLOUR_TARGET = 4;
 const FIRST_GENERIC_ATTRIBUTE = 15;
 
@@ -32,11 +33,11 @@ function numbersByLocation(survey: Survey): boolean {
 /** Those that only appear once the binding table is made. */
 export const hasLateOperations = perSurvey(({ operations }) =>
   [...operations].some(
-    (name) => (name.endsWith("_intel") && name !== SIMD_WIDTH) || name === "load_fs_input_interp_deltas",
+    (name) => (name.endsWith("_intel") && !EARLY_OPERATIONS.includes(name)) || name === "load_fs_input_interp_deltas",
   ),
 );
 
 /** Whether the text shows that Intel's back end has begun on the shader. */
 export const isIntel = perSurvey(
-  (survey) => hasLateOperations(survey) || survey.operations.has(SIMD_WIDTH) || numbersByLocation(survey),
+  (survey) => hasLateOperations(survey) || hasAny(survey, ...EARLY_OPERATIONS) || numbersByLocation(survey),
 );

@@ -53,7 +53,12 @@ export const SIZES_BY_SAMPLER: Convention<Map<ValueId, Subject>> = {
     if (!subject) return next(tex, values);
     if (texture.by !== "unit" || !dim || lod === undefined || (subject === "buffer" && dim !== "Buffer"))
       throw new Unsupported("a query that does not suit the image or buffer that it is about");
-    const entry = plus(e, texture.offset === undefined ? e.word(0) : values.vector(texture.offset)[0], texture.unit);
+    // The binding table has turned `texture.unit` into that of a texture by now.
+    const entry = plus(
+      e,
+      texture.offset === undefined ? e.word(0) : values.vector(texture.offset)[0],
+      source.texture ?? 0,
+    );
     const shape = { dim, array: subject === "image array", shadow: false };
     const size =
       subject === "buffer"
