@@ -89,6 +89,7 @@ export type Hint =
   | "map"
   | "fields"
   | "handle"
+  | "pointer"
   | "extent"
   | "levels"
   | "quarter"

@@ -132,3 +132,6 @@ export function cellId(space: string, keys: number[], address: number, element?:
 
 /** Sends an access to the place that it stands for in the other shader. */
 export type Relocate = (location: Location) => Location;
+
+/** A struct or an array behind a global pointer, whose parts are known by name. */
+export const isGlobalBlock = ({ id }: Space): boolean => id.kind === "variable" && id.role === "global";

@@ -31,6 +31,8 @@ export interface Pool {
   floats: number[];
   /** The values that a preserve flag or a denormal mode is about, where the shaders differ in how much they use it. */
   specials?: Special[];
+  /** While a layout is learned, what pointers point to must not overlap. Otherwise they often alias. */
+  separatesPointers?: boolean;
 }
 
 type Special = "nan" | "inf" | "zero" | "denormal";
@@ -137,6 +139,7 @@ export const STATE_LIMITS: Partial<Record<Hint, [least: number, most: number]>> 
   quarter: [0, 3],
   size: [0, 2 ** 24],
   handle: [0, -1],
+  pointer: [0, -1],
 };
 
 /** Small halves, bytes and nibbles. */
@@ -169,6 +172,8 @@ export function drawValue(random: Random, hint: Hint, worldStyle: Style, pool: P
       const width = hint === "int" ? 32 : 64;
       return wrapBits(integer(random, style, pool, width), width);
     }
+    case "pointer":
+      return random.below(style === "tiny" ? 1 : 4) * 16;
     case "fields":
       return fields(random, style, pool);
     case "bool":

@@ -100,6 +100,7 @@ export class World {
 
   private draw({ site, keys, address, element, hint }: Cell): number {
     if (hint === "handle") return ++this.handles;
+    if (hint === "pointer" && this.pool.separatesPointers) return address & 4 ? ++this.handles : 0;
     const isWide = hint === "double" || hint === "long";
     let hash = mix(mix(this.seed, site.nameHash), isWide ? address & ~7 : address);
     for (const key of keys) hash = mix(hash, key);

@@ -5,7 +5,7 @@
 import type { Annotations } from "../core/annotations.js";
 import { groupBy } from "../core/group-by.js";
 import type { Code, Pair, Place, Reg, Stmt } from "../core/program.js";
-import type { Space } from "../core/resources.js";
+import { isGlobalBlock, type Space } from "../core/resources.js";
 import { childLists } from "../core/statements.js";
 import { recently } from "../nir/tree/recent.js";
 import { interlockedAccesses, isOfInterlock } from "./interlocks.js";
@@ -160,7 +160,11 @@ class Comparison {
       if (topic === "no_varying" && y === "no") continue;
       if (x !== y) return { kind: "state", reason: `the ${topic} of ${what()} changed from ${x} to ${y}` };
     }
-    const isWaived = (guarantee: string): boolean => isOfInterlock(guarantee) && was.promises.includes("reorderable");
+    // `global_atomic` has no access flags, and is coherent all the same.
+    const losesFlags =
+      after.kind === "atomic" && isGlobalBlock(before.place.space) && !isGlobalBlock(after.place.space);
+    const isWaived = (guarantee: string): boolean =>
+      isOfInterlock(guarantee) ? was.promises.includes("reorderable") : losesFlags && guarantee === "coherent";
     const lost = was.guarantees.find((guarantee) => !is.guarantees.includes(guarantee) && !isWaived(guarantee));
     if (lost) return { kind: "guarantee", reason: `${what()} is no longer ${lost}` };
     const added = is.promises.find(

@@ -1,10 +1,10 @@
 import { FLOAT_UPDATES } from "../nir/decode/indices.js";
 import { takesFloats } from "../core/primitives/signatures.js";
 import type { Code, Hint, Reg } from "../core/program.js";
-import { isMemory, type Space } from "../core/resources.js";
+import { isGlobalBlock, isMemory, type Space } from "../core/resources.js";
 import { forEachStmt } from "../core/statements.js";
 
-const RANK: Partial<Record<Hint, number>> = { int: 1, long: 2, half: 3, float: 4, double: 5, bool: 6 };
+const RANK: Partial<Record<Hint, number>> = { int: 1, pointer: 2, long: 3, half: 4, float: 5, double: 6, bool: 7 };
 const FLOAT_HINTS: Record<number, Hint> = { 16: "half", 32: "float", 64: "double" };
 
 /** Gives each untyped load the type that its value is used as, following it through copies and variables. */
@@ -38,6 +38,8 @@ export function inferHints({ body, widths, constants }: Code): void {
     else if (stmt.kind === "sample" && stmt.op === "fetch")
       for (const reg of Object.values(stmt.operands).flat()) uses.push([reg, "int"]);
     if ("place" in stmt) for (const reg of [stmt.place.address, ...stmt.place.keys]) uses.push([reg, "int"]);
+    if ("place" in stmt && isGlobalBlock(stmt.place.space))
+      for (const reg of stmt.place.keys) uses.push([reg, "pointer"]);
     if (stmt.kind === "atomic" && !FLOAT_UPDATES.has(stmt.op)) uses.push([stmt.data, "int"]);
     if (stmt.kind !== "alu") return;
 

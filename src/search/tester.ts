@@ -69,7 +69,10 @@ export class Tester extends Examiner {
   ) {
     super(stages, changes, learned);
     const { before, after } = stages[stages.length - 1];
-    this.pool = poolOf(stages.flatMap((pair) => [pair.before, pair.after]));
+    this.pool = {
+      ...poolOf(stages.flatMap((pair) => [pair.before, pair.after])),
+      separatesPointers: learned !== undefined,
+    };
     this.usualCost = before.footprint.scenario || readsFields(before) ? STAGED_COST : COST;
     this.random = new Random(seed);
     this.coverage = new Coverage({ before, after }, changed);
