@@ -18,7 +18,7 @@ const TRUSTED = [
   "^src/core/",
   "^src/lower/(?!placer\\.ts$)",
   "^src/targets/(?!\\w+/placer\\.ts$|amd/(arguments|overwrites|size-queries|storage|vertex-inputs)\\.ts$)",
-  "^src/link/(?!(doubts|learned|hardware-interface|varyings)\\.ts$|placement/)",
+  "^src/link/(?!(doubts|learned|hardware-interface)\\.ts$|placement/)",
   "^src/prove/(?!(solver/pins|unobservable|vacuous|idle-loops)\\.ts$)",
   "^src/check/(check|inquiry|entry-points|placed|pipeline|program)\\.ts$",
 ];

@@ -5,7 +5,8 @@ import type { Wiring } from "../core/wiring.js";
 import { interfaceChanges, type InterfaceChanges } from "../link/doubts.js";
 import { usesHardwareInterface } from "../link/hardware-interface.js";
 import { survey, type BoundPair } from "../link/pair.js";
-import { hidesCaptures, promiseToConsumer, readsMoreByNumber } from "../link/pipeline-changes.js";
+import { hidesCaptures, losesInvariance, promiseToConsumer, readsMoreByNumber } from "../link/pipeline-changes.js";
+import { varyingsOf } from "../link/varyings.js";
 import { requireModelled, wire } from "../link/wiring.js";
 import type { Shader } from "../nir/tree/types.js";
 import type { Analysis } from "../prove/analyse.js";
@@ -106,7 +107,8 @@ class StageInquiry extends Inquiry {
 }
 
 function inquire(stages: Stages, options: CheckOptions): StageInquiry[] {
-  if (stages.some(([before]) => usesHardwareInterface(before))) throw new Unsupported("a pipeline with a driver's own interface");
+  if (stages.some(([before]) => usesHardwareInterface(before)))
+    throw new Unsupported("a pipeline with a driver's own interface");
   const uniforms = stages.flatMap(([before]) =>
     survey(before).shader.variables.flatMap(({ mode, baseName }) =>
       mode === "uniform" || mode === "ubo" ? baseName : [],
@@ -157,7 +159,12 @@ function judgeStage(inquiry: StageInquiry, isExplained: boolean): Outcome {
   if (promised?.isNew)
     return unknown("new-hazard", `a varying now promises ${promised.promise}, for which its readers give no ground`);
 
+  if (producer && losesInvariance(producer.code)) return unknown("new-hazard", "a varying is no longer invariant");
+
   const { before, after, reading } = inquiry.bound;
+  // A step that moves varyings leaves their bases for a later pass to recompute.
+  if (after.baseClash && before.hasDistinctBases && varyingsOf(before) === varyingsOf(after))
+    return unknown("interface-changed", after.baseClash);
   if (before === after || reading.wiring?.consumer !== "fragment") return outcome;
   if (hidesCaptures(before) || hidesCaptures(after))
     return unknown("unsupported", "unsupported: transform feedback whose outputs the text does not name");

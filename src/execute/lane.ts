@@ -147,6 +147,7 @@ export class Findings {
     this.fragile ||= earlier.fragile;
     this.racy ||= earlier.racy;
     this.strayed ||= earlier.strayed;
+    for (const hazard of earlier.hazards) this.noteHazard(hazard);
     this.suggestions.unshift(...earlier.suggestions);
     this.equalities += earlier.equalities;
   }

@@ -57,6 +57,19 @@ export function promiseToConsumer(
   return older && { promise: added ?? promises[0], isNew: added !== undefined };
 }
 
+/** Linking takes varyings away and merges them, so it never leaves more that are not invariant. */
+export function losesInvariance(producer: Pair<Code>): boolean {
+  const stating = (code: Code, invariance: string): number => {
+    const cells = new Set<string>();
+    forEachStmt(code.body, (stmt) => {
+      if (stmt.kind === "store" && stmt.annotations?.state.invariance === invariance)
+        cells.add(cellsOf(code, stmt.place.space.name, stmt.place.address));
+    });
+    return cells.size;
+  };
+  return stating(producer.before, "yes") > 0 && stating(producer.after, "no") > stating(producer.before, "no");
+}
+
 /** Whether transform feedback may capture outputs of which the text does not say so. */
 export function hidesCaptures({ shader: { header }, hasCaptures }: Survey): boolean {
   return header.hasFeedbackStrides && !hasCaptures;

@@ -209,7 +209,6 @@ export function stateChange(pair: BoundPair, code: Pair<Code>): string | undefin
     (dropsSampleId
       ? "the use of the sample id, which forces sample shading, changed from used to unused"
       : undefined) ??
-    // Linking leaves the bases for a later pass to recompute.
     (after.baseClash && before.hasDistinctBases && !reading.wiring ? after.baseClash : undefined)
   );
 }

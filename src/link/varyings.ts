@@ -1,4 +1,4 @@
-/** How a shader states its varyings. Nothing is concluded from this but which steps to judge in their pipeline. */
+/** How a shader states its varyings, which tells the steps that may be linking from the others. */
 import type { Survey } from "../lower/survey.js";
 import { declarationOf, type DecodedVariable } from "../nir/decode/variable.js";
 import { blocksOf } from "../nir/tree/traverse.js";

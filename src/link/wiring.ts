@@ -130,10 +130,16 @@ const SYSTEM_SOURCES = new Map<string, [location: string, otherwise: Source["oth
 /** Undefined for a space that no stage supplies. */
 export function sourceOf(id: ResourceId, producer: Stage, consumer: Stage): Source | undefined {
   switch (id.kind) {
-    case "slope":
+    case "slope": {
+      const source = sourceOf(id.of, producer, consumer);
+      return source && { ...source, axis: id.axis };
+    }
     case "qualified": {
       const source = sourceOf(id.of, producer, consumer);
-      return source && { ...source, ...(id.kind === "slope" ? { axis: id.axis } : { mode: id.qualifier }) };
+      const isOfPrimitive = producer === "mesh" && id.qualifier === "per primitive" && source?.role === "varying";
+      return (
+        source && { ...source, mode: id.qualifier, ...(isOfPrimitive && { output: { ...id, of: source.output } }) }
+      );
     }
     case "slots": {
       const { role } = id.slot;

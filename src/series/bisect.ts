@@ -117,13 +117,16 @@ class Search {
     private readonly deliberate?: DeliberatePasses,
   ) {}
 
-  /** A declared or unmodelled step is judged alone, lest it hide what the steps around it do. */
+  /**
+   * A declared or unmodelled step is judged alone, lest it hide what the steps around it do. So is one that may link,
+   * since only then are the other stages looked at.
+   */
   async between(first: number, last: number): Promise<Result[]> {
     const cuts = new Set([first]);
     for (let index = first + 1; index <= last; index++) {
       const step = this.series.steps[index - 1];
       const isDeclared = declaredChange(step, this.id) ?? (await this.deliberate?.(step.name));
-      if (step.unmodelled !== undefined || isDeclared) cuts.add(index - 1).add(index);
+      if (step.unmodelled !== undefined || isDeclared || step.mayLink) cuts.add(index - 1).add(index);
     }
     const bounds = [...cuts.add(last)];
     const found: Result[] = [];

@@ -56,7 +56,7 @@ export const PINS: Record<string, string> = {
   "partial-unroll-then-hang-fix": "tested",
   "per-primitive-dropped": "differs",
   "product-moved-before-interpolation-bug": "differs, differs",
-  "product-moved-before-interpolation-fix": "inexact, inexact",
+  "product-moved-before-interpolation-fix": "tested, tested",
   "quad-shuffled-local-ids": "proved",
   "rect-texture-as-2d": "inexact",
   "reorderable-on-written-buffer": "unknown new-hazard",

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { splitLog } from "../../src/nir/logs/log.js";
+import { bisect } from "../../src/series/bisect.js";
 import { replay } from "../../src/series/replay.js";
 import { passLogSeries } from "../../src/sources/pass-log.js";
 import { attribute, colour, flat, logOf, ofVertex, replayed, smooth, stage, store, storeVertex } from "./stages.js";
@@ -110,6 +111,17 @@ describe("between a vertex and a fragment shader", () => {
     ["a captured varying goes", [vs(store("b", "VAR3", CAPTURE)), fs()], [vs(), fs()], "differs identical"],
   ])("%s", async (_, before, after, expected) => expect(await verdicts(before, after)).toBe(expected));
 
+  test("linking does not excuse a lost invariant or a clash of bases", async () => {
+    const invariant = vs(store("a", "VAR0", " invariant"));
+    expect(await verdicts([invariant, shows("VAR0")], [one, shows("VAR0")])).toBe("unknown identical");
+    let base = 0;
+    const numbered = both.replace(/base=0/g, () => `base=${base++}`);
+    const reader = showsBoth("VAR0", "VAR1");
+    expect(await verdicts([numbered, reader], [numbered.replace("base=4", "base=3"), reader])).toBe(
+      "unknown identical",
+    );
+  });
+
   test("a counterexample gives the vertices and the pixel", async () => {
     const [{ counterexample }] = await replayed(
       logOf([one, scaled("fmul $v, $v")], [movedUp("fmul $a, $a"), shows("VAR0")]),
@@ -184,6 +196,12 @@ describe("in other chains", () => {
       "identical differs differs identical",
     ],
     ["mesh", [mesh("VAR2"), shows("VAR2")], [mesh("VAR0"), shows("VAR0")], "tested tested"],
+    [
+      "mesh, by primitive",
+      [mesh("VAR2"), shows("VAR2")],
+      [mesh("VAR0").replace("per_vertex", "per_primitive"), shows("VAR0")],
+      "differs differs",
+    ],
     ["mesh, wrongly", [mesh("VAR2"), shows("VAR2")], [mesh("VAR0"), shows("VAR0", flat)], "differs differs"],
   ])("%s", async (_, before, after, expected) => expect(await verdicts(before, after)).toBe(expected));
 });
@@ -211,6 +229,12 @@ describe("in a log", () => {
       passLogSeries(splitLog(log, "app.log")).map((it) => replay(it, { solver: false, step: ["nir_next"] })),
     );
     expect(results.flat()).toEqual(await replayed(log));
+  });
+
+  test("bisect finds a link that does not hold", async () => {
+    const log = logOf(before, [packed, showsBoth("VAR0.y", "VAR0")]);
+    const { results } = await bisect(passLogSeries(splitLog(log, "app.log"))[1], { solver: false });
+    expect(results).toMatchObject([{ verdict: "differs", step: { name: "nir_next" } }]);
   });
 
   test("a fault in a varying that nothing reads is still one", async () => {

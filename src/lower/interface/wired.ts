@@ -4,12 +4,13 @@ import type { Place, Reg } from "../../core/program.js";
 import { slotOfSpace, type Space } from "../../core/resources.js";
 import type { Capture } from "../../nir/decode/io.js";
 import type { SlotRole } from "../../nir/decode/slots.js";
-import { placeAt, spaceFor, type Context } from "../context.js";
+import { placeAt, qualified, spaceFor, type Context } from "../context.js";
 import { storeScalar } from "../memory/access.js";
 
 interface Routing {
   skipsNextStage?: boolean;
   skipsFixedFunction?: boolean;
+  isPerPrimitive?: boolean;
   stream?: number;
   capture?: Capture | null;
 }
@@ -62,9 +63,10 @@ export function writeWired(context: Context, place: Place, value: Reg, routing: 
 
   storeScalar(context, ownCopy(context, place), value);
   if (context.reading.wiring?.keeps === "varyings") {
+    const { role = "varying" } = slotOfSpace(place.space) ?? {};
     // A mesh's indices say which of its vertices a fragment lies between.
-    if ((!skipsNextStage || slotOfSpace(place.space)?.role === "primitives") && !stream) store(place);
-    return;
+    if ((skipsNextStage && role !== "primitives") || stream) return;
+    return store(routing.isPerPrimitive && role === "varying" ? qualified(context, place, "per primitive") : place);
   }
   if (!skipsFixedFunction && isSeenByFixedFunctions(context, place.space)) store(place);
   if (capture) store(capturedAt(context, capture));
