@@ -22,6 +22,7 @@ const replay = z.object({
     cooperates: z.boolean(),
     isPermuted: z.boolean().optional(),
     mayRunApart: z.boolean().optional(),
+    isBatched: z.boolean().optional(),
     groupSize: z.int().min(1),
     subgroupSizes: z.array(lanes).min(1),
     perSample: z.boolean(),

@@ -29,11 +29,18 @@ export interface Footprint {
   scenario?: Scenario;
 }
 
-/** Draws inputs that fit together as a driver's would. It shapes some of the tests and carries no meaning. */
-export type Scenario = (random: Random) => {
+/**
+ * Draws inputs that fit together as a driver's would. It shapes some of the tests and carries no meaning.
+ * `isRepeat` says that the rest of the world has been chosen with care, and is worth a longer run.
+ */
+export type Scenario = (
+  random: Random,
+  isRepeat: boolean,
+) => {
   /** How many of the first lanes are active. */
   lanes: number;
   subgroupSize: number;
+  /** A word of the driver's that has no keys may be given the number of a subgroup as one, and then holds only there. */
   words: { location: Location; lane?: number; bits: number }[];
 };
 

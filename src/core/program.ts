@@ -58,6 +58,8 @@ export interface Dispatch {
   isPermuted?: boolean;
   /** Invocations per workgroup, patch or input primitive. */
   groupSize: number;
+  /** Whether the driver runs vertices, primitives or patches in workgroups, whose lanes then see each other. */
+  isBatched?: boolean;
   subgroupSizes: number[];
   perSample: boolean;
   /** Whether it can tell how many samples a pixel has. */
@@ -144,7 +146,7 @@ export interface Probe {
 /** Facts about a lane, 32 bits wide but for the two booleans. Only `is_helper` ever changes. */
 export type Builtin =
   | "was_helper" | "is_helper" | "sample_id" | "coverage"
-  | "invocation" | "subgroup_invocation" | "subgroup_size" | "subgroup_id"; // prettier-ignore
+  | "invocation" | "subgroup_invocation" | "subgroup_size" | "subgroup_id" | "workgroup_lanes"; // prettier-ignore
 
 /** A pure function of its operands: implicit derivatives and projectors are gone by now. */
 export interface Sample {

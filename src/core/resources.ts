@@ -1,4 +1,5 @@
 import type { Slot } from "../nir/decode/slots.js";
+import type { DrawnPart } from "./draw.js";
 
 /** What a space of the scalar program stands for. Equal ids mean the same resource in both programs of a pair. */
 export type ResourceId =
@@ -15,8 +16,10 @@ export type ResourceId =
   | { kind: "surface state"; name: string }
   /** System values, pipeline state and choices of the launch. A driver replaces a `placeholder` by what it stands for. */
   | { kind: "state"; name: string; isPlaceholder?: true }
-  /** What only the shader itself sees: a temporary, a register, a shared variable. */
-  | { kind: "private"; name: string }
+  /** A part of what a workgroup hands to the rasteriser. */
+  | { kind: "drawn"; of: DrawnPart; name: string }
+  /** What only the shader itself sees: a temporary, a register, a shared variable. `isOfModel` if a model adds it. */
+  | { kind: "private"; name: string; isOfModel?: true }
   /** The results of an operation without a model. */
   | { kind: "opaque"; signature: string }
   /** An input under one mode of interpolation, or an output in one stream. */
@@ -59,6 +62,7 @@ export function keyOfResource(id: ResourceId): string {
       return "image";
     case "surface state":
     case "state":
+    case "drawn":
     case "private":
       return id.name;
     case "opaque":

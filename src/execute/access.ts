@@ -34,9 +34,13 @@ export function loadStep(
 ): LaneStep {
   const { space } = place;
   const width = widths[dst];
+  // A driver's registers are the same in all subgroups, unless a scenario says otherwise.
+  const isRegister = space.family === "driver" && space.kind === "input" && !space.perLane && place.keys.length === 0;
+  const hasOwnValue = ({ subgroup, bits }: Lane): boolean =>
+    isRegister && subgroup > 0 && run.memory.world.isPinned(space, [subgroup], bits[place.address] as number);
   const anyLoad: LaneStep = (lane) => {
     const address = lane.bits[place.address] as number;
-    const keys = keysOf(place, lane);
+    const keys = hasOwnValue(lane) ? [lane.subgroup] : keysOf(place, lane);
     const doubt = doubtOfPlace(place, lane);
     if (!space.perLane)
       run.journal?.push({ kind: "load", lane, space, keys, address, annotations, isAdrift: doubt !== FIRM });
@@ -53,7 +57,7 @@ export function loadStep(
   let byLane: Site[] = [];
   return (lane) => {
     const { world, isRedirected } = run.memory;
-    if (isRedirected || run.journal) return anyLoad(lane);
+    if (isRedirected || run.journal || hasOwnValue(lane)) return anyLoad(lane);
     if (world.sites !== sites) {
       sites = world.sites;
       byLane = [];

@@ -1,3 +1,4 @@
+import { groupBy } from "../core/group-by.js";
 import { range } from "../nir/spec/alu/idioms.js";
 import type { Invocation } from "./lane.js";
 import type { Dispatch, Program } from "../core/program.js";
@@ -19,11 +20,13 @@ export const CHOICES = {
   invocation: "first invocation",
   invocations: "invocations run",
   apart: "lanes run apart",
+  batch: "lanes of the workgroup",
 };
 
 const VERTEX_STAGES = new Set(["vertex", "tess_eval", "geometry"]);
 /** Some drivers have 16, and others rely on never having it. */
 const USUAL_SAMPLES = 8;
+const MAX_BATCH = 256;
 const MAX_QUADS = 4;
 const MAX_SOLO_INVOCATIONS = 3;
 
@@ -37,6 +40,7 @@ export function commonDispatch(programs: Program[]): Dispatch {
     ...(all.every((each) => each.mayRunApart) && { mayRunApart: true }),
     ...(all.some((each) => each.isPermuted) && { isPermuted: true }),
     groupSize: Math.min(...all.map((each) => each.groupSize)),
+    ...(all.some((each) => each.isBatched) && { isBatched: true }),
     subgroupSizes: sizes.length ? sizes : all[all.length - 1].subgroupSizes,
     perSample: all.some((each) => each.perSample),
     seesSamples: all.some((each) => each.seesSamples),
@@ -127,6 +131,15 @@ function vertices(world: World, common: Dispatch, subgroupSize: number): Invocat
   ];
 }
 
+/** Consecutive lanes. A control shader has whole patches. */
+function batch(world: World, { stage }: Program, { groupSize }: Dispatch, subgroupSize: number): Invocation[][] {
+  const count = world.choose(CHOICES.batch, (random) =>
+    stage === "tess_ctrl" ? groupSize * (1 + random.below(2)) : random.pick([8, 16]),
+  );
+  const lanes = range(Math.min(count, MAX_BATCH)).map((element) => lane(element, element % groupSize, subgroupSize));
+  return [...groupBy(lanes, ({ subgroup }) => subgroup).values()];
+}
+
 /**
  * Lanes run in lock step only as far as they can see each other. Any order is a correct one, and this one does not
  * depend on how a shader's branches are laid out.
@@ -137,6 +150,7 @@ export function launch(world: World, program: Program, common: Dispatch): Launch
       ? world.choose(CHOICES.subgroupSize, (random) => random.pick(common.subgroupSizes))
       : 32;
   if (program.stage === "fragment") return fragments(world, common, program.dispatch.perSample, subgroupSize);
+  if (common.isBatched) return { groups: batch(world, program, common, subgroupSize), subgroupSize, sampleCount: 1 };
   const start = VERTEX_STAGES.has(program.stage) ? vertices : workgroup;
   return { groups: start(world, common, subgroupSize), subgroupSize, sampleCount: 1 };
 }

@@ -20,6 +20,7 @@ const BUILTINS: Record<Builtin, (lane: Lane, launch: Launch) => number> = {
   subgroup_invocation: (lane) => lane.subgroupInvocation,
   subgroup_size: (_, launch) => launch.subgroupSize,
   subgroup_id: (lane) => lane.subgroup,
+  workgroup_lanes: (_, { groups }) => groups.reduce((sum, { length }) => sum + length, 0),
 };
 
 /** Takes a lane's outputs away, leaving them undefined. */

@@ -66,6 +66,10 @@ export class World {
     return cell;
   }
 
+  isPinned(space: Space, keys: number[], address: number): boolean {
+    return this.pins.size > 0 && this.pins.has(cellId(space.name, keys, address));
+  }
+
   /** Another world has read since this one did. */
   private claimSites(): void {
     this.sites.world = this;

@@ -147,7 +147,9 @@ class Divergence {
         return space.perLane ? this.read([space, ...readsOf(stmt)]) : varying(operands.causes);
       }
       case "builtin":
-        return stmt.name === "subgroup_size" || stmt.name === "subgroup_id" ? NOTHING : plus("the lane's own id");
+        return ["subgroup_size", "subgroup_id", "workgroup_lanes"].includes(stmt.name)
+          ? NOTHING
+          : plus("the lane's own id");
       case "atomic":
         return varying(this.cause("an atomic's result"));
       case "opaque":

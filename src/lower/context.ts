@@ -14,7 +14,7 @@ import {
 import type { IntrinsicInstr } from "../nir/decode/form.js";
 import type { Interpolation } from "../nir/decode/indices.js";
 import { lookUp } from "../nir/spec/fates.js";
-import type { BaseType, Stage } from "../nir/tree/types.js";
+import type { BaseType, Stage, ValueId } from "../nir/tree/types.js";
 import type { Binding } from "./binding.js";
 import type { Survey } from "./survey.js";
 
@@ -45,6 +45,8 @@ export interface Context {
   readonly spaces: Map<string, Space>;
   /** The system values that an instruction earlier in the text has given new values. */
   readonly overwritten: Map<string, Reg[]>;
+  /** The phis that have their first lane's value in all lanes, even in those that came by an undefined source. */
+  readonly uniformPhis: Set<ValueId>;
   /** Each gives the user's name for the buffer that a word of a descriptor picks, if it knows one. */
   readonly bufferNames: ((key: number) => string | undefined)[];
   /** The offset from the pixel's centre that a barycentric coordinate stands for. */

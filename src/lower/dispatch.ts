@@ -11,7 +11,9 @@ const TRIAL_PATCH_VERTICES = 3;
 
 function subgroupSizes({ own, reading: { assume } }: Setting): number[] {
   const { fixed, least, most } = own.shader.header.subgroupSizes;
-  if (assume.subgroupSize || fixed >= 8) return [Math.min(assume.subgroupSize ?? fixed, 64)];
+  // A shader that cannot tell may be compiled for another size than the API's.
+  if (assume.subgroupSize || (fixed >= 8 && fixed >= least && fixed <= most))
+    return [Math.min(assume.subgroupSize ?? fixed, 64)];
   const allowed = SUBGROUP_SIZES.filter((size) => size >= least && size <= most);
   return allowed.length ? allowed : [32];
 }
@@ -50,6 +52,7 @@ export function dispatchOf(setting: Setting): Dispatch {
     cooperates: stage === "tess_ctrl" || stage === "mesh" || stage === "task" || binding.permutesLocalIds,
     ...(binding.permutesLocalIds && { isPermuted: true }),
     groupSize,
+    isBatched: false,
     subgroupSizes: subgroupSizes(setting),
     perSample: binding.runsPerSample,
     seesSamples: binding.runsPerSample || own.writesSampleMask,

@@ -19,6 +19,7 @@ import type { Block, Call as CallInstr, If, Instr, ValueId } from "../nir/tree/t
 import { lowerAlu } from "./alu.js";
 import { Call } from "./call.js";
 import type { Context } from "./context.js";
+import { shuffle } from "./cross-lane.js";
 import { declare, Frame, vectorOf, type Declared, type Lowered } from "./frame.js";
 import { refuseCallsPast, refuseRegistersPast } from "./limits.js";
 import { declareRegister, loadRegister, storeRegister } from "./memory/registers.js";
@@ -175,6 +176,8 @@ export class Inlining {
       case "call":
         return this.lowerCall(source);
       case "phi":
+        if (!this.context.uniformPhis.has(source.def.id)) return;
+        return this.frame.vector(source.def.id).map((value) => shuffle(this.context, value, e.word(0)));
       case "jump":
         return;
     }

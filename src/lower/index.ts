@@ -78,6 +78,7 @@ function contextFor({ own, binding, reading, namers, targets }: Job, exposure: E
     router: targets.find(({ name }) => binding.outputs?.isRouted && name === binding.outputs.target)?.outputs,
     spaces: new Map(),
     overwritten: new Map(),
+    uniformPhis: new Set(),
     bufferNames: [],
     barycentrics: new Map(),
   };
@@ -134,7 +135,7 @@ function lowerOnce(job: Job, exposure: Exposure): Lowering {
     operations.begin();
     lowerPrologue(unit);
     if (shader.preamble) lowerPreamble(unit, shader.preamble);
-    new Inlining(unit).lower(impl);
+    operations.wrap(() => new Inlining(unit).lower(impl));
   });
   const { fixed, least } = shader.header.subgroupSizes;
   if (dispatch.crossLane === "subgroup" && (fixed || least) > 64)

@@ -8,6 +8,7 @@ import type { Convention } from "./convention.js";
 import { derivative, lowerBallot, lowerLaneMove, lowerLaneQuery, lowerScan } from "./cross-lane.js";
 import { driverState } from "./driver-state.js";
 import { lowerBarrier, lowerEmit, lowerFinalCounts, lowerKill } from "./effects.js";
+import type { OutputModel } from "./interface/handover.js";
 import { lowerBarycentric } from "./interface/inputs.js";
 import { lowerInputLoad, lowerOutputLoad, lowerOutputStore } from "./interface/lowered.js";
 import { lowerLaunch } from "./interface/mesh.js";
@@ -30,6 +31,7 @@ type OwnMeaning = Exclude<Meaning, { action: OfTheFunction }>;
 
 export class Operations {
   private readonly layout: SampleLayout;
+  private readonly outputs: OutputModel | undefined;
   private readonly conventions: readonly Convention[];
 
   constructor(
@@ -37,6 +39,7 @@ export class Operations {
     private readonly targets: readonly Target[],
   ) {
     this.layout = targets.find(({ name }) => name === context.binding.sampleLayout)!.sampleLayout!;
+    this.outputs = targets.find(({ name }) => name === context.binding.outputs?.target)?.outputs;
     this.conventions = targets
       .flatMap(({ conventions = [] }) => conventions)
       .filter(({ name }) => context.binding.conventions.has(name));
@@ -48,6 +51,12 @@ export class Operations {
 
   begin(): void {
     for (const convention of this.conventions) convention.begin?.(this.context, this.factsOf(convention));
+  }
+
+  wrap(body: () => void): void {
+    const { context, outputs } = this;
+    if (outputs?.wrap) outputs.wrap(context, context.binding.outputs!.layout, body);
+    else body();
   }
 
   intrinsic(call: Call, meaning: OwnMeaning, depth = 0): Reg[] | void {
@@ -66,6 +75,8 @@ export class Operations {
 
   private plainIntrinsic(call: Call, meaning: OwnMeaning): Reg[] | void {
     const { context, layout } = this;
+    const intercepted = this.outputs?.intercept?.(context, context.binding.outputs!.layout, call);
+    if (intercepted) return intercepted;
     switch (meaning.action) {
       case "variable":
         return lowerVariableAccess(context, call, meaning.op);

@@ -55,7 +55,8 @@ const FIRST: StateOptions = { hint: "handle", fixedInTests: () => 0 };
 /** Under quad derivatives, each four lanes are a 2x2 block of the workgroup, and the blocks go row by row. */
 function localIndex(context: Context): Reg {
   const { e } = context;
-  if (!hasWorkgroups(context.stage) && context.stage !== "tess_ctrl" && context.stage !== "fragment") {
+  const isAlone = context.stage === "fragment" || (context.stage === "tess_ctrl" && !context.dispatch.isBatched);
+  if (!hasWorkgroups(context.stage) && !isAlone) {
     // A driver that runs vertices in workgroups numbers their lanes subgroup by subgroup.
     context.dispatch.crossLane = "subgroup";
     const first = e.op("imul", e.builtin("subgroup_id"), e.builtin("subgroup_size"));
@@ -170,9 +171,10 @@ const INTEGERS_AND_BOOLEANS: Record<string, Definition> = {
   subgroup_size: ({ e }) => [e.builtin("subgroup_size")],
   subgroup_invocation: ({ e }) => [e.builtin("subgroup_invocation")],
   subgroup_id: ({ e }) => [e.builtin("subgroup_id")],
-  num_subgroups({ e, dispatch }) {
+  num_subgroups({ e, dispatch, stage }) {
     const size = e.builtin("subgroup_size");
-    return [e.op("udiv", plus(e, size, dispatch.groupSize - 1), size)];
+    if (hasWorkgroups(stage)) return [e.op("udiv", plus(e, size, dispatch.groupSize - 1), size)];
+    return [e.op("udiv", plus(e, e.op("iadd", size, e.builtin("workgroup_lanes")), -1), size)];
   },
 };
 

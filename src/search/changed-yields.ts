@@ -160,6 +160,7 @@ function changesOf(program: Program, own: Prints, others: Prints): Change[] {
           if (!own.isUndefined(arm)) changes.push({ stmt, part, isOptional });
         });
       case "store":
+        if (stmt.place.space.id.kind === "private" && stmt.place.space.id.isOfModel) return;
         return void (isNew(stmt) && !own.isUndefined(stmt.value) && changes.push({ stmt }));
       case "load":
       case "atomic":

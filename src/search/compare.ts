@@ -9,6 +9,7 @@ import { hex, showValue } from "../execute/show.js";
 import { keyOf } from "../execute/sites.js";
 import type { World } from "../execute/world.js";
 import { isLinkable } from "../link/doubts.js";
+import { compareDraws, hasDraw, type Judge } from "./draws.js";
 import { LostGuarantees } from "./guarantees.js";
 import { isIgnored } from "./ignored.js";
 import { judgeGap } from "./latitude.js";
@@ -59,6 +60,10 @@ const ABSENT = { bits: 0, doubt: UNDEFINED, origin: undefined, defined: 0 };
 
 const find = (contents: Contents, { space, keys }: Location, address: number): Stored | undefined =>
   contents.get(space.name)?.get(keys.length ? keyOf(keys, address) : address);
+
+/** Whether a word of a draw is still keyed by its vertex or primitive, or describes the draw as a whole. */
+const isAssembled = ({ space: { id }, keys }: Location): boolean =>
+  id.kind === "drawn" && (keys.length > 0 || id.of === "workgroup");
 
 /** A geometry shader's slots count only when it emits a vertex, unlike what it sends to the hardware itself. */
 function withoutSlots(contents: Contents): Contents {
@@ -112,6 +117,7 @@ export class Comparison {
     }
     this.owners = undefined;
     this.memories(before.shared, after.shared, () => "");
+    if (hasDraw(before.shared)) this.draws(before.shared, after.shared);
     if (this.compared > 0 && !this.fragile && !before.findings.racy) this.weakened ??= this.lost.ofOperation();
   }
 
@@ -153,6 +159,27 @@ export class Comparison {
     this.memories(before.own, after.own, owner);
   }
 
+  private draws(before: Contents, after: Contents): void {
+    const judge: Judge = {
+      compared: 0,
+      skipped: 0,
+      observed: this.observed,
+      compare: (was, is, owner) => this.memories(was, is, () => owner),
+      differ: (observable, was, is) => this.differ(() => ({ observable, before: was, after: is })),
+      agrees: (was, is) => {
+        const { compared, skipped, excused, dropped, weakened, differences } = this;
+        const [{ length }, observed] = [differences, this.observed.length];
+        this.memories(was, is, () => "");
+        Object.assign(this, { compared, skipped, excused, dropped, weakened });
+        this.observed.length = observed;
+        return differences.splice(length).length === 0;
+      },
+    };
+    compareDraws(before, after, judge);
+    this.compared += judge.compared;
+    this.skipped += judge.skipped;
+  }
+
   private vertices(before: Lane, after: Lane, owner: () => string): void {
     const was = emissions(before, this.setting.dispatch.emitsPoints);
     const is = emissions(after, this.setting.dispatch.emitsPoints);
@@ -171,6 +198,7 @@ export class Comparison {
       const others = after.get(name);
       for (const [key, word] of words) {
         if (word.space.kind === "scratch" || name === SAMPLE_MASK || name === this.setting.unobserved) break;
+        if (isAssembled(word)) break;
         if (word.written && !this.isPlainlyKept(word, others?.get(key))) this.words(word, before, after, owner);
       }
     });

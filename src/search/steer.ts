@@ -74,16 +74,19 @@ export function redraw(cell: Cell, pool: Pool, random: Random): Changes {
   );
 }
 
-/** The world with the inputs that the shaders' scenarios ask for. The older shader has the last word. */
-export function staged(world: World, { before, after }: Pair): World {
+/** The world with the inputs that the shaders' scenarios ask for. The older shader has the last word. `again` is a seed for other ones. */
+export function staged(world: World, { before, after }: Pair, again?: number): World {
   return [after, before].reduce((sofar, { footprint: { scenario } }) => {
     if (!scenario) return sofar;
-    const { lanes, subgroupSize, words } = scenario(new Random(world.seed));
+    const { lanes, subgroupSize, words } = scenario(new Random(again ?? world.seed), again !== undefined);
     const pins: Changes = words.map(({ location: { space, keys, address }, lane, bits }) => [
       cellId(space.name, keys, address, lane),
       bits >>> 0,
     ]);
-    pins.push([cellId(CHOICES.activeLanes, [], 0), 2 ** lanes - 1]);
+    pins.push(
+      [cellId(CHOICES.activeLanes, [], 0), 2 ** Math.min(lanes, 32) - 1],
+      [cellId(CHOICES.batch, [], 0), lanes],
+    );
     if ([before, after].every(({ dispatch }) => dispatch.subgroupSizes.includes(subgroupSize)))
       pins.push([cellId(CHOICES.subgroupSize, [], 0), subgroupSize]);
     return sofar.with(pins);

@@ -12,6 +12,7 @@ import { Coverage, type Advice } from "./coverage.js";
 import { Examiner, type Trial } from "./examiner.js";
 import { withConditionsForced } from "./forcing.js";
 import { fillWorkgroup, FULL_WORKGROUP_FUEL } from "./full-workgroup.js";
+import { onScreen } from "./on-screen.js";
 import { pursue } from "./pursuit.js";
 import { atKeysRead, perturb, satisfy, staged } from "./steer.js";
 import { ValuePrints } from "./value-prints.js";
@@ -25,6 +26,7 @@ const STUBBORN_RUNS = 1500;
 const COST = 120_000;
 /** A scenario runs several lanes, whose decisions only few inputs change. Few packed words have all fields in range. */
 const STAGED_COST = 600_000;
+const BATCH_COST = 1_500_000;
 const STUBBORN_COST = 1_000_000;
 /** What is spent on reaching a block grows with the shader, up to `STUBBORN_COST`. */
 const REACHING_COST = { least: 300_000, perStatement: 1000 };
@@ -33,6 +35,9 @@ const SINCE_PROGRESS = 100;
 const ADVANCING_COST = 8_000_000;
 /** One world in so many ignores the shaders' scenarios. */
 const UNSTAGED = 13;
+/** Of a batch's fresh worlds, one in so many is steered, and each is followed by so many that are staged again. */
+const STEERED_BATCH = 11;
+const RESTAGED = 5;
 const MIN_RUNS = 30;
 const SAMPLES = 12;
 /** After the first few, one run in so many follows the yields that are still hidden. */
@@ -73,7 +78,8 @@ export class Tester extends Examiner {
       ...poolOf(stages.flatMap((pair) => [pair.before, pair.after])),
       separatesPointers: learned !== undefined,
     };
-    this.usualCost = before.footprint.scenario || readsFields(before) ? STAGED_COST : COST;
+    const isStaged = before.footprint.scenario || readsFields(before);
+    this.usualCost = this.isCooperativeBatch ? BATCH_COST : isStaged ? STAGED_COST : COST;
     this.random = new Random(seed);
     this.coverage = new Coverage({ before, after }, changed);
   }
@@ -95,6 +101,9 @@ export class Tester extends Examiner {
       const fresh = this.attempt(this.worldAt(index), STYLES[index % STYLES.length] !== "wild");
       if (fresh.executions && this.samples.length < SAMPLES) this.samples.push(fresh.world);
       if (fresh.world.cells.length === 0 && this.informative > 0 && index >= 8) break;
+      if (this.isCooperativeBatch) this.restage(fresh.world);
+      // Steering moves only one lane of a batch.
+      if (this.isCooperativeBatch && index % STEERED_BATCH !== 0) continue;
       // A second round mends the comparisons whose operands the first round moved.
       const side = (index >> 1) & 1;
       for (let round = 0, trial = fresh; round < 2 && !this.isDone(); round++) {
@@ -167,6 +176,20 @@ export class Tester extends Examiner {
     this.lastProgress = { cost: this.cost, runs: this.runs };
   }
 
+  private get isCooperativeBatch(): boolean {
+    return this.setting.dispatch.isBatched === true && this.setting.dispatch.cooperates;
+  }
+
+  /** Each run shows more of the words that the next will read. */
+  private restage({ seed, cells }: World): void {
+    const known = new Set(cells);
+    for (let round = 0; round < RESTAGED && !this.isDone(); round++) {
+      const world = new World(seed, this.pool, new Map(onScreen([...known], this.random)), this.sites);
+      const trial = this.attempt(staged(world, this.stages[this.stages.length - 1], this.random.word()));
+      for (const cell of trial.world.cells) if (!world.pins.has(cell.site.id)) known.add(cell);
+    }
+  }
+
   private tryFullWorkgroup(): void {
     const isCovered = this.informative > 0 && !this.coverage.hasUnreached;
     if (isCovered || !this.mayPass) return;
@@ -210,11 +233,14 @@ export class Tester extends Examiner {
     if (this.dropped && (this.learned || this.informative >= 3 * MIN_RUNS)) return true;
     if (this.runs < MIN_RUNS && this.cost < 6 * STUBBORN_COST) return false;
     if (this.informative < MIN_RUNS) return this.runs >= STUBBORN_RUNS || this.cost >= STUBBORN_COST;
-    const [runs, cost] = this.inBounds < MIN_RUNS ? [STUBBORN_RUNS, STAGED_COST] : [RUNS, this.usualCost];
+    const [runs, cost] =
+      this.inBounds < MIN_RUNS ? [STUBBORN_RUNS, Math.max(STAGED_COST, this.usualCost)] : [RUNS, this.usualCost];
     if (this.runs < runs && this.cost < cost) return false;
     const { coverage } = this;
     if (!this.mayPass || (this.isAdvancing && coverage.isExhaustive)) return true;
     if (this.isAdvancing) return false;
+    if (this.isCooperativeBatch)
+      return coverage.isComplete || this.runs >= STUBBORN_RUNS || this.cost >= 2 * BATCH_COST;
     const reaching = Math.max(REACHING_COST.least, REACHING_COST.perStatement * this.machines[0].size);
     return coverage.isComplete || this.runs >= STUBBORN_RUNS || this.cost >= Math.min(reaching, STUBBORN_COST);
   }

@@ -69,7 +69,7 @@ export const lowerExport: LowerIntrinsic = (context, call) => {
   }
 
   // The outputs hold only the last export to a target.
-  const isShown = layout !== undefined && !layout.repeated.includes(target) && exportsItself(context);
+  const isShown = layout !== undefined && !layout.repeated.includes(target) && !call.has("row");
   // A handover has checked the flags, and the hardware takes parameters in any order.
   if (isShown && (layout.routes || (isParameter(target) && flags === 0))) return [];
   const operation = {
@@ -77,5 +77,9 @@ export const lowerExport: LowerIntrinsic = (context, call) => {
     cause: "an export",
     opacity: isShown && layout.areAlike ? SHOWN : SIGNALS,
   };
-  return emitOpaque(context, operation, isShown ? [] : words.map((i) => values[i]));
+  return emitOpaque(
+    context,
+    operation,
+    isShown ? [] : [...words.map((i) => values[i]), ...(call.has("row") ? [call.scalar("row")] : [])],
+  );
 };

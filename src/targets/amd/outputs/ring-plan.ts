@@ -6,15 +6,20 @@ import type { ValueId } from "../../../nir/tree/types.js";
 import type { OutputLayout, Ring, RingPlan } from "./layout.js";
 import { listingOf, type Listing } from "./listing.js";
 
+/** The data of the patches follows that of the vertices, and counts its slots from 0 again. */
+export const PATCH_DATA = 2 ** 28;
+export const PROBED_SLOT_BYTES = 2 ** 16;
+
 /** Values for the driver's state that set the slot of an access apart from the rest of its address. */
-const PROBE = {
-  load_tcs_mem_attrib_stride: 2 ** 16,
+export const PROBE = {
+  load_hs_out_patch_data_offset_amd: PATCH_DATA,
+  load_tcs_mem_attrib_stride: PROBED_SLOT_BYTES,
   load_tcs_num_patches_amd: 2 ** 12,
 };
 
 const SLOT_BYTES: Record<Ring, number> = {
   "control inputs": 16,
-  "off-chip": 2 ** 16,
+  "off-chip": PROBED_SLOT_BYTES,
   "geometry inputs in LDS": 16,
   "written ESGS": 16,
   "read ESGS": 1024,
@@ -84,14 +89,10 @@ export function planRing(
   const accesses = accessesTo(ring, newer);
   const addressOf = ({ instr, address }: (typeof accesses)[number], state: Record<string, number>): number =>
     newer.evaluate(address, state) + (instr.indices.numbers.base ?? 0);
-  // The data of the patches follows that of the vertices, and counts its slots from 0 again.
-  const PATCH_DATA = 2 ** 28;
   const places = unique(
     accesses.map((access) =>
       // The vertex is part of an off-chip address, and may count as negative here.
-      (ring === "off-chip" ? Math.round : Math.floor)(
-        addressOf(access, { ...PROBE, load_hs_out_patch_data_offset_amd: PATCH_DATA }) / SLOT_BYTES[ring],
-      ),
+      (ring === "off-chip" ? Math.round : Math.floor)(addressOf(access, PROBE) / SLOT_BYTES[ring]),
     ),
   );
   const isUnread = ({ indices: { io } }: IntrinsicInstr): boolean =>

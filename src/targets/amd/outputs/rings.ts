@@ -10,7 +10,7 @@ import { PURE } from "../../../nir/spec/intrinsics/op.js";
 import { bufferSpace } from "../memory.js";
 import { layoutOf, type RingPlan } from "./layout.js";
 import { listingOf } from "./listing.js";
-import { hardwareValue } from "./state.js";
+import { familyOfValues, hardwareValue } from "./state.js";
 
 const MAX_PATCH_VERTICES = 32;
 
@@ -26,12 +26,17 @@ const CHOICES: Record<string, [least: number, free: number]> = {
   ring_es2gs_offset_amd: [0, 0xff00],
   ring_tess_offchip_amd: [0, -1],
   ring_esgs_amd: [0, -1],
+  lds_ngg_gs_out_vertex_base_amd: [2 ** 30, 0xff0],
 };
 
-function choice(context: Context, name: string, component = 0): Reg {
+export function choice(context: Context, name: string, component = 0): Reg {
+  const { e, dispatch, stage } = context;
   const [least, free] = CHOICES[name];
-  const word = state(context, name, { component, hint: "bits", family: "driver" });
-  return plus(context.e, masked(context.e, word, free), least);
+  const perLane = dispatch.isBatched === true && name === "tess_rel_patch_id_amd";
+  if (perLane && stage === "tess_ctrl")
+    return e.op("udiv", systemValue(context, "local_invocation_index", 1, 32)[0], e.word(dispatch.groupSize));
+  const word = state(context, name, { component, perLane, hint: "bits", family: familyOfValues(context) });
+  return plus(e, masked(e, word, free), least);
 }
 
 /** These have a meaning only in a step that introduces them, where both sides use them alike. */
@@ -40,7 +45,8 @@ export const RING_INTRINSICS: NonNullable<Target["intrinsics"]> = Object.fromEnt
     `load_${name}`,
     lowered("->", PURE, "", (context, { def }) => {
       const given = context.overwritten.get(name);
-      if (!given && !layoutOf(context)?.ring) throw new Unsupported(`intrinsic load_${name}`);
+      const { ring, workgroup } = layoutOf(context) ?? {};
+      if (!given && !ring && !workgroup) throw new Unsupported(`intrinsic load_${name}`);
       return given ?? range(def.components).map((i) => choice(context, name, i));
     }),
   ]),
@@ -95,30 +101,25 @@ function ringPlace(context: Context, plan: RingPlan, vertex: Reg | undefined, ad
     // The swizzle has put the words of 64 vertices side by side.
     case "read ESGS":
       return inRing("ring_esgs_amd", [], times(e, vertexOffset(context, plan, vertex!), 4), times(e, address, 64));
-    // One slot of all vertices comes before the next slot, and the patches' own slots follow in the same way.
     case "off-chip": {
-      const [slot, component] = [shift(e, "ushr", address, 4), masked(e, address, 15)];
-      const start = add(chosen("ring_tess_offchip_offset_amd"), component);
-      if (vertex !== undefined)
-        return inRing(
-          "ring_tess_offchip_amd",
-          [],
-          start,
-          multiply(slot, chosen("tcs_mem_attrib_stride")),
-          times(e, inPatch(vertex), 16),
-        );
-      const stride = masked(e, plus(e, times(e, chosen("tcs_num_patches_amd"), 16), 255), -256);
-      const patch = times(e, chosen("tess_rel_patch_id_amd"), 16);
-      return inRing(
-        "ring_tess_offchip_amd",
-        [],
-        start,
-        chosen("hs_out_patch_data_offset_amd"),
-        multiply(slot, stride),
-        patch,
-      );
+      const offset = offChipOffset(context, address, vertex === undefined ? undefined : inPatch(vertex));
+      return inRing("ring_tess_offchip_amd", [], chosen("ring_tess_offchip_offset_amd"), offset);
     }
   }
+}
+
+/** One slot of all the workgroup's vertices comes before the next slot, and the patches' own slots follow in the same way. */
+export function offChipOffset(context: Context, address: Reg, vertex: Reg | undefined): Reg {
+  const { e } = context;
+  const ofPatches = (): Reg[] => [
+    choice(context, "hs_out_patch_data_offset_amd"),
+    masked(e, plus(e, times(e, choice(context, "tcs_num_patches_amd"), 16), 255), -256),
+    choice(context, "tess_rel_patch_id_amd"),
+  ];
+  const [start, stride, owner] =
+    vertex === undefined ? ofPatches() : [e.word(0), choice(context, "tcs_mem_attrib_stride"), vertex];
+  const slot = e.op("imul", shift(e, "ushr", address, 4), stride);
+  return [start, masked(e, address, 15), slot, times(e, owner, 16)].reduce((a, b) => e.op("iadd", a, b));
 }
 
 const numberOf = (context: Context, access: IntrinsicInstr): number =>

@@ -3,7 +3,7 @@ import { Unsupported, type Place, type Reg } from "../../../core/program.js";
 import { placeAt, privateSpace, type Context } from "../../../lower/context.js";
 import { fclamp, floatLike, greatest, least, shift } from "../../../nir/spec/alu/idioms.js";
 import { channelPlace, nameOfExport } from "./exports.js";
-import { wordKey, type Conversion, type Routes } from "./layout.js";
+import { wordKey, type Conversion, type Route, type Routes } from "./layout.js";
 import { hardwareValue } from "./state.js";
 
 function normalised({ e }: Context, value: Reg, isSigned: boolean): Reg {
@@ -38,6 +38,9 @@ function converted(context: Context, value: Reg, conversion: Conversion): Reg {
   }
 }
 
+export const convertedFor = (context: Context, { conversions }: Route, value: Reg): Reg =>
+  conversions.reduce((sofar, conversion) => converted(context, sofar, conversion), value);
+
 /** Where the latest field that an output gives to a shared channel is kept. */
 function fieldPlace(context: Context, key: string): Place {
   return placeAt(privateSpace(context, `exported field of ${key}`), [], context.e.word(0));
@@ -53,9 +56,10 @@ export function routeWord(context: Context, routes: Routes, { space: { id }, add
   if (id.kind !== "slots") return false;
   const key = wordKey(id.slot.run, id.part, e.known(address) ?? -1);
   const list = routes.get(key);
-  for (const { target, channel, conversions, isShared } of list ?? []) {
+  for (const route of list ?? []) {
+    const { target, channel, isShared } = route;
     if (e.bitsOf(value) !== 32) throw new Unsupported(`a 64-bit value in ${nameOfExport(target)}`);
-    let word = conversions.reduce((sofar, conversion) => converted(context, sofar, conversion), value);
+    let word = convertedFor(context, route, value);
     if (isShared) e.store(fieldPlace(context, key), word);
     for (const [other, theirs] of isShared ? routes : [])
       if (other !== key && theirs.some((each) => each.target === target && each.channel === channel))

@@ -3,8 +3,9 @@ import { groupBy } from "../../../core/group-by.js";
 import type { Survey } from "../../../lower/survey.js";
 import type { SlotRole } from "../../../nir/decode/slots.js";
 import { wordsOf } from "../../../nir/spec/fates.js";
-import { isParameter, isPosition, TARGET, type Conversion, type Draft } from "./layout.js";
-import type { Export, OutputWord } from "./listing.js";
+import { nameOfExport } from "./exports.js";
+import { isParameter, isPosition, TARGET, type Conversion, type Draft, type NggPlan } from "./layout.js";
+import { listingOf, type Export, type OutputWord } from "./listing.js";
 
 /** The runs that a fragment shader can read, in the order in which their parameters are exported. */
 const PARAMETER_RUNS = wordsOf("COL FOGC TEX BFC CLIP_DIST CULL_DIST PRIMITIVE_ID LAYER VIEWPORT VAR").map(
@@ -33,46 +34,70 @@ function planMiscVector(draft: Draft, words: OutputWord[], { target, channels }:
   if (new Set(used).size < countOf(channels)) draft.unchecked ??= "a position export has a channel of the driver's own";
 }
 
-function planDistances(draft: Draft, words: OutputWord[], exports: Export[]): void {
+/** Gives a mask of the cull distances, if the shader culls by them and does not export them. */
+function planDistances(draft: Draft, all: OutputWord[], exports: Export[], after: Survey): number {
   const channels = exports.reduce((sum, each) => sum + countOf(each.channels), 0);
-  if (channels !== words.length)
-    return void (draft.unchecked ??= "the text does not say which clip planes are enabled");
+  const planeOf = ({ index, component }: OutputWord): number => 4 * index + component;
+  const isCulledBy = (word: OutputWord): boolean =>
+    after.operations.has("load_cull_any_enabled_amd") && planeOf(word) >= after.shader.header.clipDistances;
+  const words = all.filter((word) => !isCulledBy(word));
+  if (channels !== words.length) {
+    draft.unchecked ??= "the text does not say which clip planes are enabled";
+    return 0;
+  }
   const sorted = words.toSorted((a, b) => a.index - b.index || a.component - b.component);
   for (const [i, { key }] of sorted.entries())
     draft.routes.get(key)!.push({ target: exports[i >> 2].target, channel: i & 3, conversions: [] });
+  return all.filter(isCulledBy).reduce((mask, word) => mask | (1 << planeOf(word)), 0);
 }
 
-function planPositions(draft: Draft, all: OutputWord[], exports: Export[], after: Survey): void {
-  const words = all.filter(({ io }) => !io.skipsFixedFunction);
+function planPositions(draft: Draft, all: OutputWord[], exports: Export[], after: Survey): number {
+  const without = (unchecked: string): number => {
+    draft.unchecked ??= unchecked;
+    return 0;
+  };
+  const words = all.filter(({ io, isPerPrimitive }) => !io.skipsFixedFunction && !isPerPrimitive);
   const rest = exports.filter(({ target }) => isPosition(target) && target !== TARGET.position);
   if (rest.some(({ target }, i) => target !== TARGET.position + 1 + i))
     draft.unchecked ??= "a gap in the position exports";
   const isNgg = exports.some(({ target }) => target === TARGET.primitive);
   const misc = words.filter((word) => IN_MISC_VECTOR.has(roleOf(word)) && !(isNgg && roleOf(word) === "edge"));
   if (isNgg && words.some((word) => roleOf(word) === "edge")) draft.unchecked ??= "edge flags in a primitive export";
-  if (after.operations.has("load_force_vrs_rates_amd")) return void (draft.unchecked ??= "a forced shading rate");
+  if (after.operations.has("load_force_vrs_rates_amd")) return without("a forced shading rate");
   if (misc.length > 0) {
     const vector = rest.shift();
     if (vector) planMiscVector(draft, misc, vector);
     else draft.unchecked ??= `after does not export ${misc[0].io.slot.run}`;
   }
-  if (after.operations.has("load_user_clip_plane")) return void (draft.unchecked ??= "user clip planes");
+  if (after.operations.has("load_user_clip_plane")) return without("user clip planes");
   const distances = all.filter((word) => roleOf(word) === "clip distance" || roleOf(word) === "cull distance");
-  if (distances.some((word) => roleOf(word) === "cull distance")) draft.unchecked ??= "cull distances of their own";
-  else planDistances(draft, distances, rest);
+  if (distances.some((word) => roleOf(word) === "cull distance")) return without("cull distances of their own");
+  return planDistances(draft, distances, rest, after);
 }
 
-function planParameters(draft: Draft, words: OutputWord[], exports: Export[], before: Survey, after: Survey): void {
-  const rank = ({ io, index }: OutputWord): number => PARAMETER_RUNS.indexOf(io.slot.run) * 64 + index;
+function planParameters(draft: Draft, words: OutputWord[], all: Export[], before: Survey, after: Survey): void {
+  const rank = ({ io, index, isPerPrimitive }: OutputWord): number =>
+    (PARAMETER_RUNS.indexOf(io.slot.run) + (isPerPrimitive ? PARAMETER_RUNS.length : 0)) * 64 + index;
   const varyings = words.filter(({ io }) => !io.skipsNextStage && PARAMETER_RUNS.includes(io.slot.run));
-  if (varyings.some(({ io }) => io.part)) return void (draft.unchecked ??= "16-bit parameters");
+  if (varyings.some(({ io, bits }) => io.part || bits === 16)) return void (draft.unchecked ??= "16-bit parameters");
   const slots = [...groupBy(varyings, rank)].sort(([a], [b]) => a - b).map(([, slot]) => slot);
   // What the rasteriser reads is a parameter too only if the fragment shader reads it.
   const plain = slots.filter(([word]) => roleOf(word) === "varying" || roleOf(word) === "colour");
+  // The driver may add a parameter for the primitive's id.
+  const ids = all.filter(({ value }) => listingOf(after).nameOfFirst(value) === "load_primitive_id");
+  const addsId = all.length === plain.length + 1 && slots.length === plain.length && ids.length === 1;
+  const { stage } = before.shader;
+  if (addsId && (stage === "vertex" || stage === "tess_eval")) {
+    draft.primitiveId = ids[0].target;
+    draft.assumptions.push(`${nameOfExport(ids[0].target)} is the primitive's id`);
+  }
+  const exports = all.filter(({ target }) => target !== draft.primitiveId);
   const hasMask = (slot: OutputWord[], i: number): boolean =>
     slot.every(({ component }) => (exports[i].channels >> component) & 1);
-  // The driver may add a parameter for the primitive's id.
-  const isAmbiguous = after.reads("primitive_id") && (!before.reads("primitive_id") || plain.length !== exports.length);
+  const isAmbiguous =
+    draft.primitiveId === undefined &&
+    after.reads("primitive_id") &&
+    (!before.reads("primitive_id") || plain.length !== exports.length);
   const sent = [plain, slots].find((some) => some.length === exports.length);
   if (!sent || isAmbiguous || (slots.length > plain.length && !sent.every(hasMask)))
     return void (draft.unchecked ??= "the text does not say which varyings have a parameter");
@@ -86,15 +111,23 @@ function planParameters(draft: Draft, words: OutputWord[], exports: Export[], be
   if (sent.length > 0) draft.assumptions.push("the parameters are the varyings in the order of their slots");
 }
 
-export function planVertex(draft: Draft, all: OutputWord[], exports: Export[], before: Survey, after: Survey): void {
+export function planVertex(
+  draft: Draft,
+  all: OutputWord[],
+  exports: Export[],
+  before: Survey,
+  after: Survey,
+): Pick<NggPlan, "perPrimitive" | "culledByShader"> {
   // The first position export is the API's own slot.
-  const words = all.filter((word) => roleOf(word) !== "position");
+  const words = all.filter((word) => roleOf(word) !== "position" && roleOf(word) !== "primitives" && word.stream === 0);
   for (const { key } of words) draft.routes.set(key, []);
-  planPositions(draft, words, exports, after);
+  const culledByShader = planPositions(draft, words, exports, after);
   const parameters = exports.filter(({ target }) => isParameter(target));
   planParameters(draft, words, parameters, before, after);
   const isPlanned = (word: OutputWord): boolean =>
     PARAMETER_RUNS.includes(word.io.slot.run) || IN_MISC_VECTOR.has(roleOf(word)) || roleOf(word) === "clip vertex";
   const lost = words.find((word) => !isPlanned(word));
   if (lost) draft.unchecked ??= `the export of ${lost.io.slot.run}`;
+  const perPrimitive = words.flatMap(({ key, isPerPrimitive }) => (isPerPrimitive ? draft.routes.get(key)! : []));
+  return { culledByShader, perPrimitive: perPrimitive.map(({ target }) => target) };
 }
