@@ -41,6 +41,13 @@ function hiddenResult({ coverage: { watches } }: Tester): string | undefined {
 
 /** What a tester that found no difference is entitled to say. `note` tells how the resources were matched. */
 export function conclude(tester: Tester, pair: Pair, note = ""): Outcome {
+  const outcome = verdictOf(tester, pair, note);
+  if (!tester.leftFree) return outcome;
+  const freedom = `${tester.leftFree} differs only where the builds' common source leaves it undefined, which is no miscompile`;
+  return { ...outcome, reason: `${freedom}; otherwise ${outcome.reason}` };
+}
+
+function verdictOf(tester: Tester, pair: Pair, note: string): Outcome {
   if (tester.unmodelled) return unknown("unsupported", `unsupported: ${tester.unmodelled}`);
   if (tester.hazard) return unknown("new-hazard", tester.hazard);
   if (tester.dropped)

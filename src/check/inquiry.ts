@@ -8,6 +8,7 @@ import { stateChange } from "../link/state.js";
 import { lostUniformity } from "../link/uniformity.js";
 import type { OutputPlan } from "../lower/interface/output-plan.js";
 import { conclude, unknown } from "./conclude.js";
+import { findSource } from "./source.js";
 import { adviceOf } from "./dismiss.js";
 import { interfaceChanges, type InterfaceChanges } from "../link/doubts.js";
 import type { CheckOptions, Outcome } from "./outcome.js";
@@ -106,9 +107,10 @@ export class Inquiry {
   }
 
   testUnder(changes: InterfaceChanges, learned?: LearnedBinding): Tester {
-    return new Tester(this.stages, changes, this.changedBlocks(), this.options.seed ?? 0, learned).explore(
-      adviceOf(this.pair, this.analysis),
-    );
+    const { sources, seed = 0 } = this.options;
+    const tester = new Tester(this.stages, changes, this.changedBlocks(), seed, learned);
+    if (sources && this.stages.length === 1) tester.findSource = () => findSource(sources, this.pair, seed);
+    return tester.explore(adviceOf(this.pair, this.analysis));
   }
 
   conclude(tester: Tester, note = ""): Outcome {

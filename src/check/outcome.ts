@@ -46,6 +46,8 @@ export interface CheckOptions {
   intrinsics?: IntrinsicFlags;
   /** Linking, which prints nothing, may have moved code between this stage and its neighbours. */
   linked?: boolean;
+  /** Dumps that both were compiled from, the earliest first. A difference counts only where that is defined. */
+  sources?(): Shader[];
   /** All the stages of the program that the shader was linked in, in order, each as before and after. */
   program?(): [before: Shader, after: Shader][];
   /** Judges `program` as a whole, in place of the pair. `quickly` gives a difference no counterexample. */

@@ -18,6 +18,8 @@ import {
 export class LearnedBinding {
   /** Set when, access for access, *after* reads one word where *before* reads two different ones. */
   overlap?: [Location, Location];
+  /** What has been learned, as a word of *before* and a word of *after*. */
+  readonly pairs: [Location, Location][] = [];
   private readonly meaning = new Map<string, Location>();
   private readonly claimed = new Set<string>();
   private readonly aligned = new Map<string, Location>();
@@ -76,6 +78,7 @@ export class LearnedBinding {
       if (i === this.touched.length)
         return { ...location, space: newSpace({ kind: "unmatched", of: location.space.id }, location.space) };
       this.meaning.set(this.idOf(location), this.touched[i]);
+      this.pairs.push([this.touched[i], location]);
       this.claimed.add(this.idOf(this.touched[i]));
       return this.touched[i];
     };

@@ -43,7 +43,7 @@ export function withProbes<Program extends Code>(code: Program, yields: Yield[])
 function mayBeObserved(code: Code, yields: Yield[], treatment: "unroll" | "sum"): Set<number> | undefined {
   const found = traced({ before: code, after: withProbes(code, yields) }, treatment, (g, traces) => ({
     traces,
-    goals: goalsOf(g, traces, code.stage),
+    goals: goalsOf(g, traces, code.stage, true),
   }));
   if (!found?.goals) return undefined;
   const carried = groupBy(

@@ -121,6 +121,15 @@ export class Comparison {
     if (this.compared > 0 && !this.fragile && !before.findings.racy) this.weakened ??= this.lost.ofOperation();
   }
 
+  /** Takes what differed to be undefined after all. */
+  waiveDifferences(): void {
+    for (const { word } of this.differences.splice(0).map((sighting) => sighting.describe())) {
+      this.skipped++;
+      if (word) this.compared--;
+      if (word) this.observed.push(word.before, word.after);
+    }
+  }
+
   private differ(
     difference: () => Difference,
     doubt = FIRM,

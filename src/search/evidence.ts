@@ -15,6 +15,8 @@ export class Evidence {
   inBounds = 0;
   /** The blocks of *after* that have run where *before* defined no result. */
   readonly enteredInVain = new Set<number>();
+  /** Something that differed on an input on which the shaders' common source leaves it undefined. */
+  leftFree?: string;
   dropped?: string;
   /** Something that only *after* does, which makes its behaviour undefined without any value being seen to differ. */
   hazard?: string;

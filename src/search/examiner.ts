@@ -7,13 +7,12 @@ import type { Execution } from "../execute/machine.js";
 import type { World } from "../execute/world.js";
 import { isLinkable, type InterfaceChanges } from "../link/doubts.js";
 import type { LearnedBinding } from "../link/learned.js";
-import { withoutIdleLoops } from "../prove/idle-loops.js";
 import { compareCalls } from "./calls.js";
-import { Chain } from "./chain.js";
+import type { Chain } from "./chain.js";
 import { Comparison, type Difference, type Setting, type Sighting } from "./compare.js";
-import { Conduct } from "./conduct.js";
-import { Evidence } from "./evidence.js";
 import { describeHang, diagnoseHang } from "./hang.js";
+import { PATIENCE, Runner } from "./runner.js";
+import { Freedom, type Source } from "./source.js";
 
 export interface Witness {
   world: World;
@@ -33,13 +32,6 @@ export interface Trial {
   observed?: Value[];
 }
 
-const LONGEST_LOOP = 5000;
-const MAX_FUEL = 4_000_000;
-/** A rewritten shader may take this many times the operations, as when an indirect index becomes a tree of ifs. */
-const AFTER_FUEL_FACTOR = 30;
-const FUEL_FACTOR_AFTER_HANG = 3;
-/** The further operations that *after* gets before it is said to outlast the budget. */
-const PATIENCE = 4_000_000;
 /** So many more hangs are examined for one that is provably endless. */
 const MAX_DIAGNOSES = 8;
 /** A traced program has a probe for every instruction, even for those that lower to nothing. */
@@ -63,38 +55,31 @@ function preservesSpecials({ body }: Program): boolean {
 }
 
 /** Runs a pair in one world at a time, and keeps the evidence. */
-export class Examiner extends Evidence {
+export class Examiner extends Runner {
   /** Of the differences that stand whatever the interface did: one between two finished runs, and a hang. */
   finite?: Witness;
   hang?: Witness;
   /** A difference that a change of interface may explain. */
   doubtful?: Witness;
-  machines: [Chain, Chain];
 
-  protected cost = 0;
-  /** For each side, whether its runs follow the changed yields. */
-  protected follows = [false, false];
+  /** Called at the first difference. */
+  findSource?: () => Source | undefined;
+
   private readonly everDefined = new Set<string>();
-  private longestTried = 16;
-  protected fuel: number;
   protected readonly setting: Setting;
-  private readonly conduct: Conduct;
-  private slowdown = AFTER_FUEL_FACTOR;
-  private hurried?: Chain | false;
+  private freedom?: Freedom;
   private hangs = 0;
   private isRetry = false;
   private isTraced = false;
 
   constructor(
-    /** The last is the one under test. Any before it feed it. */
-    protected readonly stages: Pair[],
+    stages: Pair[],
     protected readonly changes: InterfaceChanges,
-    protected readonly learned?: LearnedBinding,
+    learned?: LearnedBinding,
   ) {
-    super();
+    super(stages, learned);
     const { before, after } = stages[stages.length - 1];
     const dispatch = commonDispatch([before, after]);
-    this.machines = [new Chain(stages, "before"), new Chain(stages, "after")];
     this.setting = {
       stage: before.stage,
       dispatch,
@@ -103,12 +88,6 @@ export class Examiner extends Evidence {
       unobserved: before.footprint.unobserved ?? after.footprint.unobserved,
       preservesSpecials: preservesSpecials(before),
     };
-    this.conduct = new Conduct({ before, after });
-    const lanes = Math.max(
-      dispatch.cooperates ? dispatch.groupSize : 1,
-      dispatch.crossLane === "subgroup" ? 64 : dispatch.cooperates ? 1 : 4,
-    );
-    this.fuel = Math.min(MAX_FUEL, lanes * (1000 + 12 * this.machines[0].size));
   }
 
   /** A wrong value says more than a hang. */
@@ -118,6 +97,10 @@ export class Examiner extends Evidence {
 
   get agrees(): boolean {
     return !this.witness && !this.doubtful;
+  }
+
+  protected override get isHurrying(): boolean {
+    return this.hang !== undefined;
   }
 
   /** What one more world shows, whatever was found before. `traced` machines stand in for the tester's own. */
@@ -133,37 +116,13 @@ export class Examiner extends Evidence {
     return found;
   }
 
-  /** Whether *after* is still running when it has had all the fuel that any run gets. */
-  outlasts(world: World): boolean {
-    const before = this.runBefore(world);
-    return !this.runAfter(world, this.fuelAfter(before) + PATIENCE).finished;
-  }
-
-  private fuelAfter({ cost, lanes }: Execution): number {
-    const usual = cost + this.machines[1].size * lanes.length;
-    // Once the verdict cannot pass, many short runs find more than a few long ones.
-    return this.hang ? FUEL_FACTOR_AFTER_HANG * usual : this.slowdown * usual + 20_000;
-  }
-
-  private runAfter(world: World, fuel: number, chain = this.machines[1]): Execution {
-    const { needsJournal: keepsJournal } = this.conduct;
-    const relocate = this.learned?.translator();
-    return chain.run(world, { fuel, role: "after", keepsJournal, follows: this.follows[1], relocate });
-  }
-
-  /** One build may keep a loop that the other has found dead. If it provably ends, there is no need to wait for it. */
-  private runHurried(world: World, before: Execution): Execution | undefined {
-    if (this.hurried === undefined) {
-      const last = this.stages[this.stages.length - 1];
-      const after = withoutIdleLoops(last.after);
-      this.hurried = after ? new Chain(this.stages.with(-1, { ...last, after }), "after") : false;
-    }
-    return this.hurried ? this.runAfter(world, this.fuelAfter(before), this.hurried) : undefined;
-  }
-
   /** Notes a hang, or returns the run that finishes after all. */
   private waitFor(world: World, before: Execution, unfinished: Execution): Execution | undefined {
     if (before.findings.fragile || before.findings.racy) return undefined;
+    if (this.runSource(world, before)?.findings.undefinedBehaviour) {
+      this.leftFree ??= "whether the run ends";
+      return undefined;
+    }
     const hurried = this.runHurried(world, before);
     if (hurried?.finished) return hurried;
     const known = this.hang ?? (this.doubtful?.difference.hang ? this.doubtful : undefined);
@@ -185,37 +144,12 @@ export class Examiner extends Evidence {
     return undefined;
   }
 
-  private runBefore(world: World): Execution {
-    const run = (fuel: number): Execution => {
-      const execution = this.machines[0].run(world, {
-        fuel,
-        role: "before",
-        keepsJournal: this.conduct.needsJournal,
-        follows: this.follows[0],
-        relocate: this.learned?.recorder(),
-      });
-      this.cost += execution.cost;
-      return execution;
-    };
-    const first = run(this.fuel);
-    if (first.finished) return first;
-    // An input near one of the shader's large constants may be a loop's limit, and each new record gets a long run.
-    const largest = world.cells.reduce(
-      (most, { hint, bits }) => (hint === "int" && bits < LONGEST_LOOP ? Math.max(most, bits) : most),
-      0,
-    );
-    if (largest <= this.longestTried) return first;
-    this.longestTried = largest;
-    return run(Math.min(MAX_FUEL, this.machines[0].size * (largest + 1) * first.lanes.length));
-  }
-
   protected examine(world: World, isPlain = false): Trial {
     this.runs++;
     const before = this.runBefore(world);
     const trial = { world, suggestions: [before.findings.suggestions, before.findings.suggestions] };
     if (!before.finished) {
-      // Its loops may simply be long. Inputs that make them long are no reason to wait, if others do not.
-      if (++this.beforeUnfinished === this.runs && this.runs % 3 === 0) this.fuel = Math.min(MAX_FUEL, this.fuel * 8);
+      this.noteBeforeUnfinished();
       return trial;
     }
     if (before.findings.undefinedBehaviour || (this.learned && before.findings.strayed)) return trial;
@@ -240,8 +174,9 @@ export class Examiner extends Evidence {
     if (isOrderly && !this.learned) this.hazard ??= this.conduct.hazardIn(before.journal, after.journal);
     this.dropped ??= comparison.dropped;
     this.hazard ??= comparison.weakened;
-    if (comparison.differences.length) {
-      const differences = before.findings.racy ? this.beyondRaces(world, before, after) : comparison.differences;
+    const binding = this.beyondSource(world, [before, after], comparison);
+    if (binding.length) {
+      const differences = before.findings.racy ? this.beyondRaces(world, before, after) : binding;
       if (differences.length === 0) this.racyDisagreements++;
       else this.noteDifferences(world, differences, calls.consulted, this.fuelAfter(before) + after.cost);
       return trial;
@@ -259,6 +194,25 @@ export class Examiner extends Evidence {
     // Any difference would have been excused, so the blocks of this run have not been tested.
     if (before.findings.fragile && comparison.excused === "gross") return trial;
     return { ...trial, executions: [before, after], observed: comparison.observed };
+  }
+
+  /** Undefined if there is no source, or it does not finish. */
+  private runSource(world: World, before: Execution): Execution | undefined {
+    const source = this.findSource?.();
+    this.findSource = undefined;
+    if (source) this.freedom = Freedom.of(source, this.stages[this.stages.length - 1], this.setting);
+    return this.freedom?.run(world, before);
+  }
+
+  /** The differences that the source does not allow. The comparison then counts the others as undefined. */
+  private beyondSource(world: World, sides: Execution[], comparison: Comparison): Sighting[] {
+    const { differences } = comparison;
+    const source = differences.length > 0 && this.runSource(world, sides[0]);
+    const binding = source ? this.freedom!.binding(world, source, sides, differences) : differences;
+    if (!source || binding.length > 0) return binding;
+    this.leftFree ??= differences[0].describe().observable;
+    comparison.waiveDifferences();
+    return [];
   }
 
   /** The differences that remain when the cells that lanes race on are undefined. */

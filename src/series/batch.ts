@@ -16,6 +16,7 @@ interface PackedPair extends Circumstances {
   after: number;
   intrinsics?: number;
   program?: [number, number][];
+  sources?: number[];
 }
 
 export interface Batch {
@@ -47,10 +48,11 @@ export function pack(pairs: Pair[], options: CheckOptions): Batch {
     options,
     sides,
     tables,
-    pairs: pairs.map(({ before, after, program, intrinsics, ...rest }) => ({
+    pairs: pairs.map(({ before, after, program, sources, intrinsics, ...rest }) => ({
       ...rest,
       before: packSide(before),
       after: packSide(after),
+      sources: sources?.map(packSide),
       intrinsics: intrinsics && packTable(intrinsics),
       program: program?.map(([a, b]) => [packSide(a), packSide(b)]),
     })),
@@ -67,10 +69,11 @@ const received: Batch["tables"] = {};
 
 export function unpack(batch: Batch): Pair[] {
   const sides = batch.sides.map(unpacked);
-  return batch.pairs.map(({ before, after, program, intrinsics, ...rest }) => ({
+  return batch.pairs.map(({ before, after, program, sources, intrinsics, ...rest }) => ({
     ...rest,
     before: sides[before],
     after: sides[after],
+    sources: sources?.map((side) => sides[side]),
     intrinsics: intrinsics === undefined ? undefined : (received[intrinsics] ??= batch.tables[intrinsics]),
     program: program?.map(([a, b]) => [sides[a], sides[b]]),
   }));

@@ -40,11 +40,14 @@ async function divergingPass(judge: Judge, series: Series, span: Span): Promise<
   };
   // Linking prints nothing, so at any moment it may have happened on one side only.
   const steps = series.steps.slice(from, to).map((step) => ({ ...step, mayLink: true }));
+  const [first, twin] = [await dump(older, 0), await dump(newer, 0)];
+  const isCommon = first?.kind === "compiled" && twin?.kind === "compiled" && first.text === twin.text;
+  const withSource: Judge = (pair) => judge(isCommon ? { ...pair, sources: [first] } : pair);
   const statuses = new Map<number, Status>();
   const statusAt = async (index: number): Promise<Status> => {
     if (!statuses.has(index)) {
       const sides = [await dump(older, moments[index].older), await dump(newer, moments[index].newer)] as const;
-      const finding = await compare(judge, id, ...sides, steps);
+      const finding = await compare(withSource, id, ...sides, steps);
       statuses.set(index, isSuspectedHang(finding) ? "unexpected" : statusOf(finding.verdict));
     }
     return statuses.get(index)!;

@@ -81,6 +81,17 @@ async function forkOf(judge: Judge, older?: Series, newer?: Series): Promise<For
   return statusOf(verdict) === "preserved" ? { trails: [before, after], at: [0, 0] } : undefined;
 }
 
+/** The first dump of two logs if it is common to them, and the last that they share. */
+export async function sharedDumps(judge: Judge, older?: Series, newer?: Series): Promise<Compiled[]> {
+  const fork = await forkOf(judge, older, newer);
+  if (!fork) return [];
+  const [before, after] = fork.trails.map(({ dumps }) => dumps[0]);
+  const last = fork.trails[0].dumps[fork.at[0]];
+  if (last === before) return [last];
+  const isCommon = before.text === after.text || statusOf((await judge({ before, after })).verdict) === "preserved";
+  return isCommon ? [before, last] : [last];
+}
+
 /** Whether the builds part in an optimisation. If they part where a layout is chosen, that choice is what changed. */
 async function partsPlainly({ trails, at }: Fork): Promise<boolean> {
   const [older, newer] = await Promise.all(trails.map((trail, side) => trail.from(at[side])));

@@ -2,6 +2,7 @@ import { InputError } from "../nir/tree/input-error.js";
 import type { Shader } from "../nir/tree/types.js";
 import type { Assumptions } from "../core/assumptions.js";
 import { bridge } from "./bridge.js";
+import { withSource } from "./common-source.js";
 import { lessFree } from "./intrinsic-flags.js";
 import { findingFor, messageOf, shaderOf, type Judge, type Pair, type Side } from "./judge.js";
 import { gap, type Finding } from "./result.js";
@@ -53,9 +54,10 @@ export async function compare(judge: Judge, id: string, before: Entry, after: En
     program: programOf(before, after, migrations),
     isSeparable: after.isSeparable,
   };
-  const direct = await (after.judgeStep?.(judge, pair) ?? judge(pair));
-  if (migrations.length > 0) return direct;
-  return bridge((pair) => judge({ ...setting, ...pair }), direct, before, after).catch(findingFor);
+  const last = await (after.judgeStep?.(judge, pair) ?? judge(pair));
+  if (migrations.length > 0) return last;
+  const direct = await withSource(judge, last, pair, [before, after]).catch(findingFor);
+  return bridge((dumps) => judge({ ...setting, ...dumps }), direct, before, after).catch(findingFor);
 }
 
 function rejectedFinding(before: Entry, { reason }: Failed): Finding {

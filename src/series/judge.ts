@@ -29,6 +29,8 @@ export interface Pair extends Circumstances {
   intrinsics?: IntrinsicFlags;
   /** All the stages of the program that it was linked in. */
   program?: [before: Side, after: Side][];
+  /** Dumps that both sides were compiled from, the earliest first. */
+  sources?: Side[];
 }
 
 /** Checks a pair, here or in a worker. It never rejects: a failure costs one finding, not the run. */
@@ -68,7 +70,14 @@ export function judgeFor({ judge, check, seed, solver, intrinsics: usual }: Judg
   let last: Promise<unknown> = Promise.resolve();
   // A stand-in may edit what it is given, so it gets nothing sealed.
   const given = (side: Side): Shader => (check ? structuredClone(shaderOf(side)) : shaderOf(side));
-  const checkPair = async ({ before, after, intrinsics = usual, program, ...known }: Pair): Promise<Finding> => {
+  const checkPair = async ({
+    before,
+    after,
+    intrinsics = usual,
+    program,
+    sources,
+    ...known
+  }: Pair): Promise<Finding> => {
     try {
       const decide = check ?? (await import("../check/check.js")).check;
       return await decide(given(before), given(after), {
@@ -76,6 +85,7 @@ export function judgeFor({ judge, check, seed, solver, intrinsics: usual }: Judg
         solver,
         ...known,
         intrinsics,
+        sources: sources && (() => sources.map(given)),
         program: program && (() => program.map(([a, b]) => [given(a), given(b)])),
       });
     } catch (error) {
