@@ -17,7 +17,7 @@ const TRUSTED = [
   "^src/nir/(diff/canonical|edit/(terms|term-forms))\\.ts$",
   "^src/core/",
   "^src/lower/(?!placer\\.ts$)",
-  "^src/targets/(?!\\w+/placer\\.ts$|amd/(arguments|overwrites|size-queries|storage|vertex-inputs)\\.ts$)",
+  "^src/targets/(?!\\w+/placer\\.ts$|amd/(arguments|outputs/restore-\\w+|overwrites|size-queries|storage|vertex-inputs)\\.ts$)",
   "^src/link/(?!(doubts|learned|hardware-interface)\\.ts$|placement/)",
   "^src/prove/(?!(solver/pins|unobservable|vacuous|idle-loops)\\.ts$)",
   "^src/check/(check|inquiry|entry-points|placed|pipeline|program)\\.ts$",

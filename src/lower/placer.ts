@@ -36,6 +36,13 @@ export interface Descriptor extends Storage {
   index?: { term: Term; stride: number; last?: number };
 }
 
+export interface Restored {
+  before: Shader;
+  after: Shader;
+  /** It follows the word "taking". */
+  assumption: string;
+}
+
 /**
  * A term that one of these accepts is copied into the other shader. It must therefore consist only of constants, ALU
  * operations, loads of what does not change during a draw, and shared indices.
@@ -58,6 +65,8 @@ export interface Placer {
   descriptorKind?(operation: string): string | undefined;
   /** A copy of *after* with what it reads spelled out under an assumption, if no lining up is needed for that. */
   respell?(after: Shader, operationsBefore: ReadonlySet<string>): { shader: Shader; assumption: string } | undefined;
+  /** Copies in which effects that *after* has sent to the driver's storage have their names again, once that is checked. */
+  restore?(after: Shader, before: Shader): Restored | undefined;
   /** Edits a copy of *before*, without changing what it does, so that it lines up with *after*. */
   prepare?(before: Shader, operationsAfter: ReadonlySet<string>): void;
 }

@@ -90,5 +90,11 @@ export function learnPlacement(before: Shader, after: Shader): Placement | undef
   const placer = TARGETS.find((target) => target.placer?.suits(operations))?.placer;
   const respelled = placer?.respell?.(after, operationsOf(before));
   if (respelled) return { shaders: [before, seal(respelled.shader)], assumption: respelled.assumption };
-  return placer && placeWith(placer, before, after, operations);
+  const restored = placer?.restore?.(after, before);
+  if (!restored) return placer && placeWith(placer, before, after, operations);
+  const shaders: [Shader, Shader] = [seal(restored.before), seal(restored.after)];
+  if (shaders.some((shader) => validate(shader).length > 0)) return undefined;
+  const placed = placeWith(placer!, ...shaders, operationsOf(restored.after));
+  if (!placed) return { shaders, assumption: restored.assumption };
+  return "conflict" in placed ? placed : { ...placed, assumption: `${restored.assumption}, and ${placed.assumption}` };
 }

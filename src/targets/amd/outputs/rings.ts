@@ -13,6 +13,7 @@ import { listingOf } from "./listing.js";
 import { familyOfValues, hardwareValue } from "./state.js";
 
 const MAX_PATCH_VERTICES = 32;
+const VERTEX_BASE = "lds_ngg_gs_out_vertex_base_amd";
 
 /** The driver's choices, as the least value and the bits that may be added. They keep addresses apart and aligned. */
 const CHOICES: Record<string, [least: number, free: number]> = {
@@ -26,7 +27,7 @@ const CHOICES: Record<string, [least: number, free: number]> = {
   ring_es2gs_offset_amd: [0, 0xff00],
   ring_tess_offchip_amd: [0, -1],
   ring_esgs_amd: [0, -1],
-  lds_ngg_gs_out_vertex_base_amd: [2 ** 30, 0xff0],
+  [VERTEX_BASE]: [2 ** 30, 0xff0],
 };
 
 export function choice(context: Context, name: string, component = 0): Reg {
@@ -46,8 +47,10 @@ export const RING_INTRINSICS: NonNullable<Target["intrinsics"]> = Object.fromEnt
     lowered("->", PURE, "", (context, { def }) => {
       const given = context.overwritten.get(name);
       const { ring, workgroup } = layoutOf(context) ?? {};
-      if (!given && !ring && !workgroup) throw new Unsupported(`intrinsic load_${name}`);
-      return given ?? range(def.components).map((i) => choice(context, name, i));
+      if (given || ring || workgroup) return given ?? range(def.components).map((i) => choice(context, name, i));
+      // An opaque value differs from lane to lane, and the lanes would then not find each other's vertices.
+      if (name !== VERTEX_BASE) throw new Unsupported(`intrinsic load_${name}`);
+      return [state(context, { kind: "state", name, isPlaceholder: true }, { hint: "size", family: "driver" })];
     }),
   ]),
 );
