@@ -34,10 +34,10 @@ passes:
     neutral: [{ integers: { first_vertex: [0], base_instance: [0] } }]
   - names: [panfrost_nir_remove_fragcolor_stores, radv_nir_trim_fs_color_exports]
     state: which colour targets and channels there are
-    neutral: [{ ignoring: [lost outputs] }]
+    neutral: [{ ignoring: [lost colour targets] }]
   - names: [si_nir_kill_outputs, dxil_spirv_nir_discard_point_size_var]
     state: which outputs the draw uses
-    neutral: [{ ignoring: [lost outputs] }]
+    neutral: [{ ignoring: [lost varyings] }]
   - names: [nir_lower_flatshade, si_nir_lower_color_flatshade]
     state: flat shading
     # The change of interpolation is not executed, so all that is checked is that nothing else changes.

@@ -1,6 +1,7 @@
 import type { NeutralState } from "../core/neutral.js";
 import type { Shader } from "../nir/tree/types.js";
 import { interfaceChanges } from "../link/doubts.js";
+import { addedOutput } from "../link/state.js";
 import { conclude, differs, unknown } from "./conclude.js";
 import { Inquiry } from "./inquiry.js";
 import type { CheckOptions, Outcome } from "./outcome.js";
@@ -16,6 +17,8 @@ function testAt({ given, ignoring }: NeutralState, inquiry: Inquiry): Outcome {
   for (const family of ["inputs", "outputs"] as const) changes.doubts.delete(family);
   const tester = inquiry.testUnder({ ...changes, ignoring, isDropped: () => false });
   if (tester.witness) return differs(tester.witness);
+  const added = addedOutput(inquiry.bound, inquiry.code);
+  if (added) return unknown("interface-changed", added);
   return tester.agrees
     ? conclude(tester, inquiry.pair)
     : unknown("interface-changed", `the interface changed: ${[...changes.doubts.values()][0]}`);

@@ -1,10 +1,17 @@
 /** Linking may explain a lost output or a changed qualifier. Where it cannot have, these are differences. */
 import { isByName, slotOfSpace, type Family, type Location } from "../core/resources.js";
+import type { TessDomain } from "../nir/decode/header.js";
 import type { SlotRole } from "../nir/decode/slots.js";
 import type { Tester, Witness } from "../search/tester.js";
 import { Inquiry } from "./inquiry.js";
 
 const isVarying = (family: Family): boolean => family === "inputs" || family === "outputs";
+
+const LEVELS_USED: Record<TessDomain, Partial<Record<SlotRole, number>>> = {
+  isolines: { "outer level": 2, "inner level": 0 },
+  triangles: { "outer level": 3, "inner level": 1 },
+  quads: { "outer level": 4, "inner level": 2 },
+};
 
 /** Mesa gives every shader of a program a hash or a name before it links it. */
 function isOfNoProgram({ bound, options }: Inquiry): boolean {
@@ -23,6 +30,8 @@ function keptRoles(inquiry: Inquiry): Set<SlotRole | undefined> {
   if (uses.some(({ space, live }) => isVarying(space.family) && live.size > 0 && isByName(space))) return new Set();
   if (!bound.reading.wiring?.consumer && (options.isSeparable || isOfNoProgram(inquiry)))
     return new Set(["position", "varying"]);
+  if (bound.reading.wiring?.consumer === "tess_eval" && pair.before.stage === "tess_ctrl")
+    return new Set(["outer level", "inner level"]);
   return new Set(footprints.every(({ feedsRasteriser }) => feedsRasteriser) ? ["position"] : []);
 }
 
@@ -31,7 +40,11 @@ export function unjustifiedChange(inquiry: Inquiry, tester: Tester): Witness | u
   const { changes } = inquiry;
   const roles = changes.doubts.has("outputs") || tester.dropped ? keptRoles(inquiry) : undefined;
   if (!roles?.size) return undefined;
-  const isKept = ({ space }: Location): boolean => roles.has(slotOfSpace(space)?.role);
+  const levels = LEVELS_USED[inquiry.bound.reading.wiring?.tessDomain ?? "isolines"];
+  const isKept = ({ space, address }: Location): boolean => {
+    const role = slotOfSpace(space)?.role;
+    return roles.has(role) && (role === undefined || address < 4 * (levels[role] ?? Infinity));
+  };
   const keepsInputs = inquiry.shaders[0].stage !== "vertex" && isOfNoProgram(inquiry);
   const doubts = new Map(
     [...changes.doubts].filter(([family]) => (keepsInputs ? !isVarying(family) : family !== "outputs")),

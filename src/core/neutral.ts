@@ -1,4 +1,10 @@
-export const IGNORABLE = ["colours out of range", "discarded fragments", "lost outputs", "pixel centre"] as const;
+export const IGNORABLE = [
+  "colours out of range",
+  "discarded fragments",
+  "lost colour targets",
+  "lost varyings",
+  "pixel centre",
+] as const;
 export type Ignorable = (typeof IGNORABLE)[number];
 
 /** The API's state at a value under which a pass that bakes it in should change nothing. */

@@ -113,3 +113,11 @@ export interface Yield {
   stmt: Stmt;
   part?: number;
 }
+
+export function writesMemory({ body }: { body: Stmt[] }): boolean {
+  let writes = false;
+  forEachStmt(body, (stmt) => {
+    writes ||= (stmt.kind === "store" || stmt.kind === "atomic") && stmt.place.space.kind === "memory";
+  });
+  return writes;
+}

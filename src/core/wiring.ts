@@ -1,3 +1,4 @@
+import type { TessDomain } from "../nir/decode/header.js";
 import type { Slot } from "../nir/decode/slots.js";
 import type { Stage } from "../nir/tree/types.js";
 
@@ -17,6 +18,8 @@ export interface Wiring {
   readonly isFed: boolean;
   /** The stage that takes its outputs. */
   readonly consumer: Stage | undefined;
+  /** What the tessellator makes of a patch, if this stage feeds it and a header says. */
+  readonly tessDomain: TessDomain | undefined;
   /** Whether its outputs are the `varyings` that the consumer gets, or the `effects` that the rest of the API sees. */
   readonly keeps: "varyings" | "effects";
   /** For each side, by variable, the varyings that face another stage. One that is absent holds a struct. */

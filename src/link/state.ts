@@ -1,7 +1,7 @@
 /** Compares what the headers and declarations state and the scalar programs do not execute. */
 import type { Code, Pair } from "../core/program.js";
 import { slotOfSpace } from "../core/resources.js";
-import { forEachStmt } from "../core/statements.js";
+import { forEachStmt, writesMemory } from "../core/statements.js";
 import type { Wiring } from "../core/wiring.js";
 import { claimedWords } from "../lower/memory/layout.js";
 import { MAX_COLOUR_TARGETS, type Survey } from "../lower/survey.js";
@@ -30,15 +30,12 @@ function firstOf<Item>(items: Iterable<Item>, find: (item: Item) => string | und
 
 /** The header's flags that a shader has no more use for, since the code that they describe is gone. */
 function needlessFlags({ kills }: Survey, { body, dispatch }: Code): string[] {
-  let [writes, isOpaque] = [false, false];
-  forEachStmt(body, (stmt) => {
-    writes ||= (stmt.kind === "store" || stmt.kind === "atomic") && stmt.place.space.kind === "memory";
-    isOpaque ||= stmt.kind === "opaque";
-  });
+  let isOpaque = false;
+  forEachStmt(body, (stmt) => (isOpaque ||= stmt.kind === "opaque"));
   if (isOpaque) return [];
   return [
     ...(kills.size === 0 ? ["uses_discard"] : []),
-    ...(writes ? [] : ["writes_memory"]),
+    ...(writesMemory({ body }) ? [] : ["writes_memory"]),
     ...(dispatch.crossLane === "none"
       ? ["needs_coarse_quad_helper_invocations", "needs_full_quad_helper_invocations"]
       : []),
@@ -162,11 +159,14 @@ const writtenSlots = recently(({ body }: Code): Set<Slot> => {
   return slots;
 });
 
-function outputChange({ before, after }: BoundPair, code: Pair<Code>): string | undefined {
+export function addedOutput({ before }: BoundPair, code: Pair<Code>): string | undefined {
   const { stage, variables } = before.shader;
   const written = [...writtenSlots(code.before)];
+  const isWritten = (role: SlotRole): boolean => written.some((slot) => slot.role === role);
   const isKnown = ({ role }: Slot): boolean =>
-    written.some((slot) => slot.role === role) ||
+    isWritten(role) ||
+    // Cull distances are merged into the clip distances.
+    (role === "clip distance" && isWritten("cull distance")) ||
     variables.some(
       (each) =>
         each.mode === "shader_out" &&
@@ -175,8 +175,10 @@ function outputChange({ before, after }: BoundPair, code: Pair<Code>): string | 
         claimedWords(stage, each).length > 0,
     );
   const added = [...writtenSlots(code.after)].find((slot) => OPTIONAL_ROLES.has(slot.role) && !isKnown(slot));
-  if (added) return `only after writes ${added.run}`;
+  return added && `only after writes ${added.run}`;
+}
 
+function colourTargetChange({ before, after }: BoundPair): string | undefined {
   const targets = ({ broadcastsColour, colourTargets }: Survey): string | undefined =>
     broadcastsColour || colourTargets.size >= MAX_COLOUR_TARGETS
       ? "every buffer"
@@ -195,7 +197,8 @@ export function stateChange(pair: BoundPair, code: Pair<Code>): string | undefin
   const dropsSampleId =
     !binding.after.runsPerSample && before.systemValues.has("sample_id") && !after.systemValues.has("sample_id");
   return (
-    outputChange(pair, code) ??
+    addedOutput(pair, code) ??
+    colourTargetChange(pair) ??
     binding.visibleMove ??
     headerChange(was, is, () => needlessFlags(after, code.after), reading.wiring) ??
     subgroupChange(was, is, code) ??

@@ -93,6 +93,7 @@ export function wire(stages: [before: Survey, after: Survey][]): Omit<Wiring, "k
   return stages.map((_, i) => ({
     isFed: i > 0,
     consumer: stages[i + 1]?.[0].shader.stage,
+    tessDomain: stages[i + 1]?.[0].shader.header.tessDomain ?? stages[i][0].shader.header.tessDomain,
     slots: { before: before[i], after: after[i] },
   }));
 }

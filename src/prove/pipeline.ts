@@ -19,6 +19,11 @@ export interface WiredCode {
   varyings?: Pair<Code>;
 }
 
+function isOrdinaryFloat(bits: number): boolean {
+  const exponent = (bits >>> 23) & 0xff;
+  return bits === 0 || (exponent > 0 && exponent < 0xff);
+}
+
 const isConstants = ({ kind, family }: Space): boolean => kind === "input" && family === "constants";
 
 /** Only GL's loose uniforms have names that hold in every stage. */
@@ -37,6 +42,9 @@ class Handed {
     private readonly trace: Trace,
     private readonly producer: Stage,
     private readonly consumer: Stage,
+    private readonly side: keyof Pair,
+    /** The values that all vertices share and *after*, which is evaluated first, interpolates. */
+    private readonly interpolated: Set<Term>,
   ) {
     const emits = trace.effects.filter(({ what }) => what === "vertex 0");
     this.vertices = producer === "geometry" ? emits.map(({ state }) => state) : [trace.end];
@@ -63,14 +71,26 @@ class Handed {
     const isFixed = isConstant(address) && values.every((each) => each.bits === bits && each.defined === g.true);
     const isConvergent = isPlain && isFixed && this.readsOnly(bits, isConstants);
     if (isConvergent && source.axis) return definite(g, g.constant(0, 32));
-    if (isConvergent && this.readsOnly(bits, isOfWholeProgram)) return definite(g, bits);
-    const how = isConvergent ? "" : `${source.mode} ${source.axis} ${source.otherwise} ${this.occasions}`;
+    const arrivesUnchanged = isConvergent && this.arrivesUnchanged(bits, source);
+    if (arrivesUnchanged && this.readsOnly(bits, isOfWholeProgram)) return definite(g, bits);
+    const how = arrivesUnchanged
+      ? ""
+      : isConvergent
+        ? "interpolated"
+        : `${source.mode} ${source.axis} ${source.otherwise} ${this.occasions}`;
     const where = isPlain ? "" : source.role === "colour" ? "as a colour" : `at ${address.id}`;
     const name = `the ${producer} shader's ${values.map((each) => `${each.bits.id}/${each.defined.id}`)} ${how} ${where}`;
     const args = isConstant(address) ? keys : at;
     const isDefined = source.otherwise || values.every(({ defined }) => defined === g.true);
     return { bits: g.unknown(name, 32, args), defined: isDefined ? g.true : g.unknown(`${name} is defined`, 1, args) };
   };
+
+  /** Interpolation may keep an infinity or an integer's bits. *Before* takes it to, unless *after* leaves that open. */
+  private arrivesUnchanged(value: Term, { mode = "flat" }: Source): boolean {
+    if (mode === "flat" || (isConstant(value) && isOrdinaryFloat(Number(value.value)))) return true;
+    if (this.side === "after") this.interpolated.add(value);
+    return !this.interpolated.has(value);
+  }
 
   private unwritten({ otherwise }: Source): Value | undefined {
     if (otherwise === "supplied") return undefined;
@@ -104,8 +124,10 @@ export function analysePipeline(stages: WiredCode[]): Analysis[] {
     const handed = varyings && analyse(varyings, { graph, feeds, handsOn: true });
     if (!handed?.proved) break;
     const { traces } = handed.encoding!;
+    const interpolated = new Set<Term>();
     const feed = (side: keyof Pair): Feed =>
-      new Handed(graph, traces[side], effects.before.stage, stages[i + 1].effects.before.stage).feed;
+      new Handed(graph, traces[side], effects.before.stage, stages[i + 1].effects.before.stage, side, interpolated)
+        .feed;
     feeds = { before: feed("before"), after: feed("after") };
   }
   return analyses;

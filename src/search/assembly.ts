@@ -38,26 +38,35 @@ function pick<Item>(world: World, items: Item[]): Item | undefined {
   return items.length > 1 ? items[drawState(world, "the primitive that is drawn", "pixel") % items.length] : items[0];
 }
 
+function provokingFirst(world: World, corners: number[]): number[] {
+  return corners.length > 1 && drawState(world, "the last vertex provokes", "bool") ? corners.toReversed() : corners;
+}
+
 /** Each invocation makes one vertex, and runs only once that is needed. */
 function ofVertices(run: (vertex: number) => Execution): Assembly {
-  const outputs = [run(0).lanes[0].own];
+  // In a subgroup, neighbouring vertices are in different lanes.
+  const outputsOf = (vertex: number): Contents | undefined => {
+    const { lanes } = run(vertex);
+    return lanes[vertex % lanes.length]?.own;
+  };
+  const outputs = [outputsOf(0)];
   return {
-    corners: [0, 1, 2],
+    corners: outputs[0] ? [0, 1, 2] : [],
     read(output, index = 0, address) {
       const vertex = Math.min(index, MAX_PATCH_VERTICES);
-      return written((outputs[vertex] ??= run(vertex).lanes[0].own), output, address);
+      return written((outputs[vertex] ??= outputsOf(vertex)), output, address);
     },
   };
 }
 
 function ofStrips({ source }: Program, world: World, { lanes }: Execution): Assembly {
   const size = survey(source.shader).shader.header.leastVertices || 1;
-  const emitted = lanes[0].emitted.filter(({ stream }) => stream === 0);
+  const emitted = (lanes[0]?.emitted ?? []).filter(({ stream }) => stream === 0);
   const primitives = emitted
     .map((_, first) => range(size).map((i) => first + i))
     .filter((corners) => corners.every((vertex) => emitted[vertex]?.outputs));
   return {
-    corners: pick(world, primitives) ?? [],
+    corners: provokingFirst(world, pick(world, primitives) ?? []),
     read: (output, vertex = 0, address) => written(emitted[vertex]?.outputs, output, address),
   };
 }
@@ -73,7 +82,14 @@ function ofGroup({ stage }: Program, world: World, { shared }: Execution): Assem
     [...primitives].toSorted((a, b) => a - b),
   );
   const indices = range(3).flatMap((i) => read(PRIMITIVE_INDICES, primitive, 4 * i) ?? []);
-  return { corners: indices.map(({ bits }) => Number(bits)), primitive, read };
+  return {
+    corners: provokingFirst(
+      world,
+      indices.map(({ bits }) => Number(bits)),
+    ),
+    primitive,
+    read,
+  };
 }
 
 export function assemble(program: Program, world: World, run: (vertex: number) => Execution): Assembly {

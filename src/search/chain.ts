@@ -1,5 +1,6 @@
 import type { Pair } from "../core/program.js";
 import { keyOfResource, newSpace, type Location, type Space } from "../core/resources.js";
+import { writesMemory } from "../core/statements.js";
 import { commonDispatch } from "../execute/launch.js";
 import { Machine, type Execution, type Instrument, type RunOptions } from "../execute/machine.js";
 import type { Supply } from "../execute/memory.js";
@@ -13,7 +14,7 @@ const OF_A_VERTEX = new Set(["vertex_id_zero_base", "tess_coord"]);
 const OF_A_STAGE = new Set(["primitive_id", "patch_vertices_in"]);
 
 /** Each stage numbers its uniforms and textures from zero. Names, push constants and the draw's state are common. */
-export function isOwnToStage({ id, family }: Space): boolean {
+function isOwnToStage({ id, family }: Space): boolean {
   if (id.kind === "variable") return family === "inputs";
   if (id.kind === "state") return OF_A_STAGE.has(id.name);
   return id.kind === "memory" ? id.memory !== "push constant" : id.kind !== "texels" && id.kind !== "surface state";
@@ -25,6 +26,7 @@ export class Chain {
   /** For each earlier stage, the blocks that it entered in runs whose behaviour was defined. */
   readonly reachedEarlier: Set<number>[];
   private readonly machines: Machine[];
+  private readonly writers: Set<Machine>;
   private readonly renamed = new Map<string, Space>();
 
   constructor(stages: Pair[], side: keyof Pair, instrument?: Instrument) {
@@ -35,6 +37,7 @@ export class Chain {
       return new Machine(pair[side], { ...dispatch, cooperates: true });
     });
     this.last = this.machines[stages.length - 1];
+    this.writers = new Set(this.machines.slice(0, -1).filter(({ program }) => writesMemory(program)));
     this.reachedEarlier = stages.slice(1).map(() => new Set());
   }
 
@@ -84,10 +87,13 @@ export class Chain {
     };
   }
 
-  private ownTo({ program: { stage } }: Machine, vertex: number, location: Location): Location {
+  private ownTo(machine: Machine, vertex: number, location: Location): Location {
     const { space } = location;
-    const isOfVertex = space.family === "inputs" ? stage === "vertex" : OF_A_VERTEX.has(space.name);
-    if (space.kind !== "input" || !(isOfVertex || isOwnToStage(space))) return location;
+    const { stage } = machine.program;
+    // Each vertex may find what the others have written.
+    const isChanging = space.kind === "memory" && vertex > 0 && this.writers.has(machine);
+    const isOfVertex = isChanging || (space.family === "inputs" ? stage === "vertex" : OF_A_VERTEX.has(space.name));
+    if (!isChanging && (space.kind !== "input" || !(isOfVertex || isOwnToStage(space)))) return location;
     const owner = isOfVertex ? `vertex ${vertex}'s` : `${stage} shader's`;
     const id = { kind: "owned", owner, of: space.id } as const;
     const name = keyOfResource(id);

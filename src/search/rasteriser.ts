@@ -82,6 +82,6 @@ export function rasterise(
   const values = isBetween ? [first, ...[corners[1], corners[2] ?? corners[1]].map((each) => at(each) ?? NOTHING)] : [];
   if (values.some(({ bits, doubt }) => bits !== first.bits || doubt !== first.doubt))
     return combine(values, weightsAt(world, source, pixel));
-  if (!Number.isFinite(floatOf(first)) && !isUndefined(first.doubt)) return { ...(axis ? ZERO : first), doubt: LOOSE };
+  if (!Number.isFinite(floatOf(first)) && !isUndefined(first.doubt)) return { bits: floatBits(NaN, 32), doubt: LOOSE };
   return axis ? { bits: 0, doubt: doubtOfFloat(first.doubt) } : first;
 }

@@ -25,7 +25,7 @@ export interface PipelineLog {
 /** For each stage, how many of its waiting steps belong to the link. */
 type Link = number[];
 
-/** The most steps of one stage, and the most links, that are tried for one step. */
+/** The most steps of one stage, and the most links of one kind, that are tried for one step. */
 const MOST = { steps: 3, links: 16 };
 
 const passes = ({ verdict }: Finding): boolean => statusOf(verdict) === "preserved";
@@ -81,7 +81,7 @@ class Stage {
 class Linker {
   readonly findings: Finding[][];
   private readonly stages: Stage[];
-  /** Until a link goes undecided, the stages are known to fit each other. */
+  /** Until a link fails or goes undecided, the stages are known to fit each other. */
   private mayAlarm: boolean;
 
   constructor(
@@ -123,7 +123,7 @@ class Linker {
     stage.take(1);
   }
 
-  /** The likeliest first: the steps that were under way at the same time. */
+  /** First the steps that were under way at the same time, then all up to some line, then any few, then all. */
   private linksFor(own: number, window: number[]): Link[] {
     const likeliest = this.stages.map((stage, i) =>
       i === own ? 1 : stage.waiting.findLastIndex((step) => stage.overlaps(step, window)) + 1,
@@ -134,8 +134,12 @@ class Linker {
       links = links.flatMap((link) => counts.map((count) => [...link, count]));
     }
     const smallest = links.toSorted((a, b) => sizeOf(a) - sizeOf(b)).slice(0, MOST.links);
-    const largest = this.stages.map(({ waiting }) => waiting.length);
-    return [...new Map([likeliest, ...smallest, largest].map((link) => [link.join(), link])).values()];
+    const ends = this.stages.flatMap((stage) => stage.waiting.map((step) => stage.lineOf(step + 1)));
+    const upTo = (line: number): Link =>
+      this.stages.map((stage) => stage.waiting.filter((step) => stage.lineOf(step + 1) <= line).length);
+    const inOrder = ends.toSorted((a, b) => a - b).map(upTo);
+    const all = [likeliest, ...inOrder.slice(0, MOST.links), ...smallest, inOrder[inOrder.length - 1]];
+    return [...new Map(all.map((link) => [link.join(), link])).values()];
   }
 
   /** Judges the stages that the link changes, and their neighbours. */
@@ -177,6 +181,7 @@ class Linker {
 
   private reject(link: Link, finding: Finding): void {
     const parts = this.take(link);
+    this.mayAlarm = false;
     // Another stage's own fault explains the difference.
     if (parts.some(([stage, step]) => isAlarm(this.findings[stage][step].verdict))) return;
     for (const [stage, step] of parts) this.findings[stage][step] = finding;

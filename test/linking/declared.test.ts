@@ -83,3 +83,13 @@ test("a user declares more passes, and is told where a declaration is wrong", as
     stderr: expect.stringContaining("wrong.yaml:5"),
   });
 });
+
+test("a pass that may drop colours may not drop the depth, and none may start writing it", async () => {
+  const writes = (...places) => stage("FRAGMENT", [flat("v", "VAR0"), places.map((place) => store("v", place))]);
+  const trim = async (before, after) =>
+    (await run("replay", logOf("radv_nir_trim_fs_color_exports", before, after))).status;
+  const [first, second, depth] = ["FRAG_RESULT_DATA0", "FRAG_RESULT_DATA1", "FRAG_RESULT_DEPTH"];
+  expect(await trim(writes(first, second), writes(first))).toBe(0);
+  expect(await trim(writes(first, depth), writes(first))).toBe(1);
+  expect(await trim(writes(first), writes(first, depth))).toBe(125);
+});

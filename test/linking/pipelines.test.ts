@@ -26,6 +26,8 @@ describe("between a vertex and a fragment shader", () => {
   const scaled = (op) => fs(smooth("v", "VAR0"), `32 $r = ${op}`, colour("r"));
   const movedUp = (op) => vs(`32 $r = ${op}`, store("r", "VAR0"));
   const one = vs(store("a", "VAR0"));
+  const lane = vs("32 $i = @load_subgroup_invocation", "32 $r = u2f32 $i", store("r", "VAR0"));
+  const integer = vs("32 $r = load_const (0xffffffff)", store("r", "VAR0"));
 
   test.each([
     ["an unread varying goes", [both, shows("VAR0")], [one, shows("VAR0")], "proved identical"],
@@ -76,6 +78,8 @@ describe("between a vertex and a fragment shader", () => {
       [uniform("VERTEX", store("u", "VAR0")), shows("VAR0", flat)],
       "identical proved",
     ],
+    ["a lane's number becomes flat", [lane, shows("VAR0")], [lane, shows("VAR0", flat)], "identical differs"],
+    ["an integer is interpolated", [integer, shows("VAR0", flat)], [integer, shows("VAR0")], "identical differs"],
     ["an attribute becomes flat", [one, shows("VAR0")], [one, shows("VAR0", flat)], "identical differs"],
     [
       "perspective is lost",
@@ -177,6 +181,16 @@ describe("in other chains", () => {
       "32x3 $t = vec3 $second, $zero, $first",
       "@store_per_primitive_output ($t, $zero, $zero) (base=0, wrmask=xyz, component=0, src_type=uint32, io location=VARYING_SLOT_PRIMITIVE_INDICES slots=1)",
     ]);
+  const emits = (...values) =>
+    stage(
+      "GEOMETRY",
+      values.flatMap((value) => [store(value, "VAR0"), "@emit_vertex (stream_id=0)"]),
+    );
+  const levels = (...letters) =>
+    stage(
+      "TESS_CTRL",
+      letters.map((letter) => store("one", `TESS_LEVEL_OUTER.${letter}`)),
+    );
   const geometry = [both, gs("VAR1", "VAR2"), shows("VAR2")];
   const tessellation = [both, tcs("VAR1", "VAR2"), tes("VAR2", "VAR3"), shows("VAR3")];
 
@@ -194,6 +208,18 @@ describe("in other chains", () => {
       tessellation,
       [both, tcs("VAR1", "VAR0"), tes("VAR1", "VAR3"), shows("VAR3")],
       "identical differs differs identical",
+    ],
+    [
+      "geometry, by its last vertex",
+      [emits("one", "one", "two"), shows("VAR0", flat)],
+      [emits("one", "one", "one"), fs(colour("one"))],
+      "differs differs",
+    ],
+    [
+      "tessellation, without a level",
+      [levels("x", "z"), tes("VAR0", "VAR0")],
+      [levels("x"), tes("VAR0", "VAR0")],
+      "differs identical",
     ],
     ["mesh", [mesh("VAR2"), shows("VAR2")], [mesh("VAR0"), shows("VAR0")], "tested tested"],
     [
