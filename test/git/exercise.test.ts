@@ -13,6 +13,7 @@ test.each([
   ["a();\nb();", "a();\n/* c();\n*/ d();\nb();", [3]],
   ['a("x // y");', 'a("x // z");', [1]],
   ["a();\nb();", "b();", []],
+  ["live();\nend();", "live();\ndead();\nlive();\nend();", [2]],
 ])("the new code of %j in %j", (before, after, lines) => {
   expect(newLines(before, after)).toEqual(lines);
 });

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { choosePreset } from "../../src/sources/git/choose-preset.js";
-import { declaredOptions, mesonArguments } from "../../src/sources/git/meson.js";
+import { declaredOptions, mesonArguments, presetBuild } from "../../src/sources/git/meson.js";
 import { claiming, runnerFor } from "../../src/sources/git/piglit.js";
 import { presetOf } from "../../src/sources/git/presets.js";
 import { json, nirvet, scratch } from "../cli/nir.js";
@@ -23,6 +23,12 @@ test.each([
     .join(" ")
     .replaceAll("-D", "");
   expect(spelt).toBe(`buildtype=plain b_ndebug=false libdir=lib wrap_mode=nofallback ${expected}`);
+});
+
+test("the order of options does not make a build folder stale", () => {
+  const stampOf = (options) => presetBuild(options, 1).match(/^if test .*/m)![0];
+  expect(stampOf(["-Da=1", "-Db=2"])).toBe(stampOf(["-Db=2", "-Da=1"]));
+  expect(stampOf(["-Da=1", "-Db=2"])).not.toBe(stampOf(["-Da=2", "-Db=2"]));
 });
 
 test("a range is configured again where its options change, and only there", async () => {

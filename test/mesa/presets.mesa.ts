@@ -1,8 +1,8 @@
 // MESA_SOURCE=/path/to/mesa-26.1.6 npm run test:mesa -- presets -t dxil
 import { existsSync } from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { checkOutRelease, cleanUp, commit, edit, nirvet, repo } from "./checkout.js";
+import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import { checkOutRelease, cleanUp, commit, edit, git, nirvet, repo } from "./checkout.js";
 
 /** For each preset, where its driver's optimisation loop is, or was. */
 const LOOPS = {
@@ -62,6 +62,8 @@ describe.each(Object.entries(LOOPS))("%s", (preset, places) => {
     planted = await commit(`${preset}: take the maximum without its sign`, file, plant);
     await commit("docs: add another note", "docs/index.rst", note("Another."));
   });
+
+  afterEach(() => git("checkout", "--", file));
 
   test("one command bisects a planted commit to its pass and input", async () => {
     const { status, results, progress } = await nirvet("bisect", "release..HEAD", ...corpus);

@@ -1,5 +1,5 @@
 /** Which lines of code a commit changes, comments and layout aside. */
-import { diffArrays } from "diff";
+import { diffArrays, type ArrayChange } from "diff";
 import pMap from "p-map";
 import type { SimpleGit } from "simple-git";
 import { filesChanged, readAt, type Commit } from "./repository.js";
@@ -8,6 +8,11 @@ export interface ChangedCode {
   file: string;
   /** For a file that gcov can measure: the lines that are new in it. */
   lines?: number[];
+}
+
+interface Line {
+  number: number;
+  text: string;
 }
 
 const DOCUMENT =
@@ -33,10 +38,19 @@ export function newLines(before: string, after: string): number[] | undefined {
   const [older, newer] = [codeLines(before), codeLines(after)];
   const parts = diffArrays(older, newer, { comparator: (a, b) => a.text === b.text, maxEditLength: MAX_EDITS });
   if (parts?.every(({ added, removed }) => !added && !removed)) return undefined;
-  return (parts?.flatMap(({ added, value }) => (added ? value : [])) ?? newer).map(({ number }) => number);
+  const added = parts?.flatMap((part, i) => (part.added ? withoutSliding(part.value, parts[i - 1]) : []));
+  return (added ?? newer).map(({ number }) => number);
 }
 
-function codeLines(source: string): { number: number; text: string }[] {
+/** Where new lines end as the old ones before them do, either copy may be the new one, and the other may well run. */
+function withoutSliding(added: Line[], previous: ArrayChange<Line> | undefined): Line[] {
+  const kept = previous && !previous.removed ? previous.value : [];
+  let alike = 0;
+  while (alike < added.length - 1 && added.at(-1 - alike)!.text === kept.at(-1 - alike)?.text) alike++;
+  return added.slice(0, added.length - alike);
+}
+
+function codeLines(source: string): Line[] {
   const code = source.replace(LITERAL_OR_COMMENT, (token) =>
     token[0] === "/" ? token.replace(/[^\n]+/g, " ") : token,
   );

@@ -78,7 +78,7 @@ function compiler(variable: string, usual: string): string {
 export function presetBuild(options: string[], jobs: number | undefined): string {
   const stamp = '"$NIRVET_BUILD/nirvet-options"';
   const compilers = [compiler("CC", "cc"), compiler("CXX", "c++")];
-  const spelt = quote([[...compilers, ...options].join(" ")]);
+  const spelt = quote([[...compilers, ...options.toSorted()].join(" ")]);
   return [
     "set -e",
     // With the hash compiled in, every commit would link again.
