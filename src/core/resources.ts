@@ -135,7 +135,11 @@ export function cellId(space: string, keys: number[], address: number, element?:
 }
 
 /** Sends an access to the place that it stands for in the other shader. */
-export type Relocate = (location: Location) => Location;
+export interface Relocate {
+  (location: Location): Location;
+  /** Whether each narrow scalar of a space stands for a word of its own. Otherwise whole words move. */
+  splitsWords?(space: Space): boolean;
+}
 
 /** A struct or an array behind a global pointer, whose parts are known by name. */
 export const isGlobalBlock = ({ id }: Space): boolean => id.kind === "variable" && id.role === "global";

@@ -63,7 +63,7 @@ export class Memory {
       const doubt = doubtOfBits(low.doubt, low.bits, 32) + doubtOfBits(high.doubt, high.bits, 32);
       return { bits: joinWords(low.bits, high.bits), doubt, origin: undefined };
     }
-    const offset = address & 3;
+    const offset = this.offsetInWord(space, address, width);
     if (offset + width / 8 > 4) return this.loadBytes(lane, space, keys, address, width, hint);
     const bytes = ((1 << (width / 8)) - 1) << offset;
     const word = this.loadWord(lane, space, keys, address - offset, bytes, hint, access);
@@ -73,7 +73,7 @@ export class Memory {
   }
 
   store(lane: Lane, space: Space, keys: number[], address: number, width: number, value: Value, access: Access): void {
-    const offset = address & 3;
+    const offset = this.offsetInWord(space, address, width);
     if (!space.scalars && offset + width / 8 > 4)
       return this.storeParts(lane, space, keys, address, width, value, access);
     const isWhole = space.scalars || width === 32;
@@ -101,6 +101,10 @@ export class Memory {
       isUndefined(value.doubt) || this.isContested(stored) ? stored.defined & ~bytes : stored.defined | bytes;
     stored.written |= bytes;
     stored.origin = undefined;
+  }
+
+  private offsetInWord(space: Space, address: number, width: number): number {
+    return width < 32 && this.relocate?.splitsWords?.(space) ? 0 : address & 3;
   }
 
   private isContested(stored: Stored): boolean {

@@ -62,7 +62,7 @@ export class LearnedBinding {
   translator(): Relocate {
     this.touchedAfter = [];
     const next = new Map<Family, number>();
-    return (location) => {
+    const translate: Relocate = (location) => {
       if (!this.isOpen(location.space)) return location;
       this.touchedAfter.push(location);
       const known = this.meaning.get(this.idOf(location));
@@ -82,6 +82,16 @@ export class LearnedBinding {
       this.claimed.add(this.idOf(this.touched[i]));
       return this.touched[i];
     };
+    translate.splitsWords = (space) => this.isOpen(space) && this.isNamed(space.family);
+    return translate;
+  }
+
+  /** Whether *before* knows all that is open in a family by name, which gives even a narrow scalar a word. */
+  private isNamed(family: Family): boolean {
+    if (family !== "buffers" && family !== "constants") return false;
+    return [...this.pair.before.footprint.spaces.values()].every(
+      ({ space, live }) => space.family !== family || live.size === 0 || isByName(space),
+    );
   }
 
   /** Call after both runs. Buffers may alias by design, so only uniforms count. */
