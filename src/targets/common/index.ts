@@ -7,6 +7,7 @@ import { ARRAY_LENGTHS } from "./array-lengths.js";
 import { CONSTANT_DATA } from "./constant-data.js";
 import { CONVERT_ALU_TYPES } from "./conversions.js";
 import { IDENTICAL_INTRINSICS, IDENTICAL_TEXTURE_OPS, NEVER_IDENTICAL } from "./identical-samples.js";
+import { LINKED_PATCH_SIZE } from "./patch-size.js";
 import { WORKGROUP_INDEX } from "./workgroup-index.js";
 
 const PREAMBLE = { ...modelled("base"), ...named("preamble_class") };
@@ -17,7 +18,7 @@ const ofImages = (operations: string): string =>
 /** Intrinsics of no one vendor. Knowing how those without a model may move lets a step move them and be proved. */
 export const COMMON: Target = {
   name: "common",
-  conventions: [ARRAY_LENGTHS, CONSTANT_DATA, NEVER_IDENTICAL, WORKGROUP_INDEX],
+  conventions: [ARRAY_LENGTHS, CONSTANT_DATA, LINKED_PATCH_SIZE, NEVER_IDENTICAL, WORKGROUP_INDEX],
   textureOps: IDENTICAL_TEXTURE_OPS,
   intrinsics: {
     ...IDENTICAL_INTRINSICS,

@@ -22,6 +22,7 @@ import { textureRow } from "../../nir/spec/textures.js";
 import { BINDING_TABLE } from "./binding-table.js";
 import { CONSTANT_ADDRESS } from "./constant-address.js";
 import { FIXED_POINT_OFFSETS, INTERPOLATION_BY_DELTAS, lowerDeltas } from "./interpolation.js";
+import { SWAPPED_LEVELS } from "./isolines.js";
 import { MCS, mcsOf } from "./mcs.js";
 import { CLAMPED_VERTICES, FIXED_PATCH_SIZE } from "./patches.js";
 import { INTEGER_PIXEL_CENTRES, SHADED_PER_SAMPLE, SINGLE_SAMPLED } from "./pixels.js";
@@ -76,6 +77,7 @@ export const INTEL: Target = {
     CLAMPED_VERTICES,
     FIXED_PATCH_SIZE,
     VERTEX_ELEMENTS,
+    SWAPPED_LEVELS,
     URB_LOWERING,
     URB_OUTPUTS,
     URB_INPUTS,

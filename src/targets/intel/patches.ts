@@ -1,9 +1,9 @@
 import type { Convention } from "../../lower/convention.js";
 import type { Survey } from "../../lower/survey.js";
 import { constantIn, inlinedValue, intrinsicIn, listingOf } from "../common/listing.js";
+import { MOST_PATCH_VERTICES } from "../common/patch-size.js";
 
 const PATCH_VERTICES = "load_patch_vertices_in";
-const MOST_PATCH_VERTICES = 32;
 
 /** The positions of the reads of the patch's size that clamp a vertex's number to its last. */
 function clampingReads(survey: Survey): number[] {

@@ -92,9 +92,10 @@ function placementsOf(before: Survey, after: Survey, direction: Direction): [num
   const [older, newer] = [listingOf(before), listingOf(after)];
   const isAccess = (instr: Intrinsic): boolean => OF_API[direction].includes(instr.name) || isOfUrb(instr, direction);
   const [was, is] = [older.intrinsics.filter(isAccess), newer.intrinsics.filter(isAccess)];
-  if (was.length !== is.length || was.some((instr) => isOfUrb(instr, direction))) return undefined;
+  if (was.length !== is.length) return undefined;
+  // The levels of isolines go there a step before the rest.
   const found = is.flatMap((instr, i) =>
-    isOfUrb(instr, direction) ? [replacementOf(older, was[i], newer, instr)] : [],
+    isOfUrb(instr, direction) && !isOfUrb(was[i], direction) ? [replacementOf(older, was[i], newer, instr)] : [],
   );
   const replacements = found.filter((each) => each !== undefined);
   // An address for LSC holds its entry's handle, which the older shader does not have.
@@ -153,7 +154,10 @@ export const URB_LOWERING: Convention<Map<number, Placement>> = {
       return direction === "input" ? inputPlace(context, handle, address) : outputPlace(context, address);
     };
     if (!values) return range(call.def.components).map((i) => e.load(place(i), 32));
-    for (const i of call.written()) e.store(place(i), values[i]);
+    // Isolines have two levels, which the hardware keeps the other way round.
+    const isSwapped = call.indices.io.slot.role === "outer level" && context.binding.tessDomain === "isolines";
+    for (const i of call.written())
+      if (!isSwapped || first + i < 2) e.store(place(isSwapped ? ((first + i) ^ 1) - first : i), values[i]);
     return [];
   },
 };
