@@ -7,6 +7,7 @@ import { hasWorkgroups } from "../lower/memory/buffers.js";
 import { holdsStruct } from "../lower/memory/layout.js";
 import { looseUniforms } from "../lower/memory/uniforms.js";
 import { MAX_COLOUR_TARGETS, type Survey } from "../lower/survey.js";
+import type { Header } from "../nir/decode/header.js";
 import type { DecodedVariable } from "../nir/decode/variable.js";
 import type { Type } from "../nir/tree/types.js";
 import { TARGETS } from "../targets/index.js";
@@ -76,7 +77,8 @@ function bindState(a: Survey, b: Survey, assume: Assumptions): Pick<Binding, Com
     hasBaseWorkgroupId: assume.hasBaseWorkgroupId ?? bothRead("base_workgroup_id"),
     hasBaseGlobalInvocationId: assume.hasBaseGlobalInvocationId ?? bothRead("base_global_invocation_id"),
     permutesLocalIds:
-      hasWorkgroups(a.shader.stage) && (x.derivativeGroup !== y.derivativeGroup || readsLaneIds(a) !== readsLaneIds(b)),
+      hasWorkgroups(a.shader.stage) &&
+      (olderDerivativeGroup(x, y) !== y.derivativeGroup || readsLaneIds(a) !== readsLaneIds(b)),
     maxVertices: Math.max(x.maxVertices, y.maxVertices),
     emitsPoints: x.emitsPoints && y.emitsPoints,
     bothCountVertices: a.hasVertexCounters && b.hasVertexCounters,
@@ -118,6 +120,7 @@ function bindSide(
     discardDemotes: own.kills.has("discard") && (assume.discardIsDemote ?? other.kills.has("demote")),
     workgroupSize: ours.workgroupSize ?? theirs.workgroupSize,
     invocations: ours[size] || theirs[size],
+    derivativeGroup: isOlder ? olderDerivativeGroup(ours, theirs) : ours.derivativeGroup,
     tessDomain: ours.tessDomain ?? theirs.tessDomain,
     runsPerSample: own.shader.stage === "fragment" && runsPerSample(sides),
     keepsCoverage: !own.writesSampleMask && other.writesSampleMask,
@@ -125,6 +128,11 @@ function bindSide(
     awaitsCaptures:
       isOlder && !own.hasCaptures && other.hasCaptures && (theirs.hasFeedbackStrides || theirs.lacksFlags),
   };
+}
+
+/** The header has none until the shader is linked. */
+function olderDerivativeGroup(was: Header, is: Header): Header["derivativeGroup"] {
+  return (was.derivativeGroup === "none" && !was.hasSourceHash && is.hasSourceHash ? is : was).derivativeGroup;
 }
 
 /** A driver takes the layer or, with multiview, the view. The shader that has been lowered shows which. */

@@ -1,5 +1,5 @@
 import type { SlotPlacement } from "../core/wiring.js";
-import type { TessDomain } from "../nir/decode/header.js";
+import type { Header, TessDomain } from "../nir/decode/header.js";
 import type { Type } from "../nir/tree/types.js";
 import type { BoundOutputs } from "./interface/output-plan.js";
 
@@ -37,6 +37,7 @@ export interface Binding {
   readonly invocations: number;
   /** Whether the two may deal the local ids out to lanes differently, so that only whole workgroups compare. */
   readonly permutesLocalIds: boolean;
+  readonly derivativeGroup: Header["derivativeGroup"];
   readonly tessDomain: TessDomain | undefined;
   readonly maxVertices: number;
   readonly emitsPoints: boolean;

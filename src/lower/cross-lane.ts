@@ -27,8 +27,8 @@ function scan({ e }: Context, value: Reg, op: Reduction, span: Span, cluster = 0
   return dst;
 }
 
-export function hasDerivatives({ stage, own }: Context): boolean {
-  return stage === "fragment" || (hasWorkgroups(stage) && own.shader.header.derivativeGroup !== "none");
+export function hasDerivatives({ stage, binding }: Context): boolean {
+  return stage === "fragment" || (hasWorkgroups(stage) && binding.derivativeGroup !== "none");
 }
 
 export function derivative(context: Context, axis: "x" | "y", grain: "fine" | "coarse" | "either", value: Reg): Reg {

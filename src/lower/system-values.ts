@@ -66,7 +66,7 @@ function localIndex(context: Context): Reg {
   // Tests run only the first patch or quad of a workgroup.
   if (!hasWorkgroups(context.stage))
     return e.op("iadd", lane, state(context, "first lane of the patch or quad", FIRST));
-  if (context.own.shader.header.derivativeGroup !== "quads") return lane;
+  if (context.binding.derivativeGroup !== "quads") return lane;
   const [width, height] = workgroupSize(context);
   if (width % 2 || height % 2) throw new Unsupported("quad derivatives in a workgroup of an odd size");
   const quad = shift(e, "ushr", lane, 2);
