@@ -56,7 +56,7 @@ export class Tester extends Examiner {
   private readonly usualCost: number;
   /** What had been spent when the search last came closer to something unseen. */
   private lastProgress = { cost: 0, runs: 0 };
-  /** Set once exploring is over, and inputs come from the solver. */
+  /** Set once exploring is over, and each input is chosen for something unseen. */
   private isProposed = false;
   private readonly pool: Pool;
   private readonly random: Random;
@@ -198,6 +198,7 @@ export class Tester extends Examiner {
     if (changes.length === 0) return;
     const { fuel } = this;
     this.fuel = FULL_WORKGROUP_FUEL;
+    this.isProposed = true;
     this.attempt(world.with(changes));
     // A witness is run again as it is shrunk.
     if (this.agrees) this.fuel = fuel;
@@ -254,11 +255,16 @@ export class Tester extends Examiner {
   private attempt(world: World, isPlain = false): Trial {
     const { coverage } = this;
     // Following costs about as much as running.
-    const isDue = this.runs < MIN_RUNS || this.runs % FOLLOWED === 0 || this.isProposed;
-    this.follows = coverage.watches.map(({ isSatisfied, flow }) => (isDue && !isSatisfied) || flow.aim !== undefined);
+    const isDue = this.runs < MIN_RUNS || this.runs % FOLLOWED === 0;
+    // The first run, and one that is proposed, are likely to enter new blocks, and would then have to be repeated.
+    const meetsNew = this.runs === 0 || this.isProposed;
+    this.follows = coverage.watches.map(
+      (watch) =>
+        watch.flow.aim !== undefined || (isDue && !watch.isSatisfied) || (meetsNew && watch.hasPendingIn(() => true)),
+    );
     let trial = this.examine(world, isPlain);
     if (trial.executions?.some((execution, side) => !this.follows[side] && coverage.meetsChanges(execution, side))) {
-      this.follows = [true, true];
+      this.follows = coverage.watches.map((watch) => watch.hasPendingIn(() => true));
       this.informative--;
       trial = this.examine(world);
     }
