@@ -1,6 +1,7 @@
 import { forEachNode, blocksOf } from "../nir/tree/traverse.js";
 import type { If, Instr, Shader } from "../nir/tree/types.js";
 import { intrinsicOp } from "../targets/index.js";
+import { waterfallBranches } from "./waterfall.js";
 
 const ALWAYS_TAKEN = "divergent always taken";
 
@@ -30,10 +31,12 @@ function branchesOf({ functions }: Shader): If[] {
 
 /**
  * A back end leaves out the jump over a branch that is `divergent always taken`, so *after* may drop such a hint, and
- * add one only where that jump does not matter. Equally many branches correspond in order; otherwise they are counted.
+ * add one only where that jump does not matter or is never made.
+ * Equally many branches correspond in order; otherwise they are counted.
  */
 export function addedHint(before: Shader, after: Shader): string | undefined {
-  const is = branchesOf(after).map((node) => (node.hint === ALWAYS_TAKEN && isHarmless(node) ? undefined : node.hint));
+  const isGrounded = (node: If): boolean => isHarmless(node) || waterfallBranches(after).has(node);
+  const is = branchesOf(after).map((node) => (node.hint === ALWAYS_TAKEN && isGrounded(node) ? undefined : node.hint));
   if (!is.some(Boolean)) return undefined;
   const was = branchesOf(before).map(({ hint }) => hint);
   const count = (hints: (string | undefined)[], hint: string): number => hints.filter((each) => each === hint).length;

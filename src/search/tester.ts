@@ -39,6 +39,7 @@ const UNSTAGED = 13;
 const STEERED_BATCH = 11;
 const RESTAGED = 5;
 const MIN_RUNS = 30;
+const TINY_RUNS = 2;
 const SAMPLES = 12;
 /** After the first few, one run in so many follows the yields that are still hidden. */
 const FOLLOWED = 3;
@@ -104,6 +105,9 @@ export class Tester extends Examiner {
       if (this.isCooperativeBatch) this.restage(fresh.world);
       // Steering moves only one lane of a batch.
       if (this.isCooperativeBatch && index % STEERED_BATCH !== 0) continue;
+      // Zeros and ones are the likeliest to keep every index in bounds at once.
+      if (this.runs >= MIN_RUNS && this.inBounds < MIN_RUNS)
+        for (let i = 0; i < TINY_RUNS && !this.isDone(); i++) this.attempt(this.tinyWorld(TINY_RUNS * index + i));
       // A second round mends the comparisons whose operands the first round moved.
       const side = (index >> 1) & 1;
       for (let round = 0, trial = fresh; round < 2 && !this.isDone(); round++) {
@@ -218,6 +222,10 @@ export class Tester extends Examiner {
     // The solver may have removed one blocker and left another, such as a factor of zero.
     const { runs } = this;
     for (const side of [0, 1]) this.pursueOne(side, this.worldAt(0).with(pins), () => this.runs - runs >= MIN_RUNS);
+  }
+
+  private tinyWorld(index: number): World {
+    return this.worldAt(STYLES.length * index + STYLES.indexOf("tiny"));
   }
 
   private worldAt(index: number): World {
