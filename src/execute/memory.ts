@@ -20,6 +20,12 @@ export type Supply = (location: Location, lane: Lane) => Value | undefined;
 
 const ALL_BYTES = 0xf;
 
+/** What a store puts in a word, or in the bits of it that `mask` has. */
+type Written = Pick<Value, "bits"> & { mask?: number };
+
+const isHeld = ({ bits, mask }: Written, stored: Stored): boolean =>
+  mask === undefined ? bits === stored.bits : (((bits as number) ^ (stored.bits as number)) & mask) === 0;
+
 const nameOf = ({ space, keys, address }: Location): string => `${space.name} ${keys} ${address}`;
 
 /** The memory of one run, over the world's. */
@@ -77,14 +83,9 @@ export class Memory {
     if (!space.scalars && offset + width / 8 > 4)
       return this.storeParts(lane, space, keys, address, width, value, access);
     const isWhole = space.scalars || width === 32;
-    const stored = this.touchMoved(
-      lane,
-      space,
-      keys,
-      space.scalars ? address : address - offset,
-      access,
-      isWhole ? value : undefined,
-    );
+    const [bytes, mask] = [((1 << (width / 8)) - 1) << offset, ((1 << width) - 1) << (8 * offset)];
+    const written = isWhole ? value : { bits: (value.bits as number) << (8 * offset), mask };
+    const stored = this.touchMoved(lane, space, keys, space.scalars ? address : address - offset, access, written);
     if (isWhole) {
       stored.bits = value.bits;
       stored.doubt = this.isContested(stored) ? UNDEFINED : value.doubt;
@@ -93,7 +94,6 @@ export class Memory {
       return;
     }
     this.fill(lane, stored, "bits");
-    const [bytes, mask] = [((1 << (width / 8)) - 1) << offset, ((1 << width) - 1) << (8 * offset)];
     if (isUndefined(stored.doubt)) [stored.defined, stored.doubt] = [0, FIRM];
     stored.doubt = doubtOfBits(stored.doubt, stored.bits, 32) + (doubtOfBits(value.doubt, value.bits, width) || FIRM);
     stored.bits = (((stored.bits as number) & ~mask) | ((value.bits as number) << (8 * offset))) >>> 0;
@@ -111,7 +111,7 @@ export class Memory {
     return this.contested !== undefined && this.contested.has(nameOf(stored));
   }
 
-  private touchMoved(lane: Lane, space: Space, keys: number[], address: number, access: Access, value?: Value): Stored {
+  private touchMoved(lane: Lane, space: Space, keys: number[], address: number, access: Access, value?: Written): Stored {
     if (!this.relocate || space.kind === "scratch" || space.scalars)
       return this.touch(lane, space, keys, address, access, value);
     const to = this.relocate({ space, keys, address });
@@ -187,7 +187,7 @@ export class Memory {
     keys: number[],
     address: number,
     access: Access,
-    value: Value | undefined,
+    value: Written | undefined,
   ): Stored {
     if (space.perLane && lane.own === NO_CONTENTS) lane.own = new Map();
     const contents = space.perLane ? lane.own : this.shared;
@@ -216,7 +216,7 @@ export class Memory {
     this.onTouch?.(stored);
     if (space.perLane) return stored;
 
-    if (value && access === "write") {
+    if (value && value.mask === undefined && access === "write") {
       if (stored.phase === this.phase && stored.writer !== lane && value.bits !== stored.bits)
         this.around.findings.noteHazard("has invocations that race to write one location");
       stored.phase = this.phase;
@@ -231,7 +231,7 @@ export class Memory {
       if (access !== stored.access) stored.access = "write";
     } else {
       const harmless =
-        access === stored.access && access !== "atomic" && (access !== "write" || value?.bits === stored.bits);
+        access === stored.access && access !== "atomic" && (access !== "write" || (value !== undefined && isHeld(value, stored)));
       if (!harmless) {
         this.around.findings.racy = true;
         this.around.findings.races.add(nameOf(stored));

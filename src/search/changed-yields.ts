@@ -143,13 +143,17 @@ function changesOf(program: Program, own: Prints, others: Prints): Change[] {
   const choices = instrsOf(program.source.shader).filter((instr) => instr.kind === "alu" && instr.op.includes("csel"));
   const choosing = new Set(choices.map(({ line }) => line));
   const isNew = (stmt: Stmt, part?: number): boolean => !others.all.has(own.ofStatement(stmt, part));
+  const isUnobserved = ({ space }: Place): boolean => space.name === program.footprint.unobserved;
   const changes: Change[] = [];
   forEachStmt(program.body, (stmt) => {
     switch (stmt.kind) {
-      case "copy":
+      case "copy": {
+        // The lanes of a batch that have no vertex keep some old values beside the undefined ones, and never use them.
+        const isOptional = program.dispatch.isBatched && stmt.srcs.some((src) => own.isUndefined(src));
         return stmt.srcs.forEach(
-          (src, part) => isNew(stmt, part) && !own.isUndefined(src) && changes.push({ stmt, part }),
+          (src, part) => isNew(stmt, part) && !own.isUndefined(src) && changes.push({ stmt, part, isOptional }),
         );
+      }
       case "alu":
         if (!results[stmt.dst] || !isNew(stmt)) return;
         changes.push({ stmt });
@@ -161,7 +165,9 @@ function changesOf(program: Program, own: Prints, others: Prints): Change[] {
         });
       case "store":
         if (stmt.place.space.id.kind === "private" && stmt.place.space.id.isOfModel) return;
-        return void (isNew(stmt) && !own.isUndefined(stmt.value) && changes.push({ stmt }));
+        if (!isNew(stmt) || own.isUndefined(stmt.value)) return;
+        // An output that a control shader writes twice is written twice to LDS too.
+        return void changes.push({ stmt, isOptional: program.stage === "tess_ctrl" && isUnobserved(stmt.place) });
       case "load":
       case "atomic":
       case "sample":

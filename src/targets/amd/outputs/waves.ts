@@ -25,7 +25,7 @@ type Use =
   | "invocation"
   | "wave's number"
   | "workgroup's count"
-  | "bits"
+  | "flag" | "bits"
   | "integer"
   | "whole";
 
@@ -42,8 +42,9 @@ function usesByValue(instrs: Instr[]): Map<ValueId, Use[]> {
     if (form === "ubfe 24 4") return "wave's number";
     if (["ubfe 12 9", "ubfe 22 9"].includes(form)) return "workgroup's count";
     if (form === "ubfe 8 5") return "invocation";
+    if (instr.op === "bitz" || instr.op === "bitnz") return "flag";
     if (instr.op === "iadd") return "integer";
-    return ["iand", "ubfe", "bitz", "bitnz", "ushr", "extract_u8"].includes(instr.op) ? "bits" : "whole";
+    return ["iand", "ubfe", "ushr", "extract_u8"].includes(instr.op) ? "bits" : "whole";
   };
   const uses = new Map<ValueId, Use[]>();
   for (const instr of instrs)
@@ -95,7 +96,7 @@ function roleByUse({ space }: Location, uses: Use[]): Role | undefined {
     return has("low half", "high half") ? "pair" : has("narrow index") ? "packed" : has("integer") ? "id" : undefined;
   if (has("primitive count", "wave's number")) return "wave";
   if (has("workgroup's count")) return "workgroup";
-  return has("integer") ? "base" : uses.length > 0 && !has("whole") ? "flags" : undefined;
+  return has("integer") ? "base" : has("flag") || (uses.length > 0 && !has("whole")) ? "flags" : undefined;
 }
 
 function rolesOf(context: Context): [Location, Role][] {

@@ -22,7 +22,12 @@ export interface Shape {
 }
 
 /** Most make a triangle about as large as a pixel. */
-const SCALES = [[0.25, 0.5], [1, 2], [2, 4], [4, 64]]; // prettier-ignore
+const SCALES = [[1 / 16, 0.25], [0.25, 0.5], [1, 2], [2, 4], [4, 64]]; // prettier-ignore
+
+/** RADV culls only in a workgroup that is said to have so many primitives. */
+const LEAST_CULLED = 16;
+
+const BESIDE_COUNTS = 0x80200fff;
 
 type Word = ReturnType<Scenario>["words"][number];
 
@@ -64,6 +69,7 @@ export function nggScenario(words: [Location, Role][], shape: Shape): Scenario {
   return (random, isRepeat) => {
     const [vertices, primitives] = drawCounts(random, isRepeat, shape);
     const lanes = shape.lanes ?? withIdleLanes(random, Math.max(vertices, primitives), subgroupSize);
+    const stated = random.oneIn(8) ? primitives : Math.max(primitives, LEAST_CULLED);
     const waves = Math.ceil(lanes / subgroupSize);
     const inWave = (count: number, wave: number): number =>
       Math.min(Math.max(count - wave * subgroupSize, 0), subgroupSize);
@@ -85,7 +91,7 @@ export function nggScenario(words: [Location, Role][], shape: Shape): Scenario {
         ...(random.oneIn(12) ? [] : ids),
         // RADV keeps the exponent of the precision in the top byte of its flags.
         ...uniform("flags", () => (random.oneIn(4) ? random.word() : (random.word() >>> 8) | (-random.below(9) << 24))),
-        ...uniform("culls", () => (isRepeat && random.oneIn(8) ? 0 : -1)),
+        ...uniform("culls", () => (random.oneIn(isRepeat ? 8 : 2) ? 0 : -1)),
         ...uniform("culls small", () => (random.oneIn(2) ? 0 : -1)),
         ...uniform("culls face", () => (isRepeat && random.oneIn(5) ? -1 : 0)),
         ...floats("scale", random.pick(SCALES)),
@@ -93,7 +99,7 @@ export function nggScenario(words: [Location, Role][], shape: Shape): Scenario {
         ...floats("half width", [2 ** -8, 2 ** -2, 1]),
         ...uniform("vertices", () => vertices),
         ...uniform("primitives", () => primitives),
-        ...uniform("workgroup", () => (vertices << 12) | (primitives << 22) | random.below(2 ** 12)),
+        ...uniform("workgroup", () => (vertices << 12) | (stated << 22) | (random.word() & BESIDE_COUNTS)),
         ...perLane("pair", (lane, i) => corners[lane][(2 * i) % 3] | (corners[lane][(2 * i + 1) % 3] << 16)),
         ...perLane("packed", (lane) => corners[lane].reduce((all, index, i) => all | (index << (stride * i)), edges())),
         ...having("wave").flatMap((location) =>
