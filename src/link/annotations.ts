@@ -10,7 +10,7 @@ import { childLists } from "../core/statements.js";
 import { recently } from "../nir/tree/recent.js";
 import { interlockedAccesses, isOfInterlock } from "./interlocks.js";
 import { Numbering } from "./numbering.js";
-import { showingZeroSign } from "./zero-sign.js";
+import { showingZeroSign, withPinnedZero } from "./zero-sign.js";
 
 export interface Conflict {
   kind: "state" | "guarantee" | "promise";
@@ -24,8 +24,8 @@ interface Access {
   line: number | undefined;
   /** Whether it is under a branch, in a loop, or after a jump. */
   isConditional: boolean;
-  /** What a load gives. */
-  result: Reg | undefined;
+  /** What a load gives, or a store writes. */
+  value: Reg | undefined;
 }
 
 const isImageVariable = ({ id }: Space): boolean => id.kind === "variable" && id.role === "image";
@@ -53,6 +53,7 @@ class Accesses {
 
   private readonly interlocked: Map<Stmt, Annotations>;
   private showingZeroSign?: Set<Reg>;
+  private withPinnedZero?: Set<Reg>;
 
   constructor(private readonly code: Code) {
     this.interlocked = interlockedAccesses(code);
@@ -84,7 +85,7 @@ class Accesses {
         annotations,
         line,
         isConditional: isNested || this.hasJumped,
-        result: kind === "load" ? stmt.dst : undefined,
+        value: kind === "load" ? stmt.dst : kind === "store" ? stmt.value : undefined,
       });
     }
   }
@@ -94,7 +95,7 @@ class Accesses {
   }
 
   /** Whether the shader itself shows that a promise holds of an access. */
-  grounds(promise: string, { place, annotations, isConditional, result }: Access): boolean {
+  grounds(promise: string, { kind, place, annotations, isConditional, value }: Access): boolean {
     const space = this.resourceAt(place);
     const isRestricted =
       [...annotations.promises, ...annotations.implied].includes("restrict") && space.id.kind === "variable";
@@ -113,7 +114,10 @@ class Accesses {
       case "speculatable":
         return !isConditional;
       case "no_signed_zero":
-        return result !== undefined && !(this.showingZeroSign ??= showingZeroSign(this.code)).has(result);
+        if (value === undefined) return false;
+        return kind === "load"
+          ? !(this.showingZeroSign ??= showingZeroSign(this.code)).has(value)
+          : this.code.widths[value] === 32 && !(this.withPinnedZero ??= withPinnedZero(this.code)).has(value);
       default:
         return false;
     }
