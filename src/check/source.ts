@@ -1,5 +1,6 @@
 import { Unsupported, type Pair, type Program } from "../core/program.js";
 import { cellId, isByName, type Location } from "../core/resources.js";
+import { forEachStmt } from "../core/statements.js";
 import { interfaceChanges } from "../link/doubts.js";
 import { LearnedBinding } from "../link/learned.js";
 import { lowerPair } from "../link/pair.js";
@@ -16,10 +17,19 @@ const liveSpaces = ({ footprint }: Program): string =>
     .sort()
     .join();
 
+function opaqueOperations({ body }: Program): Set<string> {
+  const names = new Set<string>();
+  forEachStmt(body, (stmt) => stmt.kind === "opaque" && names.add(stmt.space.name));
+  return names;
+}
+
 /** The words of `build` and of the source that stand for each other, beyond equal ids. Undefined if they cannot be told. */
 function relate(shader: Shader, build: Program, seed: number): { program: Program; pairs: Location[][] } | undefined {
   const pair = lowerPair(shader, build.source.shader, build.source.reading);
   if (liveSpaces(pair.after) !== liveSpaces(build)) return undefined;
+  // An operation without a model may define what the source seems to leave undefined.
+  const kept = opaqueOperations(pair.after);
+  if ([...opaqueOperations(pair.before)].some((name) => !kept.has(name))) return undefined;
   const changes = interfaceChanges(pair, true);
   const agrees = (learned?: LearnedBinding): boolean => {
     const tester = new Tester([pair], changes, [new Set(), new Set()], seed, learned).explore();

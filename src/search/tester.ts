@@ -137,7 +137,9 @@ export class Tester extends Examiner {
     const pair = hasUnreached && withConditionsForced(stages[stages.length - 1], unreached, advice?.normalForms);
     if (!pair) return false;
     const forced = new Tester(stages.with(-1, pair), this.changes, unreached, this.seed, this.learned).explore(advice);
-    if (forced.mayPass && !forced.hazard) coverage.include(forced.coverage);
+    if (!forced.mayPass || forced.hazard) return false;
+    coverage.include(forced.coverage);
+    this.inexact ||= forced.inexact;
     return !coverage.hasUnreached;
   }
 

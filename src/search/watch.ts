@@ -99,12 +99,13 @@ export class Watch {
     return levers.length > 0 ? { progress: last[0].index, pick: (random) => pickEarly(levers, random) } : undefined;
   }
 
-  /** What a yield was computed from in a lane of the latest run. */
+  /** What a yield, and the branch around it, were computed from in a lane of the latest run. */
   leversOf(number: number, lane: Lane): Levers {
     const { stmt, part } = this.yields[number];
     const reads = readsOf(stmt);
     const own = part === undefined ? reads : [reads[stmt.kind === "copy" ? part : part + 1]];
-    return this.sourcesOf().leversOf(own, lane);
+    const { branch } = this.flow.nesting.of(stmt);
+    return this.sourcesOf().leversOf(branch ? [...own, branch.condition] : own, lane);
   }
 
   private isPendingIn(number: number, test: (block: number) => boolean): boolean {

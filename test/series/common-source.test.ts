@@ -46,6 +46,12 @@ test.each([
   expect((await checkLogs(a, b, "--no-solver")).verdict).toBe("differs");
 });
 
+test("a source that may define the value by an operation without a model excuses nothing", async () => {
+  const opaque = dump("front_end", "%u", "32 %v = mov %y\n@invented (%y)");
+  const [a, b] = ["#0", "%v"].map((rest) => opaque + dump("lower", rest));
+  expect((await checkLogs(a, b, "--no-solver")).verdict).toBe("differs");
+});
+
 test("a source that names what the last dumps address is matched with them by use", async () => {
   const named = (pass) =>
     dump(
