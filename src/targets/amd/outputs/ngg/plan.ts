@@ -71,6 +71,10 @@ export function planNgg(draft: Draft, words: OutputWord[], exports: Export[], be
   const countsWaves = after.operations.has("ballot") && stage !== "mesh" && has("mbcnt_amd");
   const isOneWave = countsWaves && !after.reads("num_subgroups");
   if (isOneWave) draft.assumptions.push("a workgroup is one wave");
+  // The stage before runs in the same workgroup, and is not part of the dump.
+  const first = listingOf(after).intrinsics.find(({ source }) => source.name === "load_shared" || source.name === "barrier");
+  if (stage === "geometry" && has("load_shared") && first?.indices.executionScope !== "WORKGROUP")
+    draft.unchecked ??= "after reads LDS without waiting for the stage before";
   if (isCulled && has("load_input")) draft.unchecked ??= "attributes that the back end fetches after culling";
   if (isCulled) draft.assumptions.push("the rasteriser would cull as the shader is told");
   if (draft.assumptions.length === 0) draft.assumptions.push("the hardware fills its workgroups as usual");
