@@ -110,6 +110,7 @@ export class Inquiry {
     const { sources, seed = 0 } = this.options;
     const tester = new Tester(this.stages, changes, this.changedBlocks(), seed, learned);
     if (sources && this.stages.length === 1) tester.findSource = () => findSource(sources, this.pair, seed);
+    tester.runsLargeWorkgroups = !this.options.isOneOfMany;
     return tester.explore(adviceOf(this.pair, this.analysis));
   }
 

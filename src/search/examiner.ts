@@ -196,6 +196,19 @@ export class Examiner extends Runner {
     return { ...trial, executions: [before, after], observed: comparison.observed };
   }
 
+  /** A run that is not watched, and so is evidence of nothing. */
+  protected mayDiffer(world: World): boolean {
+    const { machines, learned, fuel } = this;
+    const before = machines[0].run(world, { fuel, role: "before", relocate: learned?.recorder() });
+    if (!before.finished || before.findings.undefinedBehaviour) return false;
+    const after = machines[1].run(world, {
+      fuel: this.fuelAfter(before),
+      role: "after",
+      relocate: learned?.translator(),
+    });
+    return !after.finished || new Comparison(this.setting, world, before, after).differences.length > 0;
+  }
+
   /** Undefined if there is no source, or it does not finish. */
   private runSource(world: World, before: Execution): Execution | undefined {
     const source = this.findSource?.();

@@ -10,6 +10,9 @@ import type { Changes } from "./steer.js";
 /** Enough for 256 invocations that each visit 256 items. */
 export const FULL_WORKGROUP_FUEL = 6_000_000;
 
+/** Watching a larger one's accesses costs several times the run, so it is run only to find a difference. */
+export const WATCHED_WORKGROUP = 64;
+
 const isInteger = ({ hint }: Cell): boolean => hint === "int" || hint === "fields";
 
 /** A driver may pass the workgroup's number in any of its registers. */

@@ -11,7 +11,7 @@ import type { NormalForms } from "./changed-yields.js";
 import { Coverage, type Advice } from "./coverage.js";
 import { Examiner, type Trial } from "./examiner.js";
 import { withConditionsForced } from "./forcing.js";
-import { fillWorkgroup, FULL_WORKGROUP_FUEL } from "./full-workgroup.js";
+import { fillWorkgroup, FULL_WORKGROUP_FUEL, WATCHED_WORKGROUP } from "./full-workgroup.js";
 import { onScreen } from "./on-screen.js";
 import { pursue } from "./pursuit.js";
 import { atKeysRead, perturb, satisfy, staged } from "./steer.js";
@@ -53,6 +53,7 @@ function readsFields({ body }: Program): boolean {
 /** Chooses the worlds in which a pair runs, and when it has run in enough. */
 export class Tester extends Examiner {
   readonly coverage: Coverage;
+  runsLargeWorkgroups = false;
 
   private readonly usualCost: number;
   /** What had been spent when the search last came closer to something unseen. */
@@ -198,14 +199,16 @@ export class Tester extends Examiner {
 
   private tryFullWorkgroup(): void {
     const isCovered = this.informative > 0 && !this.coverage.hasUnreached;
-    if (isCovered || !this.mayPass) return;
+    const isLarge = this.setting.dispatch.groupSize > WATCHED_WORKGROUP;
+    if (isCovered || !this.mayPass || (isLarge && !this.runsLargeWorkgroups)) return;
     const { world, suggestions } = this.attempt(this.worldAt(STYLES.indexOf("unit")));
     const changes = fillWorkgroup(world, suggestions[0], this.setting.dispatch.groupSize);
     if (changes.length === 0) return;
     const { fuel } = this;
     this.fuel = FULL_WORKGROUP_FUEL;
     this.isProposed = true;
-    this.attempt(world.with(changes));
+    const full = world.with(changes);
+    if (!isLarge || this.mayDiffer(full)) this.attempt(full);
     // A witness is run again as it is shrunk.
     if (this.agrees) this.fuel = fuel;
   }

@@ -19,7 +19,7 @@ export interface Side {
 /** What a source may know about a pair. */
 export type Circumstances = Pick<
   CheckOptions,
-  "assume" | "linked" | "together" | "findsLinking" | "isSeparable" | "neutral"
+  "assume" | "linked" | "together" | "findsLinking" | "isSeparable" | "neutral" | "isOneOfMany"
 >;
 
 export interface Pair extends Circumstances {

@@ -34,9 +34,10 @@ export class LogPipelines {
     const position = (this.position += followed.dump.text.length);
     this.resume();
     while (this.held.length > 0 && this.held[0].position < position - 3 * this.reach) this.held.shift();
-    if (!hasVaryings(followed.shader.stage)) return undefined;
-    this.held.push({ followed, position });
+    const mayLink = hasVaryings(followed.shader.stage);
+    if (mayLink) this.held.push({ followed, position });
     const judgeStep = async (judge: Judge, pair: Pair): Promise<Finding> => {
+      if (!mayLink) return judge({ ...pair, isOneOfMany: true });
       const alone = await this.judgeAlone(judge, followed, pair);
       if (!alone.mayLink) return alone;
       onJudgedAlone?.();
@@ -80,7 +81,8 @@ export class LogPipelines {
   private judgeAlone(judge: Judge, step: FollowedDump, pair: Pair): Promise<Finding> {
     if (pair.before.text === pair.after.text) return Promise.resolve({ verdict: "identical", reason: "the same text" });
     const { alone } = this.findingsOf(judge);
-    if (!alone.has(step)) alone.set(step, judge({ ...pair, linked: step.afterGap, findsLinking: true }));
+    if (!alone.has(step))
+      alone.set(step, judge({ ...pair, linked: step.afterGap, findsLinking: true, isOneOfMany: true }));
     return alone.get(step)!;
   }
 
