@@ -1,5 +1,5 @@
 import type { Reg } from "../core/program.js";
-import type { IntrinsicInstr } from "../nir/decode/form.js";
+import type { IntrinsicInstr, TexInstr } from "../nir/decode/form.js";
 import type { Indices } from "../nir/decode/indices.js";
 import { range } from "../nir/spec/alu/idioms.js";
 import { MEMORY_INTRINSICS } from "../nir/spec/intrinsics/memory.js";
@@ -101,4 +101,10 @@ export class Call {
   written(): number[] {
     return range(this.vector("value").length).filter((i) => (this.indices.writeMask >> i) & 1);
   }
+}
+
+/** A lookup with another value for one of its sources. */
+export function withSource(tex: TexInstr, values: Values, role: string, vector: Reg[]): [TexInstr, Values] {
+  const id = spareId();
+  return [{ ...tex, sources: new Map(tex.sources).set(role, id) }, withValue(values, id, vector)];
 }

@@ -6,6 +6,7 @@ import { lowered, type LowerIntrinsic, type Target } from "../../lower/target.js
 import { below, masked, shift } from "../../nir/spec/alu/idioms.js";
 import { PURE, row } from "../../nir/spec/intrinsics/op.js";
 import { restoreDirection } from "./cube.js";
+import { UPGRADED_DEPTH } from "./depth-clamp.js";
 import { DESCRIPTOR_INTRINSICS, DESCRIPTOR_TEXTURE_OPS } from "./descriptors.js";
 import { FMASK, FMASK_INTRINSICS, FMASK_TEXTURE_OPS } from "./fmask.js";
 import { LANE_INTRINSICS } from "./lanes.js";
@@ -34,6 +35,7 @@ export const AMD: Target = {
   name: "amd",
   choosesLayouts: true,
   sampleLayout: FMASK,
+  conventions: [UPGRADED_DEPTH],
   placer: PLACER,
   outputs: OUTPUTS,
   prepareTests(context, footprint) {

@@ -1,13 +1,12 @@
 /** What Intel's back end makes of texture instructions. */
 import { Unsupported, type Reg } from "../../core/program.js";
-import { spareId, withValue, type Values } from "../../lower/call.js";
+import { withSource } from "../../lower/call.js";
 import type { Context } from "../../lower/context.js";
 import type { Convention } from "../../lower/convention.js";
 import type { Survey } from "../../lower/survey.js";
 import type { LowerTexture } from "../../lower/target.js";
 import { levelsOf, surfaceState } from "../../lower/textures/surfaces.js";
 import { textureResults, wordSource } from "../../lower/textures/texture.js";
-import type { TexInstr } from "../../nir/decode/form.js";
 import { below, range, shift } from "../../nir/spec/alu/idioms.js";
 import { listingOf } from "../common/listing.js";
 import { isIntel } from "./marks.js";
@@ -44,11 +43,6 @@ const MESSAGES = new Map<number, Message>([
   [0x30, { ops: ["txf_ms"] }],
   [0x31, { ops: ["txf_ms_mcs_intel"] }],
 ]);
-
-function withSource(tex: TexInstr, values: Values, role: string, vector: Reg[]): [TexInstr, Values] {
-  const id = spareId();
-  return [{ ...tex, sources: new Map(tex.sources).set(role, id) }, withValue(values, id, vector)];
-}
 
 const hasMessages = (survey: Survey): boolean =>
   listingOf(survey).lookups.some(({ flags }) => flags.some((flag) => flag.startsWith("backend_flags=")));
