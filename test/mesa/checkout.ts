@@ -50,8 +50,10 @@ export async function commit(subject: string, file: string, change: (text: strin
 export async function nirvet(...args: string[]) {
   const more = process.env.MESA_NIRVET_OPTIONS?.split(" ") ?? [];
   const options = ["--repo", repo, "--cache", path.join(folder, "cache"), "--json", ...more];
+  // nirvet takes any such variable for one of Mesa's, and would keep its captures under it.
+  const env = { ...process.env, MESA_SOURCE: undefined, MESA_SCRATCH: undefined, MESA_NIRVET_OPTIONS: undefined };
   const start = performance.now();
-  const child = spawn(process.execPath, ["dist/cli/main.js", ...args, ...options]);
+  const child = spawn(process.execPath, ["dist/cli/main.js", ...args, ...options], { env });
   let progress = "";
   child.stderr.on("data", (chunk) => {
     progress += chunk;

@@ -68,9 +68,10 @@ describe.each(Object.entries(LOOPS))("%s", (preset, places) => {
   test("one command bisects a planted commit to its pass and input", async () => {
     const { status, results, progress } = await nirvet("bisect", "release..HEAD", ...corpus);
     expect(progress).toContain(`using the preset ${preset}`);
-    expect(results.length).toBeGreaterThan(0);
+    // A driver may copy a shader under a new name, and the copy's first dump is wrong already.
+    expect([...new Set(results.flatMap(({ pass }) => pass.name ?? []))]).toEqual(["unsign_max"]);
     for (const result of results) {
-      expect(result).toMatchObject({ verdict: "differs", step: { commit: planted }, pass: { name: "unsign_max" } });
+      expect(result).toMatchObject({ verdict: "differs", step: { commit: planted } });
       expect(result.counterexample.inputs.length).toBeGreaterThan(0);
     }
     expect(status).toBe(1);
