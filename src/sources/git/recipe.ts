@@ -10,19 +10,7 @@ import { mesonArguments, optionsOfTree, presetBuild } from "./meson.js";
 import { presetEnvironment, presetOf, type Preset } from "./presets.js";
 import { runnerOf, type Runner } from "./runners.js";
 import type { GitSettings } from "./settings.js";
-
-export interface Build {
-  /** The preset, or else the build command. */
-  name: string;
-  /** Builds that are equal in this share a work tree and a build folder. */
-  key: string;
-  /** It is a preset's own, and not a command of the user's. */
-  isMeson: boolean;
-  /** Its compiler runs through nirvet-cover. */
-  isWrapped: boolean;
-  /** The command for the commit that is checked out in `tree`. */
-  script(tree: string): Promise<string>;
-}
+import type { Build } from "./workspace.js";
 
 /** Settings with every default filled in. */
 export interface Recipe {

@@ -7,8 +7,20 @@ import { messageOf } from "../../series/judge.js";
 import { digest, type Cache, type WorkLabel } from "./cache.js";
 import { runCommand, type Run } from "./command.js";
 import { withLock } from "./lock.js";
-import type { Build } from "./recipe.js";
 import { ambientEnvironment, privateGit, type Repository } from "./repository.js";
+
+export interface Build {
+  /** The preset, or else the build command. */
+  name: string;
+  /** Builds that are equal in this share a work tree and a build folder. */
+  key: string;
+  /** It is a preset's own, and not a command of the user's. */
+  isMeson: boolean;
+  /** Its compiler runs through nirvet-cover. */
+  isWrapped: boolean;
+  /** The command for the commit that is checked out in `tree`. */
+  script(tree: string): Promise<string>;
+}
 
 /**
  * Where commits are built: a work tree, a build folder and a prefix, kept from run to run. The work tree has a
