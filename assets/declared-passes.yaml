@@ -35,6 +35,9 @@ passes:
   - names: [panfrost_nir_remove_fragcolor_stores, radv_nir_trim_fs_color_exports]
     state: which colour targets and channels there are
     neutral: [{ ignoring: [lost colour targets] }]
+  - names: [ac_nir_lower_ps_early]
+    state: the attachments, the clamping of colours and the alpha test
+    neutral: [{ ignoring: [lost colour targets, lost depth, colours out of range, discarded fragments] }]
   - names: [si_nir_kill_outputs, dxil_spirv_nir_discard_point_size_var]
     state: which outputs the draw uses
     neutral: [{ ignoring: [lost varyings] }]

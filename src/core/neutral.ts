@@ -2,6 +2,7 @@ export const IGNORABLE = [
   "colours out of range",
   "discarded fragments",
   "lost colour targets",
+  "lost depth",
   "lost varyings",
   "pixel centre",
 ] as const;
