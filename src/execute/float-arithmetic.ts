@@ -4,7 +4,7 @@ import { FORMATS, isDenormal, type FloatFormat } from "../core/primitives/float-
 import { FLOAT_RULES, type FloatArithmetic, type FloatRule } from "../core/primitives/float.js";
 import { SIGNATURES } from "../core/primitives/signatures.js";
 import type { Reg } from "../core/program.js";
-import { extremeMagnitude, isShort, unitError } from "./float-error.js";
+import { extremeMagnitude, isShort, largestShort, unitError } from "./float-error.js";
 import { originOf, type Registers, type Environment } from "./lane.js";
 import { EXACTNESS, GUARANTEE, guaranteesOf, ROUNDING, type PrecisionLog } from "./precision-log.js";
 import type { Arithmetic, Step } from "./step.js";
@@ -132,12 +132,20 @@ class FloatOperation extends FloatEvaluation {
     const unusual = isUsual ? undefined : this.doubtOfUnusual(slack, lane);
     if (unusual !== undefined) return unusual;
 
+    if (this.discrete && rule.orders && this.isNearShortResult(doubts)) return LOOSE;
     const spread = slack > 0 || this.op === "feither" ? rule.spread(this, result) : 0;
     const error = (spread >= 0 ? spread : LOOSE) + this.ownError(slack > 0);
     if (error > 0 || this.discrete) return error;
     if (result === 0) return this.doubtOfZero(lane);
     if (Number.isNaN(result)) return this.isChained(doubts) ? CHAINED : TINY;
     return (this.rewritable && !this.partial) || doubts[args[0]] === CHAINED ? CHAINED : FIRM;
+  }
+
+  /** A sum of short numbers is exact, but once a term moves across the comparison it meets one that is not short. */
+  private isNearShortResult(doubts: Float64Array): boolean {
+    const { a, b, args, source } = this;
+    if (a === b || abs(a - b) > largestShort(source) * unitError(source)) return false;
+    return (doubts[args[0]] === CHAINED && !isShort(b, source)) || (doubts[args[1]] === CHAINED && !isShort(a, source));
   }
 
   private isOrdinary(value: number): boolean {

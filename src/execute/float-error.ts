@@ -8,6 +8,8 @@ export const unitError = ({ precision }: FloatFormat): number =>
 export const extremeMagnitude = ({ precision }: FloatFormat): number =>
   precision === 11 ? 2 ** 14 : precision === 24 ? 2 ** 70 : 2 ** 300;
 
+export const largestShort = ({ precision }: FloatFormat): number => (precision === 11 ? 8 : 2048);
+
 /** A number with so few digits that sums and products of such numbers are exact in any order. */
 export function isShort(value: number, format: FloatFormat): boolean {
   const isHalf = format.precision === 11;

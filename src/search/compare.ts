@@ -287,7 +287,7 @@ export class Comparison {
     if (is.doubt === LOOSE && !this.setting.preservesSpecials && this.world.hasSpecialFloats())
       return void (this.excused = "gross");
     const areZeros = (((was.bits as number) | (is.bits as number)) & 0x7fffffff) === 0;
-    if (areZeros && Math.abs(is.doubt) === TINY && !this.setting.preservesSpecials)
+    if (areZeros && Math.abs(is.doubt) >= TINY && !this.setting.preservesSpecials)
       return void (this.excused ??= "slight");
     const afterIsUndefined = isUndefined(is.doubt) || (was.defined & ~is.defined) !== 0;
     this.differ(
