@@ -73,7 +73,7 @@ interface Fork {
 
 async function forkOf(judge: Judge, older?: Series, newer?: Series): Promise<Fork | undefined> {
   const [before, after] = [await Trail.of(judge, older), await Trail.of(judge, newer)];
-  if (!before || !after) return undefined;
+  if (!before || !after || before.dumps.length + after.dumps.length === 2) return undefined;
   const places = new Map(before.dumps.map(({ text }, index) => [text, index]));
   const last = after.dumps.findLastIndex(({ text }) => places.has(text));
   if (last >= 0) return { trails: [before, after], at: [places.get(after.dumps[last].text)!, last] };
