@@ -112,8 +112,11 @@ export class Setting {
     if (instr?.kind === "alu" && depth > 0) {
       const moved = instr.op === "mov" ? instr.srcs[0] : /^vec\d+$/.test(instr.op) && instr.srcs[component];
       if (moved) return this.contentOf(func, moved.value, moved.swizzle[instr.op === "mov" ? component : 0], depth);
-      const terms = instr.op === "iadd" ? instr.srcs.map((src) => inner(src.value, src.swizzle[component])) : [];
-      if (terms.includes("0")) return terms.find((term) => term !== "0") ?? "0";
+      const terms = /^(?:iadd|imul)$/.test(instr.op) ? instr.srcs : [];
+      const zero = terms.findIndex((src) => inner(src.value, src.swizzle[component]) === "0");
+      const other = terms[1 - zero];
+      if (zero >= 0)
+        return instr.op === "imul" ? "0" : this.contentOf(func, other.value, other.swizzle[component], depth);
       return `${instr.op}(${instr.srcs.map((src) => src.swizzle.map((at) => inner(src.value, at)))}).${component}`;
     }
     if (

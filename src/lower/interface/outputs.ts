@@ -46,10 +46,10 @@ function annotationsOf({ stage, own }: Context, role: SlotRole | undefined, writ
     if (TESS_LEVELS.has(role) || (feedsRasteriser && !PLAIN_VARYINGS.has(role)))
       flag("no_sysval_output", write.skipsFixedFunction);
     if (stream !== undefined) state.stream = String(stream);
-    if (capture !== undefined)
-      state["transform feedback"] = capture ? `buffer ${capture.buffer} offset ${capture.offset}` : "none";
     flag("per_primitive", write.isPerPrimitive);
   }
+  if (capture !== undefined)
+    state["transform feedback"] = capture ? `buffer ${capture.buffer} offset ${capture.offset}` : "none";
   flag("invariance", write.isInvariant);
   const promises = [...(write.isMediump ? ["mediump"] : []), ...(ignoresZeroSign ? ["no_signed_zero"] : [])];
   return annotations({ state, promises, ignoresZeroSign });
