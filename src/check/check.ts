@@ -15,6 +15,7 @@ import { compareAsPlaced } from "./placed.js";
 import type { Stages } from "./pipeline.js";
 import { inProgram, mayBeLinking, wholeOutcome } from "./program.js";
 import { requalified } from "./unjustified.js";
+import { isLargeWithLoops } from "../prove/analyse.js";
 import type { Tester } from "../search/tester.js";
 
 const problemsOf = perSealedShader(validate);
@@ -98,6 +99,7 @@ async function compareDirectly(inquiry: Inquiry): Promise<Outcome> {
   const tester = inquiry.test();
   if (
     options.solver !== false &&
+    !(options.isOneOfMany && isLargeWithLoops(inquiry.code.before)) &&
     !tester.finite &&
     !tester.doubtful &&
     !tester.dropped &&

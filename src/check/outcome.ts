@@ -56,7 +56,7 @@ export interface CheckOptions {
   findsLinking?: boolean;
   /** Whether any shader may come next, so that every output counts. */
   isSeparable?: boolean;
-  /** Whether it is one of a log's many steps, which cannot each have a run that takes seconds. */
+  /** Whether it is one of a log's many steps, which cannot each have a run or a solver query that takes many seconds. */
   isOneOfMany?: boolean;
   /** Only tests the pair, and only at this state. */
   neutral?: NeutralState;

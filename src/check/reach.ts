@@ -39,5 +39,5 @@ async function showYields(pair: Pair, tester: Tester): Promise<void> {
 export async function reachChanges(pair: Pair, analysis: Analysis, tester: Tester): Promise<void> {
   await reachBlocks(pair, analysis, tester);
   tester.dismissYields();
-  await showYields(pair, tester);
+  if (!analysis.wasCostly) await showYields(pair, tester);
 }

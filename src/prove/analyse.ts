@@ -11,7 +11,16 @@ export interface Analysis {
   unreachable: { before: Set<number>; after: Set<number> };
   /** Absent if the programs could not be evaluated. */
   encoding?: Encoding;
+  /** Whether it took so long that evaluating variants of the programs is not worth trying. */
+  wasCostly: boolean;
 }
+
+/** `work` is in steps of the graph. */
+const COSTLY = { work: 250_000, registers: 800 };
+
+/** Each loop is evaluated again for every guess about its variables, and the solver seldom gets through one. */
+export const isLargeWithLoops = ({ widths, body }: Code): boolean =>
+  widths.length > COSTLY.registers && loopDepths(body).length > 0;
 
 function unreachable({ blocks }: Code, trace: Trace | undefined): Set<number> {
   const left = new Set(trace ? blocks.keys() : []);
@@ -42,6 +51,7 @@ export function isPlainlyRefined(pair: Pair<Code>): boolean {
 
 /** Tries to prove a pair by normalising it. It needs no solver, and its work is bounded. */
 export function analyse(pair: Pair<Code>, setting?: Setting): Analysis {
+  const start = setting?.graph.work ?? 0;
   const encoding = bestEncoding(pair, setting);
   return {
     proved: encoding?.open?.length === 0,
@@ -50,5 +60,6 @@ export function analyse(pair: Pair<Code>, setting?: Setting): Analysis {
       after: unreachable(pair.after, encoding?.traces.after),
     },
     encoding,
+    wasCostly: !encoding || encoding.graph.work - start > COSTLY.work || isLargeWithLoops(pair.before),
   };
 }

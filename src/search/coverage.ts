@@ -1,6 +1,5 @@
-import type { Pair } from "../core/program.js";
+import type { Pair, Program } from "../core/program.js";
 import type { Execution, Machine } from "../execute/machine.js";
-import { unobservable } from "../prove/unobservable.js";
 import { changedYields, printsOf, type Change, type NormalForms } from "./changed-yields.js";
 import type { Trial } from "./examiner.js";
 import { Watch } from "./watch.js";
@@ -11,6 +10,8 @@ export interface Advice {
   isConstant(side: number, reg: number): boolean;
   /** Removes blocks from `unreached`. `enteredInVain` is as in `Evidence`. */
   dismissBlocks(unreached: Set<number>[], enteredInVain: Set<number>): void;
+  /** Those of the yields on which nothing observable depends. */
+  unobservable(code: Program, yields: Change[]): Change[];
 }
 
 /** Which of the changes the runs have tested. */
@@ -97,7 +98,9 @@ export class Coverage {
     for (const change of fresh) this.examined.add(change);
     for (const [side, watch] of this.watches.entries())
       if (!watch.isSatisfied)
-        watch.dismissAmongHidden((hidden) => unobservable(side ? this.pair.after : this.pair.before, hidden));
+        watch.dismissAmongHidden(
+          (hidden) => this.advice?.unobservable(side ? this.pair.after : this.pair.before, hidden) ?? [],
+        );
     if (this.watches.every(({ isSatisfied }) => isSatisfied)) return;
 
     for (const [side, changes] of changedYields(this.pair, printsOf(this.pair, byValue(), true)).entries()) {

@@ -225,8 +225,13 @@ export class Tester extends Examiner {
       if (moved.length > 0 && !this.finite) this.attempt(world.with(moved));
     }
     // The solver may have removed one blocker and left another, such as a factor of zero.
-    const { runs } = this;
-    for (const side of [0, 1]) this.pursueOne(side, this.worldAt(0).with(pins), () => this.runs - runs >= MIN_RUNS);
+    const { runs, cost: spent } = this;
+    for (const side of [0, 1])
+      this.pursueOne(
+        side,
+        this.worldAt(0).with(pins),
+        () => this.runs - runs >= MIN_RUNS || this.cost - spent >= STAGED_COST,
+      );
   }
 
   private tinyWorld(index: number): World {
