@@ -6,13 +6,15 @@ const WRONG = 23;
 
 const CONDITIONS = {
   floats: (i) => `${input(`%u${i}`, i + 1)}\n32 %p${i} = fmul %u${i}, %x\n1 %c${i} = flt #0.5, %p${i}`,
-  bits: (i) => `${input(`%u${i}`, 1 + (i >> 5))}\n32 %p${i} = iand %u${i}, #${(1 << (i & 31)) >>> 0}\n1 %c${i} = ine %p${i}, #0`,
+  bits: (i) =>
+    `${input(`%u${i}`, 1 + (i >> 5))}\n32 %p${i} = iand %u${i}, #${(1 << (i & 31)) >>> 0}\n1 %c${i} = ine %p${i}, #0`,
 };
 
 /** Each link of a chain replaces `%r{i}` by `%v{i}` if `%c{i}` holds. */
 const LINKS = {
   stores: (i, value) => `if %c${i} {\n${value}\n${output(`%v${i}`)}\n} else {\n}`,
-  phis: (i, value) => `if %c${i} {\n${value}\n} else {\n}\n32 %r${i + 1} = phi b${3 * i + 1}: %v${i}, b${3 * i + 2}: %r${i}`,
+  phis: (i, value) =>
+    `if %c${i} {\n${value}\n} else {\n}\n32 %r${i + 1} = phi b${3 * i + 1}: %v${i}, b${3 * i + 2}: %r${i}`,
   selects: (i, value) => `${value}\n32 %r${i + 1} = bcsel %c${i}, %v${i}, %r${i}`,
 };
 
@@ -70,13 +72,16 @@ describe("a result that only one input in four billion lets through", () => {
 });
 
 test("a result that is always overwritten needs no test", async () => {
-  const shader = (value) => fragment(`${HASH}\n${value("%v")}\n${output("%v", 1)}\n32 %d = fadd %v, %y\n${output("%d")}\n${output("%x")}`);
+  const shader = (value) =>
+    fragment(`${HASH}\n${value("%v")}\n${output("%v", 1)}\n32 %d = fadd %v, %y\n${output("%d")}\n${output("%x")}`);
   expect((await checkTexts(shader(quotient), shader(product))).verdict).toBe("inexact");
 });
 
 describe("a block that no input reaches", () => {
   const guarded = (value, limit = "#0x12345678") =>
-    fragment(`${HASH.replace("#0x12345678", limit)}\n${output("%x")}\nif %rare {\n${value}\n${output("%v")}\n} else {\n}`);
+    fragment(
+      `${HASH.replace("#0x12345678", limit)}\n${output("%x")}\nif %rare {\n${value}\n${output("%v")}\n} else {\n}`,
+    );
 
   test("is tested with its condition forced", async () => {
     expect((await checkTexts(guarded(quotient("%v")), guarded(product("%v")))).reason).toContain("a condition forced");
