@@ -55,8 +55,13 @@ class Trail {
   }
 
   /** The first step from `start` on that has this name, if one is given, and passes the test. */
-  async find(start: number, test: (step: Judged) => unknown, name?: string): Promise<Judged | undefined> {
-    for (let index = start; index < this.series.steps.length; index++) {
+  async find(
+    start: number,
+    test: (step: Judged) => unknown,
+    name?: string,
+    end = Infinity,
+  ): Promise<Judged | undefined> {
+    for (let index = start; index < Math.min(end, this.series.steps.length); index++) {
       if (name !== undefined && this.series.steps[index].name !== name) continue;
       const step = await this.from(index)!;
       if (await test(step)) return step;
@@ -113,9 +118,10 @@ async function neighbourPartsPlainly(judge: Judge, before: Compiled, after: Comp
 }
 
 /** An alarm in the newer log that the same pass does not raise in the older. */
-function newAlarm({ trails: [older, newer], at }: Fork): Promise<Judged | undefined> {
+function newAlarm({ trails: [older, newer], at }: Fork, steps: number): Promise<Judged | undefined> {
   const alarms = ({ finding }: Judged): boolean => isAlarm(finding.verdict) || isSuspectedHang(finding);
-  return newer.find(at[1], async (step) => alarms(step) && !(await older.find(at[0], alarms, step.name)));
+  const isNew = async (step: Judged): Promise<boolean> => alarms(step) && !(await older.find(at[0], alarms, step.name));
+  return newer.find(at[1], isNew, undefined, at[1] + steps);
 }
 
 async function firstOnEachSide({ trails, at }: Fork, test: (step: Judged) => boolean): Promise<Judged[]> {
@@ -141,7 +147,8 @@ export async function bridge(judge: Judge, direct: Finding, before: Compiled, af
 
   const mayHaveMoved = (await partsPlainly(fork)) || (await neighbourPartsPlainly(judge, before, after));
   if (!mayHaveMoved && direct.verdict === "differs") return direct;
-  const alarm = await newAlarm(fork);
+  // Builds that part where a layout is chosen have changed that step, and judging all later ones takes minutes.
+  const alarm = await newAlarm(fork, mayHaveMoved ? Infinity : 1);
   if (alarm) return { ...alarm.finding, reason: `in ${alarm.name}: ${alarm.finding.reason}` };
   if (!mayHaveMoved) return direct;
 

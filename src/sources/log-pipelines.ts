@@ -1,6 +1,7 @@
 /** Keeps enough of a log to judge a step of linking together with the other stages of its pipeline. */
 import type { FollowedDump, LoggedShader } from "../nir/logs/follow.js";
 import { hasVaryings, isOfSeparableProgram, pipelinesOf } from "../nir/logs/pipelines.js";
+import { InputError } from "../nir/tree/input-error.js";
 import type { Judge, Pair } from "../series/judge.js";
 import { judgeLinks, type StageLog } from "../series/linking.js";
 import type { Finding } from "../series/result.js";
@@ -18,6 +19,8 @@ interface Held {
   /** The characters of the log up to it. */
   position: number;
 }
+
+const NOT_JUDGED: Finding = { verdict: "unknown", obstacle: "interface-changed", reason: "it comes after linking" };
 
 export class LogPipelines {
   private readonly held: Held[] = [];
@@ -104,8 +107,20 @@ export class LogPipelines {
       const dumps = [steps[0]?.previous ?? first.dump, ...steps.map(({ dump }) => dump)].map((dump) =>
         compiledFrom(dump),
       );
+      const { usesHardwareInterface } = await import("../link/hardware-interface.js");
+      const isPastLinking = (dump: Compiled): boolean => {
+        try {
+          return usesHardwareInterface(dump.shader());
+        } catch (error) {
+          if (error instanceof InputError) return false;
+          throw error;
+        }
+      };
+      // A driver's late steps cost the most, and none of them links.
       const findings = steps.map((step, i) =>
-        this.judgeAlone(plain, step, { assume, intrinsics, before: dumps[i], after: dumps[i + 1] }),
+        !this.findingsOf(plain).alone.has(step) && isPastLinking(dumps[i])
+          ? NOT_JUDGED
+          : this.judgeAlone(plain, step, { assume, intrinsics, before: dumps[i], after: dumps[i + 1] }),
       );
       return { dumps, findings: await Promise.all(findings), gaps: steps.map(({ afterGap }) => Boolean(afterGap)) };
     };
