@@ -74,15 +74,23 @@ function compiler(variable: string, usual: string): string {
   return `${variable}=${WRAPPER} ${isCached ? "" : "ccache "}${given}`;
 }
 
+/** Linking is most of a small edit's build, and lld is several times faster than GNU ld. */
+function linker(): string[] {
+  const isChosen = process.env.CC_LD || process.env.CXX_LD || /-fuse-ld/.test(process.env.LDFLAGS ?? "");
+  return isChosen || !which.sync("ld.lld", { nothrow: true }) ? [] : ["CC_LD=lld", "CXX_LD=lld"];
+}
+
 /** Configures anew when the options differ from the last commit's, then builds and installs. */
 export function presetBuild(options: string[], jobs: number | undefined): string {
   const stamp = '"$NIRVET_BUILD/nirvet-options"';
-  const compilers = [compiler("CC", "cc"), compiler("CXX", "c++")];
+  const compilers = [compiler("CC", "cc"), compiler("CXX", "c++"), ...linker()];
   const spelt = quote([[...compilers, ...options.toSorted()].join(" ")]);
   return [
     "set -e",
     // With the hash compiled in, every commit would link again.
     "export MESA_GIT_SHA1_OVERRIDE=nirvet",
+    // Some builds run the new compiler on their own OpenCL C. The captures are what is validated.
+    "export NIR_DEBUG=novalidate",
     `export ${quote(compilers)}`,
     `if test "$(cat ${stamp} 2>/dev/null)" != ${spelt}; then`,
     '  rm -rf "$NIRVET_BUILD"',
