@@ -33,6 +33,7 @@ presets:
     paths: [src/gallium/drivers/softpipe]
     meson: { gallium-drivers: [softpipe|swrast], gbm: false }
     env: { GALLIUM_DRIVER: softpipe, LIBGL_ALWAYS_SOFTWARE: "1" }
+    last_dumps: { NIR_DEBUG: tgsi }
 
   radv:
     runner: vulkan
@@ -41,6 +42,7 @@ presets:
     libraries: [libdrm_amdgpu, libelf]
     shim: amdgpu
     needs: [src/amd/drm-shim/amdgpu_noop_drm_shim.c]
+    last_dumps: { RADV_DEBUG: "nir,vs,tcs,tes,gs,task,mesh,ps,cs" }
     chips: &amdgpu
       variable: AMDGPU_GPU_ID
       values: [navi21, pitcairn, bonaire, polaris10, vega10, navi10, navi31, gfx1201]
@@ -54,6 +56,7 @@ presets:
     shim: amdgpu
     needs: [src/amd/drm-shim/amdgpu_noop_drm_shim.c]
     env: { MESA_LOADER_DRIVER_OVERRIDE: radeonsi }
+    last_dumps: { AMD_DEBUG: "nir,vs,tcs,tes,gs,ps,cs" }
     chips: *amdgpu
 
   iris:
@@ -70,6 +73,7 @@ presets:
     libraries: [libclc, LLVMSPIRVLib, SPIRV-Tools]
     shim: intel
     env: { MESA_LOADER_DRIVER_OVERRIDE: iris }
+    last_dumps: { INTEL_DEBUG: "vs,tcs,tes,gs,fs,cs" }
     chips: { variable: INTEL_STUB_GPU_PLATFORM, values: [tgl, skl, icl, dg2, mtl, lnl] }
 
   panfrost:
@@ -87,11 +91,13 @@ presets:
     libraries: [libclc, LLVMSPIRVLib, SPIRV-Tools]
     shim: panfrost
     env: { MESA_LOADER_DRIVER_OVERRIDE: panfrost, PAN_MESA_DEBUG: gl3 }
+    last_dumps: { BIFROST_MESA_DEBUG: shaders }
     chips: { variable: PAN_GPU_ID, values: { g52: "7212", g57: "9093", g610: a867 } }
 
   dxil:
     runner: spirv2dxil
     paths: [src/microsoft/compiler, src/microsoft/spirv_to_dxil]
+    last_dumps: { DXIL_DEBUG: verbose }
     chips: { variable: NIRVET_SHADER_MODEL, values: { sm6.2: "", sm6.6: "6", sm6.8: "8" } }
 
   r600:

@@ -26,5 +26,5 @@ async function bisectStep(options: CheckingOptions): Promise<Answer> {
   const { good, current } = await (await Repository.open(repo)).bisection();
   // Chosen by the paths in between, the preset would change as the search narrows.
   const preset = options.preset ?? (options.capture === undefined ? "softpipe" : undefined);
-  return check(good, current, { ...options, repo, preset });
+  return check(good, current, { ...options, repo, preset, lastDumps: true });
 }

@@ -43,7 +43,7 @@ export function addBisect(program: Command, deliver: Deliver): void {
 async function bisectSource(name: string, options: CheckingOptions & ReportOptions & DeclareOptions): Promise<Answer> {
   const reporting =
     (options.html ?? options.junit ?? options.markdown) === undefined ? undefined : await openReporting(options);
-  const source = await openSource(name, options, (steps) => 2 + Math.ceil(Math.log2(steps)));
+  const source = await openSource(name, { ...options, lastDumps: true }, (steps) => 2 + Math.ceil(Math.log2(steps)));
   const deliberate = source.kind === "passes" ? await deliberatePasses(options) : undefined;
   const ref = { name, kind: source.kind };
   const around = reporting?.around(ref, 0);

@@ -23,7 +23,7 @@ const ASK_FOR_COMMITS = [
   "piglit",
   "shaderDb",
 ] as const;
-const TUNING = ["timeout", "buildTimeout", "repeat", "retry", "coverage", "cache", "jobs"] as const;
+const TUNING = ["timeout", "buildTimeout", "repeat", "retry", "coverage", "lastDumps", "cache", "jobs"] as const;
 const PRESET_HELP = "softpipe, radv, radeonsi, iris, panfrost, dxil, r600, nouveau or a YAML file";
 const DAY = 86400;
 

@@ -42,6 +42,7 @@ export function addReplay(program: Command, deliver: Deliver): void {
     .addOption(worktreeOption())
     .addOption(requireExercisedOption())
     .option("--no-coverage", "commits: do not measure which changed lines run")
+    .option("--last-dumps", "commits: take pass logs only for shaders whose last dump changed")
     .addOption(declareOption())
     .option("--update", "record snapshots instead of comparing with them")
     .option("--snapshots <folder>", "keep snapshots here (default: where the series says)")

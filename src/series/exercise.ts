@@ -17,6 +17,8 @@ export interface Exercise {
   /** How many shaders both sides have, and how many of them changed at any pass. */
   shaders: number;
   changedShaders: number;
+  /** `changedShaders` counts only those whose last dump changed. */
+  lastDumpsOnly?: true;
   /** The files whose code changed. */
   files: FileExercise[];
 }

@@ -15,7 +15,9 @@ import { requireTools } from "./doctor.js";
 import { failure, type Failure } from "./failure.js";
 import { findGcov, type Gcov } from "./gcov.js";
 import { installedDigest } from "./installed.js";
+import { LastDumps } from "./last-dumps.js";
 import { Logs } from "./logs.js";
+import { lastDumpsEnvironment } from "./presets.js";
 import type { Recipe } from "./recipe.js";
 import { gitMessage, type Commit } from "./repository.js";
 import { Results } from "./results.js";
@@ -51,6 +53,7 @@ export class Builder {
   private readonly capturer: Capturer;
   private readonly results: Results;
   private readonly coverage: Coverage;
+  private readonly lastDumps?: LastDumps;
   private toolsChecked?: Promise<unknown>;
   private gcov?: Promise<Gcov | undefined>;
 
@@ -65,10 +68,24 @@ export class Builder {
     this.capturer = new Capturer(recipe, workspace, cache, this.logs, settings.repeat ?? DEFAULTS.repeat);
     this.results = new Results(cache, recipe, settings.retry);
     this.coverage = new Coverage(workspace);
+    const preset = settings.lastDumps && settings.capture === undefined ? recipe.preset : undefined;
+    const variables = preset && lastDumpsEnvironment(preset);
+    if (variables) this.lastDumps = new LastDumps(variables, this.capturer, this.logs, this.results);
+  }
+
+  /** Whether a file that ends as in the base may be given the base's pass log. */
+  get sparesLogs(): boolean {
+    return this.lastDumps !== undefined;
   }
 
   /** With `change`, it also measures which of those lines run, where the build allows. */
   async captures(commit: Commit, report: Report, change: ChangedCode[] = []): Promise<Built> {
+    const built = await this.recallOrBuild(commit, report, change);
+    if ("captures" in built) await this.lastDumps?.note(built.captures);
+    return built;
+  }
+
+  private async recallOrBuild(commit: Commit, report: Report, change: ChangedCode[]): Promise<Built> {
     const { recipe, settings, workspace } = this;
     const isMeasured = recipe.build.isWrapped && settings.coverage !== false && change.some(({ lines }) => lines);
     const cached = await this.recall(commit, isMeasured ? change : undefined);
@@ -113,7 +130,7 @@ export class Builder {
   private async recallCaptures(origin: string): Promise<Captures> {
     const captures: Captures = new Map();
     const recallOne = async (file: CorpusFile): Promise<void> => {
-      const capture = await this.results.capture(origin, file);
+      const capture = (await this.results.capture(origin, file)) ?? (await this.lastDumps?.recall(origin, file));
       if (!capture || ("log" in capture && !(await this.logs.shaders(capture.log)))) return;
       captures.set(file, capture);
       await this.capturer.trust(file, capture);
@@ -175,16 +192,20 @@ export class Builder {
     if (installed) await results.addInstalled(tree, installed);
     const mustRunAll = measurement && (await this.coverage.isMeasurable(measurement.change));
     const alike = installed && !mustRunAll ? await this.recallCaptures(installed) : [];
-    for (const [file, capture] of alike) await results.addCapture(tree, file, capture);
+    for (const [file] of alike) await results.copy(installed!, tree, file);
     const captures: Captures = new Map(mustRunAll ? [] : [...known.captures, ...alike]);
 
     await this.coverage.reset();
     const missing = recipe.runner.corpus.filter((file) => !captures.has(file));
+    const origins = installed ? [tree, installed] : [tree];
     let done = 0;
     const captureOne = async (file: CorpusFile): Promise<void> => {
-      const capture = await this.capturer.capture(file, run);
-      for (const origin of installed ? [tree, installed] : [tree]) await results.addCapture(origin, file, capture);
-      captures.set(file, capture);
+      const whole = async (): Promise<Capture> => {
+        const capture = await this.capturer.capture(file, run);
+        for (const origin of origins) await results.addCapture(origin, file, capture);
+        return capture;
+      };
+      captures.set(file, await (this.lastDumps?.capture(origins, file, run, whole) ?? whole()));
       report({ phase: "capturing", done: ++done, total: missing.length });
     };
     report({ phase: "capturing", done, total: missing.length });

@@ -56,6 +56,11 @@ export class Capturer {
     return first;
   }
 
+  /** Once, and with other variables than those that print every pass. */
+  captureWith(variables: NodeJS.ProcessEnv, file: CorpusFile, run: Run): Promise<Capture> {
+    return this.once(file, (command) => run({ ...command, env: { ...command.env, ...variables } }));
+  }
+
   /** `claims` are the variables of a second try, after piglit has skipped the file. */
   private async once(file: CorpusFile, run: Run, claims?: NodeJS.ProcessEnv): Promise<Capture> {
     const { recipe, workspace } = this;

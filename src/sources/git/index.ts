@@ -43,6 +43,9 @@ export async function openGitSeries(
   const migrations = await detectMigrations(git, history);
   const flags = new CommitFlags(git, notice);
   const builder = new Builder(recipe, workspace, cache, settings, notice);
+  if (plan.measures && settings.lastDumps && !builder.sparesLogs) {
+    notice("--last-dumps has no effect with --capture, or with a preset that has no `last_dumps`");
+  }
   const revisions = new Revisions(
     recipe.runner.corpus,
     builder.logs,
@@ -69,7 +72,7 @@ export async function openGitSeries(
     async exercise(index) {
       const [parent, { built, change = await changeAt(index) }] = [visited.get(index - 1)!, visited.get(index)!];
       const files = ("captures" in built && built.coverage) || change.map(({ file }) => ({ file }));
-      return exerciseOf(parent.built, built, files, builder.logs);
+      return exerciseOf(parent.built, built, files, builder);
     },
   };
 }

@@ -19,6 +19,7 @@ export const presetSchema = z.strictObject({
   shim: z.string().regex(/^\w+$/, "a shim is named as in libNAME_noop_drm_shim.so").optional(),
   needs: z.array(text).optional(),
   env: z.record(text, word).optional(),
+  last_dumps: z.record(text, word).optional(),
   chips: z.strictObject({ variable: text, values: z.union([z.array(word).min(1), z.record(text, word)]) }).optional(),
 });
 

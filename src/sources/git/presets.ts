@@ -22,6 +22,7 @@ const SOFTPIPE_ON_A_NODE: PresetSpec = {
   runner: "gl",
   meson: { "gallium-drivers": ["softpipe|swrast", "r600"] },
   shim: "radeon",
+  last_dumps: { NIR_DEBUG: "tgsi" },
   env: { GALLIUM_DRIVER: "softpipe", GBM_ALWAYS_SOFTWARE: "1", RADEON_GPU_ID: "CAYMAN" },
   libraries: ["libdrm_radeon"],
 };
@@ -96,6 +97,14 @@ export function presetEnvironment({ env, shim, runner }: Preset, prefix: string)
     // By name alone, since the loader splits this variable at spaces.
     ...(shim && { LD_PRELOAD: `lib${shim}_noop_drm_shim.so` }),
   };
+}
+
+/** Laid over that environment, it has the driver print each shader's last dump, and no pass. */
+export function lastDumpsEnvironment({ last_dumps: flags, env }: Preset): NodeJS.ProcessEnv | undefined {
+  if (!flags) return undefined;
+  const given: NodeJS.ProcessEnv = { ...process.env, ...env, NIR_DEBUG: undefined };
+  const joined = Object.entries(flags).map(([name, value]) => [name, [given[name], value].filter(Boolean).join(",")]);
+  return { NIR_DEBUG: undefined, ...Object.fromEntries(joined) };
 }
 
 function vulkanEnvironment(prefix: string): NodeJS.ProcessEnv {

@@ -36,6 +36,22 @@ export class Results {
     if (!("failure" in result && result.transient)) await this.cache.write(place, result);
   }
 
+  /** Makes what is known of a file at one origin known at another. */
+  async copy(from: string, to: string, file: CorpusFile): Promise<void> {
+    const [capture, ending] = [await this.capture(from, file), await this.ending(from, file)];
+    if (capture) await this.addCapture(to, file, capture);
+    if (ending) await this.addEnding(to, file, ending);
+  }
+
+  /** A digest of the last dumps in the file's pass log. `origin` may also be a digest of the driver's own last dumps. */
+  ending(origin: string, file: CorpusFile): Promise<string | undefined> {
+    return this.cache.read(this.factOf(origin, ["ending", file.name, file.digest]));
+  }
+
+  addEnding(origin: string, file: CorpusFile, ending: string): Promise<void> {
+    return this.cache.write(this.factOf(origin, ["ending", file.name, file.digest]), ending);
+  }
+
   installed(tree: string): Promise<string | undefined> {
     return this.cache.read(this.factOf(tree, "installed"));
   }

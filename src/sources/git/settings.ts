@@ -21,6 +21,8 @@ export interface GitSettings {
   repeat?: number;
   /** False to build no file with `--coverage`. */
   coverage?: boolean;
+  /** True to take a pass log only for a file whose last dumps changed, where the driver can print those. */
+  lastDumps?: boolean;
   retry?: boolean;
   cache?: string;
   jobs?: number;
