@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
-import writeFileAtomic from "write-file-atomic";
 import { isNode, LineCounter, parseDocument, stringify } from "yaml";
 import { z } from "zod";
 import { VERDICTS } from "../check/outcome.js";
 import { InputError } from "../nir/tree/input-error.js";
 import { applyBaseline, commitsIn, placesIn, updatedBaseline, type Covers } from "../report/baseline.js";
 import type { BaselineEntry, Report } from "../report/report.js";
-import { readTextFile, writeTextFile } from "./text-files.js";
+import { readText } from "../sources/bytes.js";
+import { writeTextFile } from "./text-files.js";
 
 const schema = z.strictObject({
   format: z.literal(1),
@@ -29,11 +29,11 @@ export async function openBaseline(
   update: boolean,
 ): Promise<(report: Report, isNarrowed: boolean) => Promise<Report>> {
   if (!update && !existsSync(file)) throw new InputError("no such file; --update-baseline creates it", file);
-  const old = existsSync(file) ? parseBaseline(await readTextFile(file), file) : [];
+  const old = existsSync(file) ? parseBaseline(await readText(file), file) : [];
   return async (report, isNarrowed) => {
     const covers = isNarrowed ? placesIn(report) : sourcesIn(report);
     const entries = update ? updatedBaseline(report, old, covers) : old;
-    if (update) await writeTextFile(file, stringify({ format: 1, accept: entries }, { lineWidth: 0 }), writeFileAtomic);
+    if (update) await writeTextFile(file, stringify({ format: 1, accept: entries }, { lineWidth: 0 }));
     return applyBaseline(report, file, entries, covers);
   };
 }

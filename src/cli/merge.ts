@@ -1,7 +1,11 @@
 import type { Command } from "commander";
+import { readText } from "../sources/bytes.js";
 import { addAnswerOptions, addReportOptions, examples, requireExercisedOption, type ReportOptions } from "./options.js";
 import { openPublisher } from "./reporting.js";
 import type { Deliver } from "./session.js";
+
+/** Just under the longest string that V8 holds. */
+const MAX_SHARD = 500 << 20;
 
 export function addMerge(program: Command, deliver: Deliver): void {
   addReportOptions(addAnswerOptions(program.command("merge")))
@@ -12,12 +16,9 @@ export function addMerge(program: Command, deliver: Deliver): void {
     .addHelpText("after", examples("nirvet merge shard-*.json --html report.html --junit junit.xml"))
     .action(async (files: string[], options: ReportOptions) => {
       const publish = await openPublisher(options);
-      const [{ mergeShards, parseShard }, { readTextFile }] = await Promise.all([
-        import("../report/merge.js"),
-        import("./text-files.js"),
-      ]);
+      const { mergeShards, parseShard } = await import("../report/merge.js");
       const shards = [];
-      for (const file of files) shards.push(parseShard(await readTextFile(file), file));
+      for (const file of files) shards.push(parseShard(await readText(file, MAX_SHARD), file));
       const report = mergeShards(shards);
       deliver(report.command, options, await publish(report, shards[0].report.shard.options));
     });

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { InputError } from "../nir/tree/input-error.js";
 import type { Saved } from "../explain/given.js";
 import { messageOf } from "../series/judge.js";
-import { readTextFile } from "./text-files.js";
+import { readText } from "../sources/bytes.js";
 
 const word = z.int().min(0).max(0xffffffff);
 const lanes = z.int().min(1).max(64);
@@ -65,7 +65,7 @@ export interface SavedFile {
 
 /** Reads what `--save` wrote, or a result or a counterexample cut from `--json`. */
 export async function readSaved(file: string): Promise<SavedFile> {
-  const text = await readTextFile(file);
+  const text = await readText(file);
   let json: unknown;
   try {
     json = JSON.parse(text);

@@ -130,12 +130,12 @@ async function* unwrapped(chunks: Chunks, depth: number): Chunks {
 }
 
 /** A whole file, unpacked. */
-export async function readBytes(file: string): Promise<Buffer> {
+export async function readBytes(file: string, limit = MAX_WHOLE): Promise<Buffer> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   try {
     for await (const chunk of chunksOf(file)) {
-      if ((size += chunk.length) > MAX_WHOLE) throw new Error(`it is larger than the limit of ${inMiB(MAX_WHOLE)}`);
+      if ((size += chunk.length) > limit) throw new Error(`it is larger than the limit of ${inMiB(limit)}`);
       chunks.push(chunk);
     }
   } catch (error) {
@@ -144,6 +144,6 @@ export async function readBytes(file: string): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-export async function readText(file: string): Promise<string> {
-  return new TextDecoder().decode(await readBytes(file));
+export async function readText(file: string, limit?: number): Promise<string> {
+  return new TextDecoder().decode(await readBytes(file, limit));
 }

@@ -1,7 +1,7 @@
-import writeFileAtomic from "write-file-atomic";
 import { isSeq, stringify } from "yaml";
 import { InputError } from "../../../nir/tree/input-error.js";
 import { messageOf } from "../../../series/judge.js";
+import { writeWhole } from "../../../series/write-file.js";
 import type { CommitSpec } from "../schema.js";
 import { readSeriesFile } from "../series-file.js";
 import type { Patch } from "./patch.js";
@@ -44,7 +44,7 @@ export async function appendEntries(series: string, entries: CommitSpec[]): Prom
   commits.flow = false;
   for (const entry of fresh)
     commits.add(Object.assign(document.createNode(entry), { spaceBefore: commits.items.length > 0 }));
-  await writeFileAtomic(file, document.toString({ lineWidth: 0, flowCollectionPadding: false })).catch((error) => {
+  await writeWhole(file, document.toString({ lineWidth: 0, flowCollectionPadding: false })).catch((error) => {
     throw new InputError(`cannot write the series: ${messageOf(error)}`, file);
   });
   return fresh;
