@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import path from "node:path";
 import { InputError } from "../nir/tree/input-error.js";
 import type { Counterparts } from "../series/pairs.js";
@@ -9,10 +9,11 @@ import { splitLog } from "../nir/logs/log.js";
 import { pairShaders } from "../nir/logs/pair.js";
 import { programsOf } from "../nir/logs/pipelines.js";
 import { parseShader } from "../nir/syntax/parse.js";
-import { SmallFileReader, stat, STDIN, unreadable } from "./bytes.js";
+import { SmallFileReader, stat, STDIN } from "./bytes.js";
 import { HiddenNir, NoNir, readDumps, refuse, streamDumps } from "./dumps.js";
 import { compiledFrom, entryFor } from "./entries.js";
 import { passesIn, passLogSeries } from "./pass-log.js";
+import { filesUnder } from "./walk.js";
 
 export { entryFor, readDumps };
 
@@ -129,22 +130,4 @@ async function shadersIn(member?: Member): Promise<LoggedShader[]> {
   return (bytes ? refuse(bytes, file) : readShaders(file)).catch((error) =>
     error instanceof NoNir ? [] : Promise.reject(error),
   );
-}
-
-/** Paths relative to `root`, without hidden files. Links are followed, except back to a folder on the way there. */
-function filesUnder(root: string, folder = "", above: string[] = []): string[] {
-  const absolute = path.join(root, folder);
-  try {
-    const real = realpathSync.native(absolute);
-    if (above.includes(real)) return [];
-    return readdirSync(absolute, { withFileTypes: true }).flatMap((entry) => {
-      const name = folder ? `${folder}/${entry.name}` : entry.name;
-      if (entry.name.startsWith(".")) return [];
-      const target = entry.isFile() || entry.isDirectory() ? entry : stat(path.join(root, name));
-      if (target.isDirectory()) return filesUnder(root, name, [...above, real]);
-      return target.isFile() ? name : [];
-    });
-  } catch (error) {
-    throw unreadable(error, absolute);
-  }
 }

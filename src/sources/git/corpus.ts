@@ -4,6 +4,7 @@ import pMap from "p-map";
 import { glob } from "tinyglobby";
 import { InputError } from "../../nir/tree/input-error.js";
 import { messageOf } from "../../series/judge.js";
+import { filesUnder, matching } from "../walk.js";
 import { digest } from "./cache.js";
 
 export interface CorpusFile {
@@ -26,7 +27,7 @@ export async function readCorpus(place: string, pattern: string | string[]): Pro
   const stats = await stat(place).catch(() => undefined);
   if (!stats) throw new InputError("no such corpus", place);
   const folder = stats.isDirectory() ? place : path.dirname(place);
-  const names = stats.isDirectory() ? (await glob(pattern, { cwd: place })).sort() : [path.basename(place)];
+  const names = stats.isDirectory() ? matching(filesUnder(place), [pattern].flat()) : [path.basename(place)];
   if (names.length === 0)
     throw new InputError(`the corpus has no file that matches ${[pattern].flat().join(" or ")}`, place);
 

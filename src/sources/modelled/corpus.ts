@@ -1,10 +1,11 @@
-import { join, resolve } from "node:path";
-import { glob } from "tinyglobby";
+import { existsSync } from "node:fs";
+import { join, posix, resolve } from "node:path";
 import { parseShader } from "../../nir/syntax/parse.js";
 import { InputError } from "../../nir/tree/input-error.js";
 import type { Shader } from "../../nir/tree/types.js";
 import { validate } from "../../targets/index.js";
 import { readDumps } from "../dumps.js";
+import { filesUnder, matching } from "../walk.js";
 import type { SeriesFile } from "./series-file.js";
 
 /** One shader of the corpus, as one target compiles it. */
@@ -30,6 +31,7 @@ function flawOf(pattern: string): string | undefined {
 export async function readCorpus({ folder, spec, error }: SeriesFile): Promise<Job[]> {
   const corpus = spec.corpus ?? "shaders";
   const cwd = resolve(folder, corpus);
+  const files = existsSync(cwd) ? filesUnder(cwd).filter((path) => path.endsWith(".nir")) : [];
   const sources = new Map<string, Shader>();
   const jobs = new Map<string, Job>();
 
@@ -39,10 +41,12 @@ export async function readCorpus({ folder, spec, error }: SeriesFile): Promise<J
       if (/^\/|(^|\/)\.\.(\/|$)/.test(pattern)) throw fail(`"${pattern}" leaves the corpus; set \`corpus\` instead`);
       const flaw = flawOf(pattern);
       if (flaw) throw fail(flaw);
-      const found = await glob(pattern, { cwd }).catch((cause) => {
-        throw fail(`this is not a usable pattern: ${cause.message}`);
-      });
-      const paths = found.filter((path) => path.endsWith(".nir")).sort();
+      let paths: string[];
+      try {
+        paths = matching(files, [posix.normalize(pattern), posix.join(pattern, "**")]);
+      } catch (cause) {
+        throw fail(`this is not a usable pattern: ${(cause as Error).message}`);
+      }
       if (paths.length === 0) throw fail(`no .nir file in ${corpus} matches "${pattern}"`);
       for (const path of paths) {
         const file = join(cwd, path);
