@@ -34,3 +34,15 @@ test.each([
   vi.stubEnv(name, "something");
   expect((await key()) !== before).toBe(counts);
 });
+
+test.each([
+  ["bash FILE {}", true],
+  ["compile --config=FILE {}", true],
+  ["compile {} 2>> FILE", false],
+])("whatever it is called, the file of %s is in the key: %s", async (command, counts) => {
+  const file = scratch({ "cap.bash": "old" })("cap.bash");
+  const { key } = setUp(command.replace("FILE", file));
+  const before = await key();
+  writeFileSync(file, "new");
+  expect((await key()) !== before).toBe(counts);
+});

@@ -55,6 +55,32 @@ test("damaged entries, stale git locks and a pruned commit are got over", async 
   expect((await repo.run("replay", "base..")).results.map(brief)).toEqual(["1 a differs"]);
 });
 
+test("an emptied index, a cut log and a record of another shape are made again", async () => {
+  const repo = makeRepo();
+  repo.change("break", times3);
+  const first = await repo.run("replay", "base..");
+  for (const [pattern, content] of [
+    ["**/logs/*/+([0-9a-f]).json", '{"format":1,"value":[]}'],
+    ["**/logs/*/*.gz", "\x1f"],
+    ["**/results/*/*.json", '{"format":1,"value":{}}'],
+  ]) {
+    const [file] = globSync(pattern, { cwd: repo.at("cache"), absolute: true });
+    const whole = readFileSync(file);
+    writeFileSync(file, content);
+    expect(await repo.run("replay", "base..")).toEqual(first);
+    expect(readFileSync(file)).toEqual(whole);
+  }
+});
+
+test.each(["ulimit -f 1", "trap '' XFSZ; ulimit -f 1"])("a capture cut off under `%s` is not kept", async (limit) => {
+  const repo = makeRepo();
+  repo.change("break", times3);
+  const capture = ["--capture", 'eval "$LIMIT"; sh compile.sh {} || test $? = 1'];
+  vi.stubEnv("LIMIT", limit);
+  expect((await repo.run("replay", "base..", ...capture).finally(vi.unstubAllEnvs)).status).toBe(125);
+  expect((await repo.run("replay", "base..", ...capture)).results.map(brief)).toEqual(["1 a differs"]);
+});
+
 function isAlive(pid: string) {
   try {
     return !/^\d+ \(.*\) Z/.test(readFileSync(`/proc/${pid}/stat`, "utf8"));

@@ -59,18 +59,20 @@ describe("replay", () => {
     }
   });
 
-  test.each(["sh compile.sh {}", 'sh compile.sh "{}"', "sh compile.sh '{}'", "sh -c 'sh compile.sh {}'"])(
-    "keeps file names and subjects from the shell in %s",
-    async (capture) => {
-      const repo = makeRepo();
-      const name = `x y'"; touch ran $(touch ran) \`touch ran\`*`;
-      writeFileSync(repo.at(`corpus/${name}`), "a");
-      repo.change("$(touch ran)", times3);
-      const { results } = await repo.run("replay", "base..", "--capture", capture);
-      expect(results.map(brief)).toEqual(["1 a differs", `1 ${name} differs`]);
-      expect(existsSync(path.join(repo.builds()[0], "ran"))).toBe(false);
-    },
-  );
+  test.each([
+    'sh compile.sh "{}"',
+    "sh compile.sh '{}'",
+    "sh -c 'sh compile.sh {}'",
+    'bash -o pipefail -c "sh compile.sh {} | cat"',
+  ])("keeps file names and subjects from the shell in %s", async (capture) => {
+    const repo = makeRepo();
+    const name = `x y'"; touch ran $(touch ran) \`touch ran\`*\n`;
+    writeFileSync(repo.at(`corpus/${name}`), "a");
+    repo.change("$(touch ran)", times3);
+    const { results } = await repo.run("replay", "base..", "--capture", capture);
+    expect(results.map(brief)).toEqual(["1 a differs", `1 ${name} differs`]);
+    expect(existsSync(path.join(repo.builds()[0], "ran"))).toBe(false);
+  });
 
   test("follows shaders by source when another comes before them", async () => {
     const other = nir("iadd", 7).replace("0x00000001", "0x000000aa");
@@ -219,7 +221,6 @@ test("bad usage is named, and builds nothing", async () => {
   expect(await complaint("base..", "--repo", repo.at("corpus"))).toContain("not a git repository");
   expect(await complaint("base..", "--corpus", repo.at("none"))).toContain("no such corpus");
   expect(await complaint("base..", "--capture", "true")).toContain("needs {}");
-  expect(await complaint("base..", "--capture", 'sh -c "cat {}"')).toContain("single quotes");
   expect((await nirvet(["replay", "base..", "--repo", repo.folder])).stderr).toContain("this is not Mesa");
   expect((await nirvet(["replay", "../no-such.log"])).stderr).toContain("no such file");
   expect(repo.builds()).toEqual([]);

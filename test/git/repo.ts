@@ -8,7 +8,7 @@ import { json, nir, scratch } from "../cli/nir.js";
 
 export const [plus0, times1, times3] = [nir("iadd", 0), nir("imul", 1), nir("imul", 3)];
 
-const BUILD = `echo "$PWD" >> "$1"
+const BUILD = `echo "$PWD" >> "$1/builds"
 if test -f broken; then echo "pass.c:1: error: $(cat broken)"; exit 1; fi
 if test -f hook.sh; then . ./hook.sh; fi
 rm -rf "$NIRVET_BUILD" && cp -r passes "$NIRVET_BUILD"
@@ -56,7 +56,7 @@ export function makeRepo(shaders: Record<string, string> = { a: plus0 }) {
   commit("base", { "build.sh": BUILD, "compile.sh": COMPILE, ...Object.fromEntries(passes) });
   git("tag", "base");
 
-  const commands = { build: `sh build.sh ${at("builds")}`, capture: "sh compile.sh {}" };
+  const commands = { build: `sh build.sh ${at(".")}`, capture: "sh compile.sh {}" };
   // One job, since workers started from inside vitest could not load TypeScript.
   const general = ["--cache", at("cache"), "--quiet", "--no-solver", "--jobs", "1"];
   const flags = ["--repo", folder, "--corpus", at("corpus"), "--build", commands.build, "--capture", commands.capture];

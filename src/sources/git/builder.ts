@@ -8,7 +8,7 @@ import type { Notice } from "../intrinsic-flags.js";
 import type { Cache } from "./cache.js";
 import { Capturer, type Capture } from "./capture.js";
 import type { ChangedCode } from "./changed-code.js";
-import { describeEnding, mayBeTransient, type Run } from "./command.js";
+import { describeEnding, isStarved, mayBeTransient, type Run } from "./command.js";
 import type { CorpusFile } from "./corpus.js";
 import { Coverage } from "./coverage.js";
 import { requireTools } from "./doctor.js";
@@ -172,8 +172,7 @@ export class Builder {
     const kind = ending.kind === "timed-out" ? "timeout" : "build";
     const broken = await failure(cache, kind, `the commit does not build: the build ${describeEnding(ending)}`, output);
     // Until something has built here, a missing package is likelier than a bad commit.
-    const isStarved = ["No space left on device", "Killed signal"].some((message) => output.includes(message));
-    const transient = mayBeTransient(ending) || isStarved || !existsSync(hasBuilt);
+    const transient = mayBeTransient(ending) || isStarved(output) || !existsSync(hasBuilt);
     await this.results.addCapture(commit.tree, undefined, { failure: broken, transient });
     return broken;
   }

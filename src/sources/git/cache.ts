@@ -2,9 +2,10 @@ import { createHash } from "node:crypto";
 import { mkdir, readdir, readFile, rm, lstat } from "node:fs/promises";
 import path from "node:path";
 import envPaths from "env-paths";
-import writeFileAtomic from "write-file-atomic";
+import { z } from "zod";
 import { InputError } from "../../nir/tree/input-error.js";
 import { messageOf } from "../../series/judge.js";
+import { writeWhole } from "../../series/write-file.js";
 import { withLock } from "./lock.js";
 
 const FORMAT = 1;
@@ -19,6 +20,8 @@ export interface WorkLabel {
   repo: string;
   build: string;
 }
+
+const LABEL = z.object({ repo: z.string(), build: z.string() });
 
 export interface CacheSummary {
   folder: string;
@@ -47,11 +50,11 @@ export class Cache {
     return path.join(this.folder, "locks", key);
   }
 
-  /** A record that is missing or damaged is simply made again. */
-  async read<T>(file: string): Promise<T | undefined> {
+  /** A record that is missing, damaged or not of this shape is simply made again. */
+  async read<T>(file: string, shape: z.ZodType<T>): Promise<T | undefined> {
     try {
       const { format, value } = JSON.parse(await readFile(file, "utf8"));
-      return format === FORMAT ? value : undefined;
+      return format === FORMAT && shape.safeParse(value).success ? value : undefined;
     } catch {
       return undefined;
     }
@@ -64,7 +67,7 @@ export class Cache {
   async writeBytes(file: string, bytes: string | Buffer): Promise<void> {
     try {
       await mkdir(path.dirname(file), { recursive: true });
-      await writeFileAtomic(file, bytes, { fsync: false });
+      await writeWhole(file, bytes);
     } catch (error) {
       throw new InputError(`cannot write to the cache: ${messageOf(error)}`, file);
     }
@@ -74,7 +77,7 @@ export class Cache {
     const [results, logs] = await Promise.all(["results", "logs"].map((name) => usage(path.join(this.folder, name))));
     const work = (await this.workKeys()).map(async (key) => {
       const folder = this.workFolder(key);
-      const label = await this.read<WorkLabel>(path.join(folder, "label.json"));
+      const label = await this.read(path.join(folder, "label.json"), LABEL);
       return { folder, bytes: (await usage(folder)).bytes, ...label };
     });
     const captures = { count: results.files, bytes: results.bytes + logs.bytes };

@@ -6,12 +6,13 @@ import type { LoggedShader } from "../../nir/logs/follow.js";
 import { parseShader } from "../../nir/syntax/parse.js";
 import { InputError } from "../../nir/tree/input-error.js";
 import { digest, type Cache } from "./cache.js";
-import { describeEnding, mayBeTransient, type Ending, type Run } from "./command.js";
+import { describeEnding, isStarved, mayBeTransient, type Ending, type Run } from "./command.js";
 import type { CorpusFile } from "./corpus.js";
 import { failure, type Failure } from "./failure.js";
 import { loadedMesa, tracingEnvironment, wrongMesa } from "./loaded-mesa.js";
 import type { Logs } from "./logs.js";
 import { isSkipped } from "./piglit.js";
+import { plainPath } from "./plain-path.js";
 import type { Recipe } from "./recipe.js";
 import type { Workspace } from "./workspace.js";
 
@@ -75,7 +76,8 @@ export class Capturer {
     const [stdout, stderr] = ["stdout", "stderr"].map((name) => path.join(folder, name));
     const env = { ...recipe.captureEnvironment(workspace.prefix), ...claims, ...tracingEnvironment(folder) };
     // Two files, since a message on one stream would otherwise land inside a dump on the other.
-    const ending = await run({ script, env: { ...env, NIRVET_FILE: file.path }, stdout, stderr });
+    const NIRVET_FILE = recipe.runner.needsPlainPaths ? plainPath(file.path, workspace.scratch) : file.path;
+    const ending = await run({ script, env: { ...env, NIRVET_FILE }, stdout, stderr });
     const output = Buffer.concat([await readFile(stdout), Buffer.from("\n"), await readFile(stderr)]);
     const loaded = await loadedMesa(folder);
     await rm(folder, { recursive: true });
@@ -92,11 +94,13 @@ export class Capturer {
       const kind = ending.kind === "timed-out" || ending.kind === "flooded" ? "timeout" : "crash";
       const asserted = kind === "crash" && /Assertion .* failed|NIR validation failed/.test(output.toString());
       const sentence = `the compiler ${asserted ? "failed an assertion and " : ""}${describeEnding(ending)}`;
-      return failed(kind, sentence, mayBeTransient(ending));
+      return failed(kind, sentence, mayBeTransient(ending) || isStarved(output));
     }
     const log = await this.logs.add(output);
-    if ((await this.shadersOf({ log })).length > 0) return { log };
-    return failed("no-nir", whyNoNir(output));
+    const shaders = await this.shadersOf({ log });
+    if (shaders.some(({ last }) => last.damage === "cut"))
+      return failed("crash", "the output ends inside a dump", true);
+    return shaders.length > 0 ? { log } : failed("no-nir", whyNoNir(output), isStarved(output));
   }
 
   /** Numbering may vary, as it does where a pass walks a table of pointers. */

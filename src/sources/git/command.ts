@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { closeSync, fstatSync, openSync } from "node:fs";
+import { closeSync, fstatSync, ftruncateSync, openSync, writeSync } from "node:fs";
 import { constants } from "node:os";
 
 export interface Command {
@@ -19,7 +19,8 @@ export type Ending =
   | { kind: "exited"; status: number }
   | { kind: "signalled"; signal: string }
   | { kind: "timed-out"; seconds: number }
-  | { kind: "flooded" };
+  | { kind: "flooded" }
+  | { kind: "out-of-room" };
 
 export type Run = (command: Pick<Command, "script" | "env" | "stdout" | "stderr">) => Promise<Ending>;
 
@@ -65,11 +66,25 @@ export function runCommand({ script, cwd, env, stdout, stderr, seconds, lock }: 
       clearInterval(watch);
       if (!stopped) killGroup(child.pid!);
     });
-    child.on("close", (status, signal) => resolve(stopped ?? endingOf(status, signal)));
+    child.on("close", (status, signal) =>
+      resolve(stopped ?? ([out, err].every(canGrow) ? endingOf(status, signal) : { kind: "out-of-room" })),
+    );
   }).finally(() => {
     clearInterval(watch);
     for (const descriptor of new Set([out, err])) closeSync(descriptor);
   });
+}
+
+/** Few programs notice that their output was not written, and those that do not exit 0. */
+function canGrow(descriptor: number): boolean {
+  const { size } = fstatSync(descriptor);
+  try {
+    writeSync(descriptor, "\n", size);
+    ftruncateSync(descriptor, size);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 function killGroup(id: number): void {
@@ -97,11 +112,20 @@ export function describeEnding(ending: Ending): string {
       return `timed out after ${ending.seconds} s`;
     case "flooded":
       return `was stopped after printing ${MAX_OUTPUT_BYTES >> 20} MB`;
+    case "out-of-room":
+      return "had its output cut off by a full disk or a limit on the size of files";
   }
 }
 
 /** Whether the machine may be to blame and not the commit: a limit, an outside kill or a missing program. */
 export function mayBeTransient(ending: Ending): boolean {
-  if (ending.kind === "signalled") return ["SIGKILL", "SIGTERM", "SIGINT", "SIGHUP"].includes(ending.signal);
-  return ending.kind === "exited" ? ending.status === 126 || ending.status === 127 : ending.kind === "timed-out";
+  if (ending.kind === "signalled")
+    return ["SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGXFSZ", "SIGXCPU"].includes(ending.signal);
+  return ending.kind === "exited" ? ending.status === 126 || ending.status === 127 : ending.kind !== "flooded";
+}
+
+/** Whether a command that failed says that the machine ran out of something. */
+export function isStarved(output: Buffer): boolean {
+  const messages = ["No space left on device", "Disk quota exceeded", "File too large", "File size limit exceeded"];
+  return [...messages, "Killed signal"].some((message) => output.includes(message));
 }

@@ -1,12 +1,13 @@
-import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { promisify } from "node:util";
-import { gzip } from "node:zlib";
+import { gunzip, gzip } from "node:zlib";
 import type { Series } from "../../series/series.js";
 import { followDumps, lastDumps, type LoggedShader } from "../../nir/logs/follow.js";
 import { splitLog, type Dump } from "../../nir/logs/log.js";
 import { readDumps } from "../files.js";
 import { passLogSeries } from "../pass-log.js";
 import { digest, type Cache } from "./cache.js";
+import { FINGERPRINTS, INDEX } from "./records.js";
 
 /** Digests of a shader's dumps, without their numbering. */
 export interface Fingerprint {
@@ -16,7 +17,7 @@ export interface Fingerprint {
 
 /** Captured logs, by content. Most commits leave most logs as they were, and those are stored and read once. */
 export class Logs {
-  private readonly known = new Map<string, LoggedShader[]>();
+  private readonly known = new Map<string, Promise<LoggedShader[] | undefined>>();
   private readonly prints = new Map<string, Fingerprint[]>();
 
   constructor(private readonly cache: Cache) {}
@@ -29,7 +30,9 @@ export class Logs {
     await this.cache.writeBytes(file, await promisify(gzip)(output, { level: 1 }));
     const dumps = splitLog(output.toString(), file);
     await this.cache.write(this.cache.file("logs", key, "passes.json"), fingerprintsOf(dumps));
-    await this.cache.write(this.cache.file("logs", key, "json"), lastDumps(dumps));
+    const shaders = lastDumps(dumps);
+    await this.cache.write(this.cache.file("logs", key, "json"), shaders);
+    this.known.set(key, Promise.resolve(shaders));
     return key;
   }
 
@@ -37,20 +40,30 @@ export class Logs {
   async fingerprints(key: string): Promise<Fingerprint[]> {
     const prints =
       this.prints.get(key) ??
-      (await this.cache.read<Fingerprint[]>(this.cache.file("logs", key, "passes.json"))) ??
+      (await this.cache.read(this.cache.file("logs", key, "passes.json"), FINGERPRINTS)) ??
       fingerprintsOf(await readDumps(this.logFile(key)).catch(() => []));
     this.prints.set(key, prints);
     return prints;
   }
 
-  /** Each shader with its last dump, unless the log is not in the cache. */
+  /** Each shader with its last dump, unless the cache lacks the log or has it damaged. */
   async shaders(key: string): Promise<LoggedShader[] | undefined> {
-    if (!existsSync(this.logFile(key))) return undefined;
-    const shaders =
-      this.known.get(key) ?? (await this.cache.read<LoggedShader[]>(this.cache.file("logs", key, "json")));
+    if (!this.known.has(key)) this.known.set(key, this.recall(key));
+    const shaders = await this.known.get(key);
+    // Another run may yet store it.
+    if (!shaders) this.known.delete(key);
+    return shaders;
+  }
+
+  private async recall(key: string): Promise<LoggedShader[] | undefined> {
+    const shaders = await this.cache.read<LoggedShader[]>(this.cache.file("logs", key, "json"), INDEX);
+    if (!shaders) return undefined;
+    const stored = await readFile(this.logFile(key))
+      .then(promisify(gunzip))
+      .catch(() => "");
+    if (digest(stored) !== key) return undefined;
     // The cache may have been moved, as CI does.
-    for (const { last } of shaders ?? []) last.file = this.logFile(key);
-    if (shaders) this.known.set(key, shaders);
+    for (const { last } of shaders) last.file = this.logFile(key);
     return shaders;
   }
 

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
-import { parse } from "shell-quote";
+import { parse, type ParseEntry } from "shell-quote";
 import { InputError } from "../../nir/tree/input-error.js";
 import { Cache, digest } from "./cache.js";
 import { readCorpus } from "./corpus.js";
@@ -84,6 +84,7 @@ async function ownRunner(capture: string, { corpus }: GitSettings, preset: Prese
     corpus: await readCorpus(corpus, "**"),
     identity: [capture],
     script: async () => script,
+    needsPlainPaths: true,
     isStatic: preset?.runner === "spirv2dxil",
   };
 }
@@ -91,20 +92,15 @@ async function ownRunner(capture: string, { corpus }: GitSettings, preset: Prese
 /** The expansion is one word, whether it stands bare, in double quotes, or in the single quotes of an inner `sh -c`. */
 function withFileVariable(capture: string): string {
   if (!/\{\}|NIRVET_FILE/.test(capture)) throw new InputError("the capture command needs {} for the corpus file");
-  if (/(?:sh +-\w*c|eval) +"[^"]*\{\}/.test(capture)) {
-    throw new InputError("an inner shell would run the file's name as code: put that shell's command in single quotes");
-  }
   return capture.replace(/'\{\}'|\{\}/g, () => '${NIRVET_FILE+"$NIRVET_FILE"}');
 }
 
-/** Programs and scripts that a command names outside the tree. Editing one must not leave old captures in use. */
+/** Files that a command names outside the tree. Editing one must not leave old captures in use. */
 function scriptsIn(command: string): string[] {
   return [...new Set(wordsOf(command))].flatMap((word) => {
     for (const file of placesOf(word)) {
       try {
-        const stats = statSync(file);
-        const isProgram = (stats.mode & 0o111) !== 0 || /\.(?:sh|py|[cm]?js)$/.test(file);
-        if (stats.isFile() && isProgram) return digest(readFileSync(file));
+        if (statSync(file).isFile()) return digest(readFileSync(file));
       } catch {
         // Most words name no file.
       }
@@ -113,15 +109,22 @@ function scriptsIn(command: string): string[] {
   });
 }
 
-/** A quoted word may be the command of an inner shell, so its own words count too. */
+/** A quoted word may be the command of an inner shell, so its own words count too, as does the path in `--name=path`. */
 function wordsOf(command: string, isInner = false): string[] {
   let words: string[];
   try {
-    words = parse(command, (name) => process.env[name] ?? "$").filter((word) => typeof word === "string");
+    const entries = parse(command, (name) => process.env[name] ?? "$");
+    words = entries.filter((word, i): word is string => typeof word === "string" && !isRedirection(entries[i - 1]));
   } catch {
     words = command.split(/\s+/);
   }
-  return isInner ? words : words.flatMap((word) => [word, ...wordsOf(word, true)]);
+  const values = words.flatMap((word) => /^[\w-]+=(.*\/.*)/.exec(word)?.[1] ?? []);
+  return [...(isInner ? words : words.flatMap((word) => [word, ...wordsOf(word, true)])), ...values];
+}
+
+/** A file that the command writes would change the key at every run. */
+function isRedirection(entry: ParseEntry | undefined): boolean {
+  return typeof entry === "object" && "op" in entry && entry.op.startsWith(">");
 }
 
 /** Where a shell would look for a word. A relative path is in the tree, which is part of the key already. */

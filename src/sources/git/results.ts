@@ -5,6 +5,7 @@ import type { Capture } from "./capture.js";
 import type { ChangedCode } from "./changed-code.js";
 import type { CorpusFile } from "./corpus.js";
 import type { Recipe } from "./recipe.js";
+import { CAPTURE, COVERAGE, KEY } from "./records.js";
 
 /**
  * What is known of a recipe's builds. `origin` is a commit's tree, so that one which was only reworded is the same
@@ -24,7 +25,7 @@ export class Results {
   async capture(origin: string, file?: CorpusFile): Promise<Capture | undefined> {
     const place = this.placeOf(origin, file);
     if (this.fresh.has(place)) return this.fresh.get(place);
-    const result = await this.cache.read<Capture>(place);
+    const result = await this.cache.read<Capture>(place, CAPTURE);
     if (!result || !("failure" in result) || !this.retry) return result;
     await rm(place, { force: true });
     return undefined;
@@ -45,7 +46,7 @@ export class Results {
 
   /** A digest of the last dumps in the file's pass log. `origin` may also be a digest of the driver's own last dumps. */
   ending(origin: string, file: CorpusFile): Promise<string | undefined> {
-    return this.cache.read(this.factOf(origin, ["ending", file.name, file.digest]));
+    return this.cache.read(this.factOf(origin, ["ending", file.name, file.digest]), KEY);
   }
 
   addEnding(origin: string, file: CorpusFile, ending: string): Promise<void> {
@@ -53,7 +54,7 @@ export class Results {
   }
 
   installed(tree: string): Promise<string | undefined> {
-    return this.cache.read(this.factOf(tree, "installed"));
+    return this.cache.read(this.factOf(tree, "installed"), KEY);
   }
 
   addInstalled(tree: string, installed: string): Promise<void> {
@@ -61,7 +62,7 @@ export class Results {
   }
 
   coverage(tree: string, change: ChangedCode[]): Promise<FileExercise[] | undefined> {
-    return this.cache.read(this.coverageFile(tree, change));
+    return this.cache.read(this.coverageFile(tree, change), COVERAGE);
   }
 
   addCoverage(tree: string, change: ChangedCode[], files: FileExercise[]): Promise<void> {

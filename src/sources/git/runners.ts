@@ -23,6 +23,8 @@ export interface Runner {
   script(file: CorpusFile): Promise<string>;
   /** Variables with which to try again a file that piglit skipped. */
   claiming?(file: CorpusFile): Promise<NodeJS.ProcessEnv>;
+  /** Its command is the user's, and may hand the path to another shell. */
+  needsPlainPaths?: boolean;
   /** It has Mesa linked in, and so loads none. */
   isStatic?: boolean;
 }

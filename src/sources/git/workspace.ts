@@ -7,6 +7,7 @@ import { messageOf } from "../../series/judge.js";
 import { digest, type Cache, type WorkLabel } from "./cache.js";
 import { runCommand, type Run } from "./command.js";
 import { withLock } from "./lock.js";
+import { KEY } from "./records.js";
 import { ambientEnvironment, privateGit, type Repository } from "./repository.js";
 
 export interface Build {
@@ -81,7 +82,7 @@ export class Workspace {
     await git.raw(["rev-list", "--objects", "--quiet", `${hash}^{tree}`]);
     const unfinished = path.join(this.folder, "checking-out.json");
     // Files that an interrupted checkout created are not in the index, and would stay for good.
-    const interrupted = await this.cache.read<string>(unfinished);
+    const interrupted = await this.cache.read(unfinished, KEY);
     if (interrupted) await git.raw(["reset", "--quiet", "--hard", interrupted]).catch(() => {});
     await this.cache.write(unfinished, hash);
     await git.raw(["reset", "--quiet", "--hard", hash]);
