@@ -32,7 +32,8 @@ presets:
     runner: gl
     paths: [src/gallium/drivers/softpipe]
     meson: { gallium-drivers: [softpipe|swrast], gbm: false }
-    env: { GALLIUM_DRIVER: softpipe, LIBGL_ALWAYS_SOFTWARE: "1" }
+    # Drawing takes longer than compiling.
+    env: { GALLIUM_DRIVER: softpipe, LIBGL_ALWAYS_SOFTWARE: "1", SOFTPIPE_DEBUG: no_rast }
     last_dumps: { NIR_DEBUG: tgsi }
 
   radv:

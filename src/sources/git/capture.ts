@@ -129,7 +129,7 @@ export class Capturer {
   }
 }
 
-/** piglit exits 1 when a probe fails, as it does on a miscompile and always under drm-shim. The NIR is whole then. */
+/** piglit exits 1 when a probe fails, as it does on a miscompile and wherever nothing is drawn. The NIR is whole then. */
 function ranToItsEnd(ending: Ending, output: Buffer): boolean {
   if (ending.kind !== "exited") return false;
   if (ending.status !== 1) return ending.status === 0;
