@@ -31,7 +31,7 @@ const PACKAGES = new Map(
     ...{ libclc: "libclc-15-dev", LLVMSPIRVLib: "libllvmspirvlib-15-dev", "SPIRV-Tools": "spirv-tools" },
     ...{ "DirectX-Headers": "directx-headers-dev", libarchive: "libarchive-dev", rustc: "rustc", bindgen: "bindgen" },
     ...{ ninja: "ninja-build", cc: "gcc", "c++": "g++", bison: "bison", flex: "flex", flock: "util-linux" },
-    ...{ "pkg-config": "pkg-config", ccache: "ccache", git: "git", meson: "meson", cbindgen: "cbindgen" },
+    ...{ "pkg-config": "pkg-config", ccache: "ccache", "ld.lld": "lld", git: "git", meson: "meson", cbindgen: "cbindgen" },
   }),
 );
 
@@ -77,6 +77,7 @@ function buildTools(meson: string): Promise<Diagnosis>[] {
     program("c++", process.env.CXX),
     program("pkg-config"),
     program("ccache").then((it) => ({ ...it, optional: true, advice: "it makes going back a commit cheap" })),
+    program("ld.lld").then((it) => ({ ...it, optional: true, advice: "it links faster" })),
   ];
 }
 
