@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { readText } from "../sources/bytes.js";
 import { addAnswerOptions, addReportOptions, examples, requireExercisedOption, type ReportOptions } from "./options.js";
 import { openPublisher } from "./reporting.js";
+import { rerunFlags } from "./rerun.js";
 import type { Deliver } from "./session.js";
 
 /** Just under the longest string that V8 holds. */
@@ -20,6 +21,7 @@ export function addMerge(program: Command, deliver: Deliver): void {
       const shards = [];
       for (const file of files) shards.push(parseShard(await readText(file, MAX_SHARD), file));
       const report = mergeShards(shards);
-      deliver(report.command, options, await publish(report, shards[0].report.shard.options));
+      const { options: given, flags = rerunFlags(given) } = shards[0].report.shard;
+      deliver(report.command, options, await publish(report, given, flags));
     });
 }

@@ -8,13 +8,13 @@ import { writeTextFile, writing } from "./text-files.js";
 interface Format {
   /** How a file in this format starts. */
   start: RegExp;
-  render(report: Report, options: ReportOptions): Promise<string>;
+  render(report: Report, options: ReportOptions, flags: string[]): Promise<string>;
 }
 
 const FORMATS = {
   html: {
     start: /^<!doctype html>/i,
-    render: async (report) => (await import("../report/html/document.js")).htmlReport(report),
+    render: async (report, _, flags) => (await import("../report/html/document.js")).htmlReport(report, flags),
   },
   junit: { start: /^<\?xml/, render: async (report) => (await import("../report/junit.js")).junitReport(report) },
   markdown: {
@@ -55,10 +55,12 @@ async function startOf(file: string): Promise<string> {
 }
 
 /** Returns what went wrong: a file that cannot be written must not cost the others, or the answer. */
-export async function writeReportFiles(report: Report, options: ReportOptions): Promise<string[]> {
+export async function writeReportFiles(report: Report, options: ReportOptions, flags: string[]): Promise<string[]> {
   const problems: string[] = [];
   for (const [, file, { render }] of requested(options)) {
-    await writeTextFile(file, await render(report, options)).catch((error: InputError) => problems.push(error.message));
+    await writeTextFile(file, await render(report, options, flags)).catch((error: InputError) =>
+      problems.push(error.message),
+    );
   }
   return problems;
 }

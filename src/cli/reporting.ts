@@ -7,10 +7,11 @@ import { isUnexercised } from "../series/exercise.js";
 import { isNarrowed, type Selection } from "../series/selection.js";
 import type { Meter } from "./meter.js";
 import type { CheckingOptions, ReportOptions } from "./options.js";
+import { rerunFlags } from "./rerun.js";
 import { nothingToDo, version, type Answer } from "./session.js";
 
-/** Turns a report into the command's answer, and writes the files asked for. `selection` is what the run was given. */
-export type Publish = (report: Report, selection: Selection) => Promise<Answer>;
+/** Turns a report into the command's answer, and writes the files asked for. The run was given `selection` and `flags`. */
+export type Publish = (report: Report, selection: Selection, flags: string[]) => Promise<Answer>;
 
 /** Everything is loaded only when asked for: starting up is most of what a small check costs. */
 export async function openPublisher(options: ReportOptions): Promise<Publish> {
@@ -23,7 +24,7 @@ export async function openPublisher(options: ReportOptions): Promise<Publish> {
       ? undefined
       : await (await import("./baseline-file.js")).openBaseline(baseline, updateBaseline);
 
-  return async (found, selection) => {
+  return async (found, selection, flags) => {
     const report = (await accept?.(found, isNarrowed(selection))) ?? found;
     const { results, snapshots = [] } = report;
     return {
@@ -36,7 +37,7 @@ export async function openPublisher(options: ReportOptions): Promise<Publish> {
         ...snapshots.filter(({ state }) => state === "undecided"),
       ],
       lacksExercise: options.requireExercised && report.exercise?.some(isUnexercised),
-      problems: await files?.writeReportFiles(report, options),
+      problems: await files?.writeReportFiles(report, options, flags),
     };
   };
 }
@@ -82,14 +83,15 @@ export async function openReporting(
     async finish(report, ifEmpty) {
       const whole = plan?.whole();
       if ((whole?.results ?? report.results.length) === 0) throw nothingToDo(options, ifEmpty);
-      const answer = await publish(report, options);
+      const flags = rerunFlags(options);
+      const answer = await publish(report, options, flags);
       if (!shard || !whole) return answer;
       const { seed = 0, solver, shader, stage, step, preset, chip, meson, snapshots } = options;
       const settings = { seed, solver, shader, stage, step, preset, chip, meson, snapshots };
       const note = `Shard ${shard.index}/${shard.count}: ${report.results.length} of ${whole.results} results.\n`;
       return {
         ...answer,
-        json: { ...report, shard: { ...shard, version: version(), options: settings, ...whole } },
+        json: { ...report, shard: { ...shard, version: version(), options: settings, flags, ...whole } },
         text: (style) => (report.results.length > 0 ? `${answer.text(style)}\n${note}` : note),
       };
     },

@@ -37,6 +37,12 @@ function guessKind(bits: Bits, width: number): Kind {
   return (magnitude > 1e-12 && magnitude < 1e12) || magnitude === Infinity || bits === 0x7fc00000 ? "float" : "int";
 }
 
+/** Zero could be anything, so among likely floats it is one. */
+export function sharedKind(values: Value[], width = 32): Kind | undefined {
+  const telling = values.filter(({ bits, doubt }) => bits && !isUndefined(doubt));
+  return telling.length > 0 && telling.every(({ bits }) => guessKind(bits, width) === "float") ? "float" : undefined;
+}
+
 export function reading(bits: Bits, width: number, kind = guessKind(bits, width)): string {
   if (kind === "float" && FORMATS[width]) return showFloat(FORMATS[width].decode(bits), width);
   if (kind === "bool") return String(Boolean(bits));

@@ -3,7 +3,7 @@ import { cellId } from "../core/resources.js";
 import type { Lane } from "../execute/lane.js";
 import { CHOICES } from "../execute/launch.js";
 import { SAMPLE_MASK } from "../execute/observables.js";
-import { showValue } from "../execute/show.js";
+import { sharedKind, showValue } from "../execute/show.js";
 import { idOf } from "../execute/world.js";
 import { align } from "../nir/diff/align.js";
 import type { Difference } from "../search/compare.js";
@@ -85,7 +85,7 @@ function retold(
   const { observable, before, after, word } = difference;
   if (!word) return { observable, before, after };
   const { space, keys, address } = word.location;
-  const kind = storedKind(writers[0]) ?? storedKind(writers[1]);
+  const kind = storedKind(writers[0], names.stage) ?? storedKind(writers[1], names.stage) ?? sharedKind([word.before, word.after]);
   return {
     observable: observable.replace(space.describe(keys, address), () => names.place(word.location)),
     before: showValue(word.before, 32, kind),

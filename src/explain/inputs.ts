@@ -51,7 +51,7 @@ const isOfSurface = ({ id }: Space): boolean => id.kind === "texels" || id.kind 
 
 /** Names what a run read and wrote as its shaders do. */
 export class Names {
-  private readonly stage: string;
+  readonly stage: string;
 
   constructor(
     private readonly world: World,

@@ -4,7 +4,7 @@ import type { If, Instr, Node, Shader } from "../nir/tree/types.js";
 import { instrText } from "../nir/diff/diff.js";
 import { InstrPrinter } from "../nir/syntax/print-instr.js";
 import { swizzleLetters } from "../nir/tree/swizzle.js";
-import { showValue, type Kind } from "../execute/show.js";
+import { sharedKind, showValue, type Kind } from "../execute/show.js";
 import { storedOperand, type Event, type Ref } from "./trace.js";
 
 /** One execution of one instruction. */
@@ -57,9 +57,20 @@ export function kindOf(event: Event | undefined, depth = 0): Kind | undefined {
 }
 
 /** How to read a word that an event stored, if it stored whole words. */
-export function storedKind(writer: Ref | undefined): Kind | undefined {
-  const source = writer && (storedOperand(writer.event) ?? writer.event).item;
-  const kind = source && source.kind !== "if" && defOf(source)?.bits === 32 ? kindOf(writer.event) : undefined;
+export function storedKind(writer: Ref | undefined, stage: string): Kind | undefined {
+  if (!writer) return undefined;
+  const { event, component } = writer;
+  const { item, reads } = event;
+  if (item.kind === "intrinsic" && item.name === "copy_deref") {
+    const target = event.operands[0]?.item;
+    const type = target?.kind === "deref" && target.type.kind === "numeric" ? target.type : undefined;
+    return type?.bits === 32 && type.base !== "bool" ? type.base : storedKind(reads[component], stage);
+  }
+  const source = (storedOperand(event) ?? event).item;
+  if (source.kind === "if" || defOf(source)?.bits !== 32) return undefined;
+  // A render target has the type of its label, whatever operations made the bits.
+  const label = stage === "fragment" && item.kind === "intrinsic" ? kindNamed(item.indices.src_type) : undefined;
+  const kind = label ?? kindOf(event);
   return kind === "bool" ? "int" : kind;
 }
 
@@ -79,7 +90,8 @@ function shown(event: Event, kind = kindOf(event), components = event.values.map
   if (item.kind === "deref") return `&${pathOf(event)}`;
   if (!components.some((i) => values[i])) return undefined;
   const width = item.kind === "if" ? 1 : (defOf(item)?.bits ?? 32);
-  const texts = components.map((i) => (values[i] ? showValue(values[i], width, kind) : "_"));
+  const read = kind ?? sharedKind(components.flatMap((i) => values[i] ?? []), width);
+  const texts = components.map((i) => (values[i] ? showValue(values[i], width, read) : "_"));
   return texts.length === 1 ? texts[0] : `{${texts.join(", ")}}`;
 }
 

@@ -7,6 +7,7 @@ import type { Entry } from "../series/compare.js";
 import { messageOf } from "../series/judge.js";
 import type { Result } from "../series/result.js";
 import { alignedDiff, hunksOf } from "../nir/diff/diff.js";
+import { renumberingFor } from "./renumber.js";
 import type { Evidence, ImageName, Reported } from "./report.js";
 
 /** A result that needs a look gets more of its diff. */
@@ -42,7 +43,13 @@ export function gatherEvidence(depth: "counts" | "all"): Around {
     };
     if (!older || !newer) return evidence;
     const drawn = result.stage === "fragment" && result.counterexample && pictures++ < MAX_PICTURES;
-    return { ...evidence, ...diffOf(older, newer, result), ...(drawn && picturesOf(older, newer, subject, result)) };
+    const numbers = renumberingFor(result, older, newer);
+    return {
+      ...evidence,
+      numbers,
+      ...diffOf(older, newer, result),
+      ...(drawn && picturesOf(older, newer, subject, result)),
+    };
   };
 
   return async (subject, judge): Promise<Reported> => {

@@ -63,8 +63,17 @@ function verdictsHeadline(results: Result[], snapshots: SnapshotResult[], quote:
     return { tone: "good", text: `Nothing new: the baseline accepts ${count(accepted.length, "result")}.` };
   }
   if (declared.length === 0) return { tone: "good", text: PRESERVED };
-  const shaders = new Set(declared.map(({ shader }) => shader)).size;
-  return { tone: "good", text: `Behaviour changed only as declared, in ${count(shaders, "shader")}.` };
+  return { tone: "good", text: declaredHeadline(declared) };
+}
+
+/** A fix need not differ from its parent, as when it defines what was undefined. */
+function declaredHeadline(declared: Result[]): string {
+  const shadersOf = (results: Result[]): number => new Set(results.map(({ shader }) => shader)).size;
+  const differing = shadersOf(declared.filter(({ verdict }) => verdict === "differs"));
+  const others = shadersOf(declared) - differing;
+  if (differing === 0) return `No difference found, and the declarations hold for ${count(others, "shader")}.`;
+  const more = others > 0 ? `; the declarations also hold for ${others} with no difference found` : "";
+  return `Behaviour changed only as declared, in ${count(differing, "shader")}${more}.`;
 }
 
 /** Says why, if no result had two sides to compare. */

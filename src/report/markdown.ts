@@ -1,6 +1,6 @@
 import { baselineLines } from "./baseline.js";
 import { exerciseLines } from "./exercise.js";
-import { changeParagraphs, tally, undecidedParagraphs } from "./findings.js";
+import { changeParagraphs, resultLines, tally, undecidedParagraphs } from "./findings.js";
 import { headlineOf } from "./headline.js";
 import { endToEnd, shaderDbLines, totalsOf } from "./instructions.js";
 import { failingAtBaseLines } from "./left-out.js";
@@ -30,6 +30,12 @@ export function markdownReport(report: Report, { all = false }: { all?: boolean 
     ...labelled("Snapshots:", snapshotParagraphs(snapshots, style)),
     ...labelled("Baseline:", [baselineLines(report, style)]),
   ]);
+}
+
+/** One result, for a comment on a merge request. */
+export function resultMarkdown(result: Reported): string {
+  const [heading, ...lines] = resultLines(result, styleOf({ all: true }));
+  return page([[`nirvet: ${code(heading)}`], codeBlock(lines.map((line) => line.slice(2)))]);
 }
 
 function sectionParagraphs(section: Section, style: Style): string[][] {

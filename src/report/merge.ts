@@ -29,6 +29,7 @@ const shardSchema = z.object({
       count: whole.max(1024),
       version: z.string(),
       options: z.record(z.string(), z.unknown()),
+      flags: z.array(z.string()).optional(),
       input: z.string(),
       results: whole,
     })

@@ -43,6 +43,8 @@ export interface Evidence extends Counts {
   hunks?: DiffRow[][];
   /** Rows of the diff that were left out for its size. */
   omitted?: number;
+  /** What the diff calls the values and blocks of *after* that the result cites. */
+  numbers?: Record<string, string>;
   pictures?: EncodedPictures;
   /** Why some of this is missing. */
   trouble?: string;

@@ -20,7 +20,8 @@ export interface Whole {
 }
 
 export interface ShardReport extends Report {
-  shard: Shard & Whole;
+  /** `flags` are those of the commands in the HTML report. */
+  shard: Shard & Whole & { flags?: string[] };
   /** `position` orders a source's results as one machine would. */
   results: (Reported & { position: number })[];
 }

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { headlineOf } from "../../src/report/headline.js";
 import { jsonReport } from "../../src/report/json.js";
 import { styleOf } from "../../src/report/style.js";
 import { bisectReport, checkReport, replayReport } from "../../src/report/terminal.js";
@@ -35,6 +36,15 @@ test("a fix shows how both sides fare against the source", async () => {
   expect(text).toMatch(/^Behaviour changed only as declared, in 1 shader\./);
   expect(text).toContain("before, against the source: differs");
   expect(text).toContain("after, against the source: tested");
+});
+
+test("the headline counts as changed only the shaders that differ", () => {
+  const declared = (shader, verdict) => ({ shader, verdict, reason: "", status: "as-declared" });
+  const [changed, mended] = [declared("x", "differs"), declared("y", "proved")];
+  expect([[changed, mended], [mended]].map((results) => headlineOf({ results }).text)).toEqual([
+    "Behaviour changed only as declared, in 1 shader; the declarations also hold for 1 with no difference found.",
+    "No difference found, and the declarations hold for 1 shader.",
+  ]);
 });
 
 test("a healthy log fits a screen however long it is, and --all lifts the limits", () => {

@@ -6,14 +6,30 @@ import { pageData } from "./data.js";
 
 const ASSETS = new URL("../../../assets/", import.meta.url);
 /** Each after those it imports. They become one script, so no two may declare the same name. */
-const MODULES = ["dom", "load", "view", "grid", "chart", "steps", "diff", "pictures", "detail", "main"];
+const MODULES = [
+  "dom",
+  "load",
+  "verdicts",
+  "search",
+  "view",
+  "address",
+  "grid",
+  "chart",
+  "steps",
+  "diff",
+  "copy",
+  "pictures",
+  "witness",
+  "detail",
+  "main",
+];
 
 /**
  * One file that needs no network. Whatever came from the input is in it only as base64, and the script puts that on the
- * page only as text.
+ * page only as text. `flags` are for the commands that it offers.
  */
-export async function htmlReport(report: Report): Promise<string> {
-  const { overview, chunks } = pageData(report);
+export async function htmlReport(report: Report, flags: string[] = []): Promise<string> {
+  const { overview, chunks } = pageData(report, flags);
   const blocks = [dataBlock("results", overview)];
   for (const chunk of chunks) blocks.push(dataBlock(`chunk-${blocks.length - 1}`, chunk));
   const [body, style] = await Promise.all(["report.html", "report.css"].map((name) => readText(new URL(name, ASSETS))));

@@ -34,6 +34,16 @@ export function h<K extends keyof HTMLElementTagNameMap>(
   return fill(withAttributes(document.createElement(tag), attributes), ...children);
 }
 
+export function actionButton(
+  label: Child | Child[],
+  action: () => void,
+  attributes: Attributes = {},
+): HTMLButtonElement {
+  const button = h("button", { type: "button", ...attributes }, label);
+  button.addEventListener("click", action);
+  return button;
+}
+
 export function svg(tag: string, attributes: Attributes, ...children: (Child | Child[])[]): SVGElement {
   return fill(withAttributes(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes), ...children);
 }

@@ -1,5 +1,6 @@
 import { clamp, fill, h } from "./dom.js";
-import { kindName, SIGNS, type View } from "./view.js";
+import { kindName, SIGNS } from "./verdicts.js";
+import type { View } from "./view.js";
 
 /** A cell's side in pixels. The style sheet takes it from here. */
 const CELL = 24;
@@ -12,26 +13,26 @@ export class Grid {
   constructor(
     private readonly element: HTMLElement,
     private readonly view: () => View,
-    moved: () => void,
+    moved: (by: "pointer" | "key") => void,
   ) {
     element.style.setProperty("--cell", `${CELL}px`);
     element.append(this.sheet);
     element.addEventListener("scroll", () => this.draw());
     new ResizeObserver(() => this.layOut()).observe(element);
-    element.addEventListener("pointerdown", ({ target }) => {
+    element.addEventListener("click", ({ target }) => {
       const { row, column } = (target as HTMLElement).dataset;
       if (row === undefined && column === undefined) return;
-      view().moveTo(Number(row ?? view().row), Number(column ?? view().column));
-      // The cell that was pressed is about to be replaced, and the browser's own focusing would go with it.
-      requestAnimationFrame(() => element.focus({ preventScroll: true }));
-      moved();
+      if (row === undefined || column === undefined) {
+        view().moveToWorstOf(row === undefined ? { column: Number(column) } : { row: Number(row) });
+      } else view().moveTo(Number(row), Number(column));
+      moved("pointer");
     });
     element.addEventListener("keydown", (event) => {
       const target = event.altKey || event.metaKey ? undefined : this.targetOf(event);
       if (!target) return;
       event.preventDefault();
       view().moveTo(...target);
-      moved();
+      moved("key");
     });
   }
 
@@ -40,7 +41,7 @@ export class Grid {
     const { rows, matrix } = this.view();
     const longest = matrix.rows.reduce((most, { name }) => Math.max(most, name.length), 8);
     const room = this.element.clientWidth;
-    const most = Math.max(0.4 * room, room - (matrix.columns.length + 0.5) * CELL);
+    const most = Math.max(0.45 * room, room - (matrix.columns.length + 0.5) * CELL);
     this.nameWidth = Math.floor(Math.min(most, 7.3 * longest + 24));
     this.element.style.setProperty("--name", `${this.nameWidth}px`);
     this.sheet.style.width = `${this.nameWidth + (matrix.columns.length + 0.25) * CELL}px`;
@@ -63,7 +64,7 @@ export class Grid {
     this.draw();
   }
 
-  private targetOf({ key, ctrlKey }: KeyboardEvent): [row: number, column: number] | undefined {
+  private targetOf({ key, ctrlKey, shiftKey }: KeyboardEvent): [row: number, column: number] | undefined {
     const { row, column, chosen } = this.view();
     const screenful = Math.max(1, Math.floor(this.element.clientHeight / CELL) - 2);
     const targets: Record<string, [number, number]> = {
@@ -71,8 +72,7 @@ export class Grid {
       ArrowDown: [row + 1, column],
       ArrowLeft: [row, column - 1],
       ArrowRight: [row, column + 1],
-      PageUp: [row - screenful, column],
-      PageDown: [row + screenful, column],
+      ...(shiftKey && { PageUp: [row - screenful, column], PageDown: [row + screenful, column] }),
       Home: [ctrlKey ? 0 : row, 0],
       End: ctrlKey ? [Infinity, Infinity] : [row, (chosen?.cells.length ?? 0) - 1],
     };
@@ -100,7 +100,11 @@ export class Grid {
     };
     const heads = columns.map((column) => {
       const { index, name } = view.matrix.columns[column];
-      const state = { class: column === view.column ? "chosen" : "", "data-column": column, title: name };
+      const state = {
+        class: view.chosen && column === view.column ? "chosen" : "",
+        "data-column": column,
+        title: name,
+      };
       return h("div", { role: "columnheader", "aria-colindex": column + 2, ...state }, index);
     });
     const lines = inSight(scrollTop, clientHeight, view.rows.length).map((index) => {
@@ -127,7 +131,7 @@ export class Grid {
     const kind = view.kindAt(row, column);
     const step = kind && view.stepOf(row, column);
     const label = step ? `${kindName(kind)} at step ${step.index}, ${step.name}` : "no result";
-    const isFaded = view.marksCells && !view.matches(row, column);
+    const isFaded = view.isFaded(index, column);
     const attributes = {
       id: `cell-${row.id}-${column}`,
       role: "gridcell",

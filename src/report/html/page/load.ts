@@ -15,9 +15,13 @@ export function loadBlock<T>(id: string): Promise<T> {
 
 let latestChunk: { index: number; chunk: Promise<Chunk> } | undefined;
 
-export async function loadDetail({ rowsPerChunk }: Overview, row: Row, column: number): Promise<Detail | undefined> {
-  const index = Math.floor(row.id / rowsPerChunk);
+export async function loadDetail(
+  { rowsPerChunk }: Overview,
+  row: Row,
+  column: number,
+): Promise<{ detail?: Detail; command: string | null }> {
+  const [index, place] = [Math.floor(row.id / rowsPerChunk), row.id % rowsPerChunk];
   if (latestChunk?.index !== index) latestChunk = { index, chunk: loadBlock(`chunk-${index}`) };
-  const { details, cells } = await latestChunk.chunk;
-  return details[cells[row.id % rowsPerChunk][column]];
+  const { details, cells, commands } = await latestChunk.chunk;
+  return { detail: details[cells[place][column]], command: commands[place] };
 }

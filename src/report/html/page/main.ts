@@ -1,31 +1,61 @@
 import type { Overview } from "../model.js";
+import { addressOf, follow, Trail } from "./address.js";
 import { chart, totalsAcross } from "./chart.js";
+import { stepArgument } from "./copy.js";
 import { detailOf } from "./detail.js";
-import { byId, counted, fill, grouped, h, visible } from "./dom.js";
+import { selectedDiff } from "./diff.js";
+import { actionButton, byId, counted, fill, grouped, h, visible } from "./dom.js";
 import { Grid } from "./grid.js";
 import { loadBlock, loadDetail } from "./load.js";
-import { listSteps, markStep, summariseSteps } from "./steps.js";
-import { kindName, signOf, View } from "./view.js";
+import { listSteps, markStep, stepsTitle } from "./steps.js";
+import { kindName, legend, signOf } from "./verdicts.js";
+import { noFilters, View, type Filters } from "./view.js";
 
 const overview = await loadBlock<Overview>("results");
 const views = overview.matrices.map((matrix) => new View(matrix, overview.kinds));
-const nameBox = byId<HTMLInputElement>("name");
+const usualView =
+  views.find((view) => view.chosen && view.kindAt(view.chosen, view.column)?.status === "unexpected") ?? views[0];
+const searchBox = byId<HTMLInputElement>("search");
 const [sourceBox, stageBox] = ["source", "stage"].map(byId<HTMLSelectElement>);
-let current = views[0];
+const trail = new Trail();
+let current = usualView;
 let shownTotals: number[] = [];
 let latestRequest = 0;
-const grid = new Grid(byId("grid"), () => current, showChosen);
+const grid = new Grid(
+  byId("grid"),
+  () => current,
+  (by) => moved(by === "key" ? "arrows" : undefined),
+);
+
+/** Whether the result has a pane that scrolls by itself. On a small screen the whole page scrolls. */
+const hasPanes = (): boolean => getComputedStyle(byId("reading")).overflowY === "auto";
+
+/** After the reader chose a cell or a filter. A gesture goes on, so the page must not scroll away from it. */
+function moved(gesture?: "arrows" | "typing"): void {
+  trail.record(addressOf(current), gesture);
+  void showChosen().then(() => gesture ?? (hasPanes() || byId("detail").scrollIntoView()));
+}
+
+function refilter(change: Partial<Filters>, gesture?: "typing"): void {
+  current.filter({ ...current.filters, ...change });
+  showFiltered();
+  moved(gesture);
+}
+
+/** Lifts filters, and stays on the chosen cell. */
+function widen(filters: Filters): void {
+  const { chosen, column } = current;
+  current.filter(filters);
+  if (chosen) current.moveTo(current.rows.indexOf(chosen), column);
+  showFiltered();
+  moved();
+}
 
 function showMatrix(view: View): void {
   current = view;
-  const { name, kind, rows, columns } = view.matrix;
-  const summaries = summariseSteps(view);
+  const { name, kind, rows } = view.matrix;
+  fill(byId("summary"), `nirvet ${overview.command} · ${name} · ${counted(rows.length, "shader")}`);
   const stages = [...new Set(rows.map(({ stage }) => stage))].sort();
-  const steps = kind === "pairs" ? "" : `${counted(columns.length, kind === "commits" ? "commit" : "step")} × `;
-  fill(
-    byId("summary"),
-    `nirvet · ${name} · ${kind === "passes" ? "up to " : ""}${steps}${counted(rows.length, "shader")}`,
-  );
   fill(
     stageBox,
     h("option", { value: "" }, "All stages"),
@@ -33,136 +63,145 @@ function showMatrix(view: View): void {
   );
   sourceBox.selectedIndex = views.indexOf(view);
 
+  const totals = overview.kinds.map(() => 0);
+  for (const { cells } of rows) for (const cell of cells) if (cell >= 0) totals[cell]++;
   const chips = overview.kinds.flatMap((each, index) => {
-    const total = summaries.reduce((sum, { tally }) => sum + tally[index], 0);
-    if (total === 0) return [];
-    const chip = h(
-      "button",
-      { type: "button", value: index },
-      signOf(each),
-      h("b", {}, grouped(total)),
-      ` ${kindName(each)}`,
-    );
-    chip.addEventListener("click", () => {
-      if (!view.filters.kinds.delete(index)) view.filters.kinds.add(index);
-      showFiltered();
-    });
-    return chip;
+    const toggle = (): void => {
+      const kinds = new Set(view.filters.kinds);
+      if (!kinds.delete(index)) kinds.add(index);
+      refilter({ kinds });
+    };
+    const label = [signOf(each), h("b", {}, grouped(totals[index])), ` ${kindName(each)}`];
+    return totals[index] > 0 ? actionButton(label, toggle, { value: index }) : [];
   });
   fill(byId("verdicts"), chips);
-  listSteps(byId("steps"), view, summaries, (step) => {
-    view.filters.step = view.filters.step === step ? undefined : step;
-    showFiltered();
-  });
+
+  byId("series").hidden = kind === "pairs";
+  fill(byId("series-title"), stepsTitle(view, overview.outcomes));
+  listSteps(byId("steps"), view, (step) =>
+    step === view.filters.step ? widen({ ...view.filters, step: undefined }) : refilter({ step, kinds: new Set() }),
+  );
   showFiltered();
 }
 
 function showFiltered(): void {
-  current.refilter();
-  const { filters, rows, matrix } = current;
-  [nameBox.value, stageBox.value] = [filters.name, filters.stage];
+  const { filters, rows, matrix, isFiltered } = current;
+  [searchBox.value, stageBox.value] = [filters.query, filters.stage];
   for (const chip of byId("verdicts").querySelectorAll("button")) {
     chip.setAttribute("aria-pressed", String(filters.kinds.has(Number(chip.value))));
   }
   const all = counted(matrix.rows.length, "shader");
   fill(byId("matrix-title"), rows.length < matrix.rows.length ? `${grouped(rows.length)} of ${all}` : all);
-  byId("clear").hidden = !(filters.name || filters.stage || current.marksCells);
-  byId("nothing").hidden = rows.length > 0;
+  byId("clear").hidden = !isFiltered;
   shownTotals = totalsAcross(rows, matrix.columns.length);
   grid.layOut();
-  showChosen();
 }
 
-function showChosen(): void {
-  const { chosen, column, matrix } = current;
+function showPosition(): void {
+  const [at, of] = current.position;
+  const noun = current.stopsAtFindings ? "finding" : "result";
+  const text = at > 0 ? `${noun} ${grouped(at)} of ${grouped(of)}` : counted(of, of > 0 ? noun : "finding");
+  fill(byId("position"), text, current.isFiltered && h("span", { class: "where" }, " (filtered)"));
+  for (const id of ["previous", "next"]) byId<HTMLButtonElement>(id).disabled = of === 0;
+}
+
+async function showChosen(notice?: string): Promise<void> {
+  const { chosen, column, matrix, rows, foundSteps, filters } = current;
   const choose = (other: number): void => {
     current.moveTo(current.row, other);
-    showChosen();
+    moved();
   };
+  markStep(byId("steps"), current);
   grid.reveal();
+  showPosition();
+  byId("trend").hidden = rows.length === 0;
   fill(
     byId("charts"),
     chart("all shown", shownTotals, current, choose),
     chosen && chart("this shader", totalsAcross([chosen], matrix.columns.length), current, choose),
   );
-  markStep(byId("steps"), current);
+  const isIdle = filters.step !== undefined || (filters.query !== "" && foundSteps.size > 0);
+  const nothing = isIdle ? "No shader's NIR changed there." : "No shader matches these filters.";
+  fill(byId("notice"), notice ?? (!chosen && nothing)).hidden = !notice && Boolean(chosen);
 
   const request = ++latestRequest;
-  byId("detail").hidden = !chosen;
+  const panel = byId("detail");
+  panel.hidden = !chosen;
   if (!chosen) return;
-  history.replaceState(null, "", `#${chosen.id + 1}/${matrix.columns[column].index}`);
-  byId("detail").setAttribute("aria-busy", "true");
+  panel.setAttribute("aria-busy", "true");
   const step = matrix.kind === "pairs" ? undefined : current.stepOf(chosen, column);
-  void loadDetail(overview, chosen, column).then((detail) => {
-    if (request === latestRequest)
-      fill(byId("detail"), detailOf(chosen.name, step, detail)).removeAttribute("aria-busy");
-  });
+  const { detail, command } = await loadDetail(overview, chosen, column);
+  if (request !== latestRequest) return;
+  const selection = step && overview.command !== "bisect" ? ` --step ${stepArgument(step, detail?.firstStep)}` : "";
+  fill(panel, detailOf(chosen.name, step, detail, command ? command + selection : undefined));
+  panel.removeAttribute("aria-busy");
+  byId("reading").scrollTop = 0;
 }
 
-function clearFilters(view: View): void {
-  Object.assign(view.filters, { name: "", stage: "", kinds: new Set(), step: undefined });
-  view.refilter();
+async function showAddress(): Promise<void> {
+  const { view, notice } = follow(location.hash, views, usualView);
+  trail.forget();
+  showMatrix(view);
+  if (!location.hash) history.replaceState(null, "", addressOf(view));
+  await showChosen(notice);
 }
 
-/** The view that the address points into, with that cell chosen. */
-function linkedView(): View | undefined {
-  const [number, index] = location.hash.slice(1).split("/").map(Number);
-  for (const view of views) {
-    const row = view.matrix.rows.findIndex(({ id }) => id === number - 1);
-    if (row < 0) continue;
-    clearFilters(view);
-    view.moveTo(
-      row,
-      view.matrix.columns.findIndex((step) => step.index === index),
-    );
-    return view;
-  }
-  return undefined;
+function seek(direction: 1 | -1): void {
+  current.moveToStop(direction);
+  moved();
 }
 
-function seekFinding(direction: 1 | -1): void {
-  current.moveToFinding(direction);
-  showChosen();
+function turnPage(direction: 1 | -1): void {
+  const scroller = hasPanes() ? byId("reading") : document.documentElement;
+  scroller.scrollBy(0, direction * 0.85 * scroller.clientHeight);
 }
 
 function listen(): void {
-  sourceBox.addEventListener("change", () => showMatrix(views[sourceBox.selectedIndex]));
-  for (const box of [nameBox, stageBox]) {
-    box.addEventListener("input", () => {
-      Object.assign(current.filters, { name: nameBox.value, stage: stageBox.value });
-      showFiltered();
-    });
-  }
+  sourceBox.addEventListener("change", () => {
+    showMatrix(views[sourceBox.selectedIndex]);
+    moved();
+  });
+  searchBox.addEventListener("input", () => refilter({ query: searchBox.value, step: undefined }, "typing"));
+  stageBox.addEventListener("change", () => refilter({ stage: stageBox.value }));
   byId("filters").addEventListener("submit", (event) => {
     event.preventDefault();
-    byId("grid").focus();
+    byId("grid").focus({ preventScroll: true });
+    moved();
   });
   byId("clear").addEventListener("click", () => {
-    clearFilters(current);
-    showFiltered();
-    byId("grid").focus();
+    widen(noFilters());
+    byId("grid").focus({ preventScroll: true });
   });
-  byId("next").addEventListener("click", () => seekFinding(1));
-  byId("previous").addEventListener("click", () => seekFinding(-1));
-  addEventListener("hashchange", () => showMatrix(linkedView() ?? current));
-  addEventListener("keydown", (event) => {
-    const action = { n: () => seekFinding(1), p: () => seekFinding(-1), "/": () => nameBox.focus() }[event.key];
-    const isTyping = (event.target as Element).matches("input, select");
-    if (!action || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+  byId("next").addEventListener("click", () => seek(1));
+  byId("previous").addEventListener("click", () => seek(-1));
+  byId("explain").addEventListener("click", () => byId("legend").scrollIntoView());
+  addEventListener("popstate", () => void showAddress());
+  document.addEventListener("copy", (event) => {
+    const lines = selectedDiff(getSelection()!);
+    if (lines === undefined) return;
+    event.clipboardData?.setData("text/plain", lines);
     event.preventDefault();
-    action();
+  });
+  addEventListener("keydown", (event) => {
+    const isTyping = (event.target as Element).matches("input, select, textarea");
+    const actions: Record<string, () => void> = {
+      ...(!event.shiftKey && { PageDown: () => turnPage(1), PageUp: () => turnPage(-1) }),
+      ...(!isTyping && { n: () => seek(1), p: () => seek(-1), "/": () => searchBox.focus() }),
+    };
+    if (!actions[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    actions[event.key]();
   });
 }
 
 document.title = `nirvet: ${visible(overview.headline.text)}`;
 fill(byId("headline"), overview.headline.text).className = overview.headline.tone;
 fill(byId("notes"), overview.notes).hidden = !overview.notes;
+fill(byId("meanings"), legend());
 fill(
   sourceBox,
   views.map(({ matrix }) => h("option", {}, matrix.name)),
 ).hidden = views.length < 2;
-for (const view of views) view.moveToWorst();
-const failing = views.find((view) => view.kindAt(view.chosen!, view.column)?.status === "unexpected");
 listen();
-showMatrix(linkedView() ?? failing ?? current);
-byId("grid").focus({ preventScroll: true });
+await showAddress();
+if (hasPanes()) byId("grid").focus({ preventScroll: true });
