@@ -85,7 +85,8 @@ function retold(
   const { observable, before, after, word } = difference;
   if (!word) return { observable, before, after };
   const { space, keys, address } = word.location;
-  const kind = storedKind(writers[0], names.stage) ?? storedKind(writers[1], names.stage) ?? sharedKind([word.before, word.after]);
+  const kind =
+    storedKind(writers[0], names.stage) ?? storedKind(writers[1], names.stage) ?? sharedKind([word.before, word.after]);
   return {
     observable: observable.replace(space.describe(keys, address), () => names.place(word.location)),
     before: showValue(word.before, 32, kind),

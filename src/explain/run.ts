@@ -79,7 +79,10 @@ function effectsOf(execution: Execution, { stage, dispatch, names, tracer, alway
   const wordEffects = (contents: Contents, owner: string): Effect[] =>
     observedWords(contents).map((word) => {
       const value = (word.defined & word.written) === word.written ? word : { ...word, doubt: UNDEFINED };
-      return { name: names.place(word) + owner, value: showValue(value, 32, storedKind(tracer?.writerOf(word), stage)) };
+      return {
+        name: names.place(word) + owner,
+        value: showValue(value, 32, storedKind(tracer?.writerOf(word), stage)),
+      };
     });
   const lanes = execution.lanes.filter((lane) => lane.coverage !== 0);
   const perLane = lanes.flatMap((lane): Effect[] => {

@@ -90,7 +90,12 @@ function shown(event: Event, kind = kindOf(event), components = event.values.map
   if (item.kind === "deref") return `&${pathOf(event)}`;
   if (!components.some((i) => values[i])) return undefined;
   const width = item.kind === "if" ? 1 : (defOf(item)?.bits ?? 32);
-  const read = kind ?? sharedKind(components.flatMap((i) => values[i] ?? []), width);
+  const read =
+    kind ??
+    sharedKind(
+      components.flatMap((i) => values[i] ?? []),
+      width,
+    );
   const texts = components.map((i) => (values[i] ? showValue(values[i], width, read) : "_"));
   return texts.length === 1 ? texts[0] : `{${texts.join(", ")}}`;
 }
