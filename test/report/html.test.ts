@@ -54,7 +54,12 @@ describe.skipIf(!executablePath)("in a browser", () => {
   /** Opens the page offline. Any error in it, and any request beyond itself, fails the test. */
   async function open(html: string, options = {}) {
     const url = pathToFileURL(scratch({ "report.html": html })("report.html")).href;
-    const page = await browser.newPage({ offline: true, viewport: { width: 1280, height: 800 }, permissions: ["clipboard-read", "clipboard-write"], ...options });
+    const page = await browser.newPage({
+      offline: true,
+      viewport: { width: 1280, height: 800 },
+      permissions: ["clipboard-read", "clipboard-write"],
+      ...options,
+    });
     const trouble = [];
     page.setDefaultTimeout(100_000);
     page.on("pageerror", (error) => trouble.push(error.message));
@@ -130,7 +135,9 @@ describe.skipIf(!executablePath)("in a browser", () => {
     const comment = await copied(page, "Copy for a merge request");
     expect(comment).toMatch(/^nirvet: `it's b at step 2[^]*\n {4}differs: [^]*```diff\n[^]*\n\+ .*imul/);
     expect(comment).toContain(`\`\`\`sh\n${command}\n\`\`\``);
-    expect(await copied(page, "Copy diff")).toMatch(/^--- before\n\+\+\+ after\n@@\n( .*\n)+(-.*\n)+(\+.*\n)+( .*\n)+$/);
+    expect(await copied(page, "Copy diff")).toMatch(
+      /^--- before\n\+\+\+ after\n@@\n( .*\n)+(-.*\n)+(\+.*\n)+( .*\n)+$/,
+    );
 
     const [from, to] = await Promise.all(
       [".removed .code", ".added .code"].map((selector) => page.locator(selector).last().boundingBox()),
@@ -149,7 +156,10 @@ describe.skipIf(!executablePath)("in a browser", () => {
     expect(await chosen(page)).toBe("≠ gpu/s1.frag at step 2, nir: fold x * 3");
     expect(await page.textContent(".witness")).toMatch(/output y.*before0x.*after0x.*input x0x/);
     expect(await texts(page, "#charts b")).toEqual(["36 → 30 (−6)", "6 → 5 (−1)"]);
-    await page.getByRole("gridcell", { name: /at step 1/ }).first().click();
+    await page
+      .getByRole("gridcell", { name: /at step 1/ })
+      .first()
+      .click();
     expect(await after(page, "ArrowDown")).toContain("· gpu/s1.frag at step 1");
 
     await page.getByRole("button", { name: "2 differs", exact: true }).click();
@@ -187,17 +197,41 @@ describe.skipIf(!executablePath)("in a browser", () => {
           ),
         ),
       );
-    const first = await open(await run(["b & c", "d"], [["one", "1111111"], ["two", "2222222"], ["wip", "3333333"], ["wip", "4444444"]]));
+    const first = await open(
+      await run(
+        ["b & c", "d"],
+        [
+          ["one", "1111111"],
+          ["two", "2222222"],
+          ["wip", "3333333"],
+          ["wip", "4444444"],
+        ],
+      ),
+    );
     const links = [];
     for (let i = 0; i < 8; i++) {
       links.push(await first.evaluate("location.hash"));
       await after(first, "n");
     }
-    const page = await open(await run(["a", "b & c"], [["new", "5555555"], ["one", "1111111"], ["two", "6666666"], ["wip", "7777777"], ["wip", "8888888"]]));
+    const page = await open(
+      await run(
+        ["a", "b & c"],
+        [
+          ["new", "5555555"],
+          ["one", "1111111"],
+          ["two", "6666666"],
+          ["wip", "7777777"],
+          ["wip", "8888888"],
+        ],
+      ),
+    );
     await follow(page, links[0]);
     expect([await chosen(page), await page.isVisible("#notice")]).toEqual(["≠ b & c at step 2, 1111111 one", false]);
     await follow(page, links[2]);
-    expect([await chosen(page), await page.textContent("#notice")]).toEqual(["≠ b & c at step 3, 6666666 two", expect.stringContaining("2222222")]);
+    expect([await chosen(page), await page.textContent("#notice")]).toEqual([
+      "≠ b & c at step 3, 6666666 two",
+      expect.stringContaining("2222222"),
+    ]);
     // A shader that is gone, one of two rewritten commits with one subject, and a link of the first release.
     for (const link of [links[1], links[4], "#2/1"]) {
       await follow(page, link);
@@ -209,8 +243,14 @@ describe.skipIf(!executablePath)("in a browser", () => {
   test("a long finding is in sight and in one numbering, at 1280 and at 390 pixels", async () => {
     const long = (op, first) => {
       const ids = Array.from({ length: 40 }, (_, i) => first + i);
-      const chain = ids.map((id, i) => `32 %${id} = ${i === 30 ? op : i % 4 ? "ixor" : op === "isub" ? "iadd" : "uadd_sat"} %${i ? id - 1 : 1}, %2`);
-      return nir("iadd", 0x12345678).replace("32    %3 = iadd %1, %2", `${chain.join("\n")}\n32 %3 = mov %${ids.at(-1)}`);
+      const chain = ids.map(
+        (id, i) =>
+          `32 %${id} = ${i === 30 ? op : i % 4 ? "ixor" : op === "isub" ? "iadd" : "uadd_sat"} %${i ? id - 1 : 1}, %2`,
+      );
+      return nir("iadd", 0x12345678).replace(
+        "32    %3 = iadd %1, %2",
+        `${chain.join("\n")}\n32 %3 = mov %${ids.at(-1)}`,
+      );
     };
     const log = `${long("isub", 10)}nir_opt_wrong\n${long("imul", 500)}nir_opt_worse\n${nir("iadd", 1)}`;
     const page = await open(await written({ log }, "replay", "log"));
@@ -218,7 +258,10 @@ describe.skipIf(!executablePath)("in a browser", () => {
     expect(await page.textContent(".added.parting .code")).toContain(parted.split("line")[0]);
     expect(await page.textContent("#detail")).not.toMatch(/%5\d\d/);
 
-    for (const [width, height] of [[1280, 800], [390, 844]]) {
+    for (const [width, height] of [
+      [1280, 800],
+      [390, 844],
+    ]) {
       await page.setViewportSize({ width, height });
       await page.reload();
       const title = await chosen(page);
@@ -236,7 +279,9 @@ describe.skipIf(!executablePath)("in a browser", () => {
 
   test("a difference in memory has no pictures", async () => {
     const stores = (constant) =>
-      nir("iadd", constant).replace(/decl_var shader_out.*/, "decl_var ssbo INTERP_MODE_NONE none int y (~0, 0, 0)").replace("(shader_out int)", "(ssbo int)");
+      nir("iadd", constant)
+        .replace(/decl_var shader_out.*/, "decl_var ssbo INTERP_MODE_NONE none int y (~0, 0, 0)")
+        .replace("(shader_out int)", "(ssbo int)");
     const page = await open(await written({ a: stores(1), b: stores(2) }, "check", "a", "b"));
     expect(await page.textContent(".reason")).toMatch(/^differs: buffer y/);
     expect(await page.locator("canvas").count()).toBe(0);
@@ -299,13 +344,7 @@ describe.skipIf(!executablePath)("in a browser", () => {
   test.each(["commits", "passes"])("shows the text of %s as text", async (kind) => {
     const page = await open(await htmlReport(hostileReport(kind)));
     const shown = SHOWN.replace("\\u000a", "\n");
-    for (const selector of [
-      "[role=rowheader]",
-      ".subject",
-      ".witness th",
-      ".witness td",
-      "#stage option",
-    ]) {
+    for (const selector of ["[role=rowheader]", ".subject", ".witness th", ".witness td", "#stage option"]) {
       expect(await texts(page, selector)).toContain(shown);
     }
     expect(await texts(page, ".added .code")).toEqual([`+${shown}`]);
