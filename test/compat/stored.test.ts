@@ -19,7 +19,7 @@ describe.each(readdirSync(stored("counterexamples")))("a counterexample about %s
     const [after] = (await json("run", at("after.nir"), "--input", at("saved.json"))).results;
     // The first release read this float colour as an integer.
     const expected = readJson("counterexamples", kind, "runs.json");
-    if (name === "ssbo") expected[1].effects[0].value = "0x00000001 (1e-45)";
+    if (kind === "ssbo") expected[1].effects[0].value = "0x00000001 (1e-45)";
     expect([before, after]).toMatchObject(expected);
     expect([before.side, after.side]).toEqual(["before", "after"]);
     expect(after.effects).not.toEqual(before.effects);
