@@ -31,6 +31,8 @@ export interface Outcome {
   obstacle?: Obstacle;
   /** What a passing verdict takes for granted where the text omits a layout. */
   assumption?: string;
+  /** With `proved`, if floats may round differently, as after fusing or reassociation. */
+  regrouped?: true;
   /** With `differs`, and with `unknown` if *after* outlasted its budget on this input. */
   counterexample?: Counterexample;
   /** Set, if it was asked for, when the step may be one stage's part of linking. */
@@ -50,8 +52,11 @@ export interface CheckOptions {
   sources?(): Shader[];
   /** All the stages of the program that the shader was linked in, in order, each as before and after. */
   program?(): [before: Shader, after: Shader][];
-  /** Judges `program` as a whole, in place of the pair. `quickly` gives a difference no counterexample. */
-  together?: "quickly" | "fully";
+  /**
+   * Judges `program` as a whole, in place of the pair. `quickly` gives a difference no counterexample, and `until-failure`
+   * also stops at an undecided stage.
+   */
+  together?: "until-failure" | "quickly" | "fully";
   /** Asks for `Outcome.mayLink`. */
   findsLinking?: boolean;
   /** Whether any shader may come next, so that every output counts. */
@@ -64,6 +69,15 @@ export interface CheckOptions {
 
 export function isAlarm(verdict: Verdict): boolean {
   return verdict === "differs" || verdict === "invalid";
+}
+
+export function passes({ verdict }: Pick<Outcome, "verdict">): boolean {
+  return !isAlarm(verdict) && verdict !== "unknown";
+}
+
+/** Whether it passes with nothing learned, so that the step cannot have chosen a layout. */
+export function passesPlainly(outcome: Outcome): boolean {
+  return passes(outcome) && outcome.assumption === undefined;
 }
 
 /** Whether *after* was still running, long after *before* had ended. Nothing that excuses an `unknown` excuses this. */

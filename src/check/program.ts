@@ -3,17 +3,15 @@ import { Unsupported } from "../core/program.js";
 import { usesHardwareInterface } from "../link/hardware-interface.js";
 import { survey } from "../link/pair.js";
 import { learnPlacement } from "../link/placement/index.js";
-import { movesVariable, varyingsOf } from "../link/varyings.js";
+import { dropsBufferVariables, movesVariable, varyingsOf } from "../link/varyings.js";
 import { InputError } from "../nir/tree/input-error.js";
 import type { Shader } from "../nir/tree/types.js";
 import { unknown } from "./conclude.js";
 import { worstOf } from "./entry-points.js";
 import { Inquiry } from "./inquiry.js";
-import type { CheckOptions, Outcome } from "./outcome.js";
+import { passes, passesPlainly, type CheckOptions, type Outcome } from "./outcome.js";
 import { judgePipeline, type Stages } from "./pipeline.js";
 import { underPlacement } from "./placed.js";
-
-const passes = ({ verdict }: Outcome): boolean => verdict !== "differs" && verdict !== "unknown";
 
 /** Whether the verdict on a stage alone may turn on what linking did to its neighbours. */
 export function mayBeLinking(alone: Outcome, shaders: Stages[number], { linked }: CheckOptions): boolean {
@@ -21,16 +19,23 @@ export function mayBeLinking(alone: Outcome, shaders: Stages[number], { linked }
   if (!usesHardwareInterface(shaders[1])) return true;
   // A stage's first dump after linking may be one in which the driver has placed its resources, but not its varyings.
   const [before, after] = shaders.map(survey);
-  const staysLowered = (mode: "shader_in" | "shader_out"): boolean => before.numbered.has(mode) === after.numbered.has(mode);
-  return Boolean(linked) && staysLowered("shader_in") && staysLowered("shader_out") && varyingsOf(before) !== varyingsOf(after);
+  const staysLowered = (mode: "shader_in" | "shader_out"): boolean =>
+    before.numbered.has(mode) === after.numbered.has(mode);
+  return (
+    Boolean(linked) &&
+    staysLowered("shader_in") &&
+    staysLowered("shader_out") &&
+    varyingsOf(before) !== varyingsOf(after)
+  );
 }
 
 function concernsVaryings(alone: Outcome, shaders: Stages[number]): boolean {
   const [before, after] = shaders.map(survey);
   if (movesVariable(before, after)) return true;
   if (alone.verdict === "proved") return false;
-  if (alone.verdict === "differs" || alone.obstacle === "interface-changed") return true;
-  return (!passes(alone) || alone.assumption !== undefined) && varyingsOf(before) !== varyingsOf(after);
+  if (alone.verdict === "differs") return true;
+  if (alone.obstacle === "interface-changed" && !dropsBufferVariables(before, after)) return true;
+  return !passesPlainly(alone) && varyingsOf(before) !== varyingsOf(after);
 }
 
 export function wholeOutcome(stages: Stages, options: CheckOptions): Outcome {
@@ -39,12 +44,15 @@ export function wholeOutcome(stages: Stages, options: CheckOptions): Outcome {
   const isPlacing = stages.some(([, after]) => usesHardwareInterface(after));
   const [first, ...others] = judgePipeline(
     stages.map((shaders, i) => placed[i]?.shaders ?? shaders),
-    isPlacing ? { ...options, together: "quickly" } : options,
+    isPlacing && options.together === "fully" ? { ...options, together: "quickly" } : options,
   );
   const whole = worstOf(first, others);
   if (whole.verdict === "differs" && (isPlacing || placed.some(Boolean)))
     return unknown("interface-changed", `${whole.reason}, but the driver chose a layout in the same step`);
-  return placed.reduce((outcome, placement) => (placement ? underPlacement(outcome, placement.assumption) : outcome), whole);
+  return placed.reduce(
+    (outcome, placement) => (placement ? underPlacement(outcome, placement.assumption) : outcome),
+    whole,
+  );
 }
 
 function inWhole(alone: Outcome, own: number, stages: Stages, options: CheckOptions): Outcome {

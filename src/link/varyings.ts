@@ -16,6 +16,13 @@ export function movesVariable(before: Survey, after: Survey): boolean {
   });
 }
 
+/** Whether the step stops reading buffers through variables, which explains a change of interface without linking. */
+export function dropsBufferVariables(before: Survey, after: Survey): boolean {
+  const usesAny = ({ shader, used }: Survey): boolean =>
+    shader.variables.some(({ mode, name }) => (mode === "ubo" || mode === "ssbo") && used.has(name));
+  return usesAny(before) && !usesAny(after);
+}
+
 /** Equal for two shaders that declare and access the same varyings in the same ways. */
 export function varyingsOf(survey: Survey): string {
   const accesses = survey.shader.source.functions

@@ -80,6 +80,8 @@ function placeAll(surveys: Survey[]): Slots[] {
     const { nextStage = "fragment" } = producer.shader.header;
     if (!CONSUMERS[from]?.includes(to) || (nextStage !== to && nextStage !== "fragment" && nextStage !== "none"))
       throw new Unsupported(`a pipeline in which a ${from} shader feeds a ${to} shader`);
+    const unlisted = to === "fragment" && varyingsOf(consumer, "shader_in").find(({ isListed }) => !isListed);
+    if (unlisted) throw new Unsupported(`varying ${unlisted.baseName}, whose interpolation is not printed`);
     requireAlikeStructs(producer, consumer);
     place(producer, consumer, "shader_out", slots[i - 1]);
     place(consumer, producer, "shader_in", slots[i]);

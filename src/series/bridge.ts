@@ -3,9 +3,9 @@
  * in dumps that cannot be compared. Their pass logs then bridge them: from the last dump that they share, each side is
  * followed step by step.
  */
-import { isAlarm, isSuspectedHang } from "../check/outcome.js";
+import { isAlarm, isSuspectedHang, passes, passesPlainly } from "../check/outcome.js";
 import type { Judge } from "./judge.js";
-import { statusOf, type Finding } from "./result.js";
+import type { Finding } from "./result.js";
 import type { Compiled, Series } from "./series.js";
 
 interface Judged {
@@ -14,10 +14,7 @@ interface Judged {
   finding: Finding;
 }
 
-const passes = ({ finding }: Judged): boolean => statusOf(finding.verdict) === "preserved";
-
-/** A step that passes with nothing learned cannot have chosen a layout. */
-const isPlain = (step: Judged): boolean => passes(step) && step.finding.assumption === undefined;
+const isPlain = ({ finding }: Judged): boolean => passesPlainly(finding);
 
 /** One shader's dumps in one log. Each step is judged at most once. */
 class Trail {
@@ -82,8 +79,9 @@ async function forkOf(judge: Judge, older?: Series, newer?: Series): Promise<For
   const places = new Map(before.dumps.map(({ text }, index) => [text, index]));
   const last = after.dumps.findLastIndex(({ text }) => places.has(text));
   if (last >= 0) return { trails: [before, after], at: [places.get(after.dumps[last].text)!, last] };
-  const { verdict } = await judge({ before: before.dumps[0], after: after.dumps[0] });
-  return statusOf(verdict) === "preserved" ? { trails: [before, after], at: [0, 0] } : undefined;
+  return passes(await judge({ before: before.dumps[0], after: after.dumps[0] }))
+    ? { trails: [before, after], at: [0, 0] }
+    : undefined;
 }
 
 /** The first dump of two logs if it is common to them, and the last that they share. */
@@ -93,7 +91,7 @@ export async function sharedDumps(judge: Judge, older?: Series, newer?: Series):
   const [before, after] = fork.trails.map(({ dumps }) => dumps[0]);
   const last = fork.trails[0].dumps[fork.at[0]];
   if (last === before) return [last];
-  const isCommon = before.text === after.text || statusOf((await judge({ before, after })).verdict) === "preserved";
+  const isCommon = before.text === after.text || passes(await judge({ before, after }));
   return isCommon ? [before, last] : [last];
 }
 
@@ -154,7 +152,7 @@ export async function bridge(judge: Judge, direct: Finding, before: Compiled, af
 
   const layouts = await firstOnEachSide(fork, (step) => !isPlain(step));
   if (layouts.length === 0 && direct.verdict === "differs") return direct;
-  const [open] = await firstOnEachSide(fork, (step) => !passes(step));
+  const [open] = await firstOnEachSide(fork, (step) => !passes(step.finding));
   if (direct.verdict === "unknown" && open) return direct;
   if (open) return unsettled(`${open.name} is not decided: ${open.finding.reason}`);
   const [older, newer] = layouts.map((step) => interfaceOf(step.before.shader()));

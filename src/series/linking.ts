@@ -2,9 +2,9 @@
  * Linking changes several stages at once and prints nothing, so each stage shows its part at its own next dump. The
  * steps that may be such parts are grouped into **links**, each of which must keep the behaviour of the pipeline.
  */
-import { isAlarm } from "../check/outcome.js";
+import { isAlarm, passes, passesPlainly, type CheckOptions } from "../check/outcome.js";
 import type { Judge } from "./judge.js";
-import { statusOf, type Finding } from "./result.js";
+import type { Finding } from "./result.js";
 import type { Compiled } from "./series.js";
 
 /** One shader's dumps in a log. `findings[i]` is the verdict on the step from dump `i` alone. */
@@ -28,8 +28,6 @@ type Link = number[];
 /** The most steps of one stage, and the most links of one kind, that are tried for one step. */
 const MOST = { steps: 3, links: 16 };
 
-const passes = ({ verdict }: Finding): boolean => statusOf(verdict) === "preserved";
-const isPlain = (finding: Finding): boolean => passes(finding) && finding.assumption === undefined;
 const sizeOf = (link: Link): number => link.reduce((sum, count) => sum + count, 0);
 
 /** The verdict on a step for which no link holds. Unless one was left `open`, all of them differ. */
@@ -110,14 +108,20 @@ class Linker {
     const links = this.linksFor(own, window);
     const failures: Finding[] = [];
     for (const link of links) {
-      const finding = await this.judgeLink(link, window, "quickly");
+      const finding = await this.judgeLink(link, window, "until-failure");
       if (passes(finding)) return this.accept(link, finding);
       failures.push(finding);
     }
 
-    const open = failures.find(({ verdict }) => !isAlarm(verdict));
-    if (!open && !isAlarm(alone.verdict) && this.showsAllOf(own, window))
-      return this.reject(links[0], await this.judgeLink(links[0], window, "fully"));
+    const mayReject = !isAlarm(alone.verdict) && this.showsAllOf(own, window);
+    let open: Finding | undefined;
+    for (const [i, failure] of failures.entries()) {
+      if (open || isAlarm(failure.verdict)) continue;
+      // A stage after the undecided one may still differ.
+      const whole = mayReject ? await this.judgeLink(links[i], window, "quickly") : failure;
+      if (!isAlarm(whole.verdict)) open = whole;
+    }
+    if (!open && mayReject) return this.reject(links[0], await this.judgeLink(links[0], window, "fully"));
     this.findings[own][step] = undecided(alone, open);
     this.mayAlarm &&= isAlarm(alone.verdict);
     stage.take(1);
@@ -143,7 +147,7 @@ class Linker {
   }
 
   /** Judges the stages that the link changes, and their neighbours. */
-  private async judgeLink(link: Link, [, line]: number[], together: "quickly" | "fully"): Promise<Finding> {
+  private async judgeLink(link: Link, [, line]: number[], together: CheckOptions["together"]): Promise<Finding> {
     const [first, end] = [Math.max(link.findIndex(Boolean) - 1, 0), link.findLastIndex(Boolean) + 2];
     const program = await Promise.all(
       this.stages.slice(first, end).map(async (stage, i): Promise<[Compiled, Compiled]> => {
@@ -162,7 +166,9 @@ class Linker {
     const { log, waiting } = this.stages[own];
     const isShown = (stage: Stage): boolean =>
       (!log.gaps[waiting[0]] || stage.lineOf(stage.log.dumps.length - 1) > window[1]) &&
-      stage.log.findings.every((finding, step) => finding.mayLink || isPlain(finding) || !stage.overlaps(step, window));
+      stage.log.findings.every(
+        (finding, step) => finding.mayLink || passesPlainly(finding) || !stage.overlaps(step, window),
+      );
     return this.mayAlarm && this.stages.every((stage, i) => i === own || isShown(stage));
   }
 
@@ -174,8 +180,8 @@ class Linker {
     const parts = this.take(link).map(([stage, step]) => ({ stage, step, alone: this.findings[stage][step] }));
     for (const { stage, step, alone } of parts) {
       // A change that no other stage makes up for is a fault, even in a varying that nothing reads.
-      const isCompensated = parts.some((other) => other.stage !== stage && !isPlain(other.alone));
-      if (!isPlain(alone) && (!isAlarm(alone.verdict) || isCompensated)) this.findings[stage][step] = finding;
+      const isCompensated = parts.some((other) => other.stage !== stage && !passesPlainly(other.alone));
+      if (!passesPlainly(alone) && (!isAlarm(alone.verdict) || isCompensated)) this.findings[stage][step] = finding;
     }
   }
 
