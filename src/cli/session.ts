@@ -5,7 +5,7 @@ import { jsonPieces } from "../report/json.js";
 import { plain, styleOf, type Style } from "../report/style.js";
 import type { Judge } from "../series/judge.js";
 import { openPool } from "../series/pool.js";
-import { provingOnce } from "../series/repeats.js";
+import { judgingOnce } from "../series/repeats.js";
 import type { Finding } from "../series/result.js";
 import { isNarrowed } from "../series/selection.js";
 import type { CheckingOptions, CommonOptions } from "./options.js";
@@ -64,7 +64,7 @@ export async function withJudge<T>(
   const { jobs, seed, solver } = options;
   const pool = openPool({ jobs, seed, solver, patience: isLarge ? 0 : undefined });
   try {
-    return await work(provingOnce(pool.judge));
+    return await work(judgingOnce(pool.judge));
   } finally {
     await pool.close();
   }

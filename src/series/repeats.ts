@@ -6,36 +6,31 @@ import type { Finding } from "./result.js";
 
 const MAX_REMEMBERED = 50_000;
 
-/** The lines at the top of a dump that only say whose shader it is. No proof depends on them. */
-const IDENTITY = /^(shader: \w+\n)(?:(?:source_blake3|name|label): [^\n\r\u2028\u2029]*\n)*/;
+/** The lines at the top of a dump that only say whose shader it is. A verdict depends at most on which of them it has. */
+const IDENTITY = /^(shader: \w+\n)((?:(?:source_blake3|name|label): [^\n\r\u2028\u2029]*\n)*)/;
 
 const digestOf = recently(({ text = "" }: Side): string => {
-  const [identity = "", stage = ""] = IDENTITY.exec(text) ?? [];
-  return createHash("sha256").update(stage).update(text.slice(identity.length)).digest("base64url").slice(0, 22);
+  const [whole = "", stage = "", identity = ""] = IDENTITY.exec(text) ?? [];
+  const hash = createHash("sha256").update(stage).update(identity.replace(/: .*/g, ""));
+  return hash.update(text.slice(whole.length)).digest("base64url").slice(0, 22);
 });
 
-/** Undefined unless both sides are plain text, and stand alone. */
-function keyOf({
-  before,
-  after,
-  assume,
-  linked,
-  findsLinking,
-  program,
-  neutral,
-  intrinsics,
-}: Pair): string | undefined {
-  const isText = (side: Side): boolean => side.text !== undefined && side.origin !== undefined;
-  return isText(before) && isText(after) && !assume && !program && !neutral
-    ? `${digestOf(before)}${digestOf(after)}${linked ? "+" : ""}${findsLinking ? "?" : ""}${intrinsics ? numberOf(intrinsics) : ""}`
-    : undefined;
+const isText = (side: Side): boolean => side.text !== undefined && side.origin !== undefined;
+
+/** Undefined unless every side is plain text. */
+function keyOf({ before, after, program = [], sources, intrinsics, ...circumstances }: Pair): string | undefined {
+  const sides = [before, after, ...program.flat()];
+  if (sources || circumstances.neutral || !sides.every(isText)) return undefined;
+  const unchanged = program.map(([older, newer]) => older === newer);
+  return `${sides.map(digestOf)} ${JSON.stringify([circumstances, unchanged, intrinsics && numberOf(intrinsics)])}`;
 }
 
-/** The others name lines of a file, or depend on whose shader it is. */
-const standsAnywhere = ({ verdict }: Finding): boolean => verdict === "proved" || verdict === "identical";
+/** The others name lines of a file. */
+const standsAnywhere = ({ reason, counterexample, gap }: Finding): boolean =>
+  !counterexample && !gap && !/\bline \d/.test(reason);
 
-/** Programs share shaders, which a compiler takes through the same steps each time. One proof serves them all. */
-export function provingOnce(judge: Judge): Judge {
+/** Programs share shaders, which a compiler takes through the same steps each time. One verdict serves them all. */
+export function judgingOnce(judge: Judge): Judge {
   const known = new Map<string, Promise<Finding | undefined>>();
   return async (pair) => {
     const key = keyOf(pair);

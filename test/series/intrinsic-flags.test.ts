@@ -3,7 +3,7 @@ import type { IntrinsicFlags } from "../../src/nir/spec/intrinsics/flags.js";
 import { parseShader } from "../../src/nir/syntax/parse.js";
 import { pack, unpack } from "../../src/series/batch.js";
 import type { Pair, Side } from "../../src/series/judge.js";
-import { provingOnce } from "../../src/series/repeats.js";
+import { judgingOnce } from "../../src/series/repeats.js";
 import { nir } from "../cli/nir.js";
 
 const side = (text: string): Side => ({ text, origin: { file: "log", line: 1 }, shader: () => parseShader(text) });
@@ -24,7 +24,7 @@ test("a batch carries each table once, and a worker keeps one copy", () => {
 
 test("a proof serves only pairs with the same table", async () => {
   const asked: Pair["intrinsics"][] = [];
-  const judge = provingOnce(async ({ intrinsics }) => {
+  const judge = judgingOnce(async ({ intrinsics }) => {
     asked.push(intrinsics);
     return { verdict: "proved", reason: "" };
   });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { judgeFor } from "../../src/series/judge.js";
-import { provingOnce } from "../../src/series/repeats.js";
+import { judgingOnce } from "../../src/series/repeats.js";
 import { entryFor } from "../../src/sources/files.js";
 import { splitLog } from "../../src/nir/logs/log.js";
 import { nir } from "../cli/nir.js";
@@ -10,7 +10,7 @@ const side = (text: string, file: string) => entryFor(splitLog(text, file)[0]);
 async function judged(pairs: string[][]) {
   let calls = 0;
   const inner = judgeFor({ solver: false });
-  const judge = provingOnce((pair) => (calls++, inner(pair)));
+  const judge = judgingOnce((pair) => (calls++, inner(pair)));
   const findings = await Promise.all(
     pairs.map(([before, after], i) => judge({ before: side(before, `${i}.log`), after: side(after, `${i}.log`) })),
   );
@@ -22,6 +22,13 @@ const SAME = [nir("iadd", 0), nir("imul", 1)];
 test("a step that another shader took is not proved again", async () => {
   const renamed = SAME.map((text) => text.replace("GLSL1", "GLSL2"));
   expect(await judged([SAME, renamed, SAME])).toMatchObject({ verdicts: ["proved", "proved", "proved"], calls: 1 });
+});
+
+test("nor is it tested again", async () => {
+  const tested = [nir("umul_high", 0), nir("imul", 0).replace("imul", "iand")].map((text) =>
+    text.replace("GLSL1", "GLSL2"),
+  );
+  expect(await judged([tested, tested])).toMatchObject({ verdicts: ["tested", "tested"], calls: 1 });
 });
 
 test("anything but the name makes it another step", async () => {
