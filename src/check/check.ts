@@ -83,7 +83,7 @@ async function compareMeanings(before: Shader, after: Shader, options: CheckOpti
   const inquire = (shaders: [Shader, Shader], given = options): Inquiry =>
     withBestPlan(new Inquiry(shaders, given, undefined, "proof"));
   const inquiry = inquire([before, after]);
-  if (inquiry.isProved) return sameNormalForm();
+  if (inquiry.isProved) return sameNormalForm(inquiry);
   // Under an assumption, the solver could not make it more than `tested`.
   const placed = await compareAsPlaced(before, after, (...shaders) =>
     compareDirectly(inquire(shaders, { ...options, solver: false })),
@@ -91,11 +91,12 @@ async function compareMeanings(before: Shader, after: Shader, options: CheckOpti
   return placed ?? compareDirectly(inquiry);
 }
 
-const sameNormalForm = (): Outcome => ({ verdict: "proved", reason: "both reduce to the same normal form" });
+const sameNormalForm = (inquiry: Inquiry): Outcome => inquiry.proof("both reduce to the same normal form");
 
 async function compareDirectly(inquiry: Inquiry): Promise<Outcome> {
   const { options } = inquiry;
-  if (inquiry.isProved) return sameNormalForm();
+  if (inquiry.isProved) return sameNormalForm(inquiry);
+  if (inquiry.holdsAsAssumed) return inquiry.asAssumed();
   const tester = inquiry.test();
   if (
     options.solver !== false &&
@@ -106,7 +107,7 @@ async function compareDirectly(inquiry: Inquiry): Promise<Outcome> {
     !tester.unmodelled &&
     (await consultSolver(inquiry, tester))
   ) {
-    return { verdict: "proved", reason: "the solver shows that no input tells them apart" };
+    return inquiry.proof("the solver shows that no input tells them apart");
   }
   const witness = tester.agrees ? requalified(inquiry) : undefined;
   if (witness) return differs(witness);

@@ -16,8 +16,10 @@ function withPackedUniforms({ shaders, options }: Inquiry): Outcome | undefined 
     [1, "bytes"],
   ] as const) {
     const packed = new Inquiry(shaders, options, { uniformUnit: unit });
+    const note = `, taking uniform offsets to count ${name}`;
+    if (packed.holdsAsAssumed) return packed.asAssumed(note);
     const tester = packed.test();
-    if (tester.agrees) return packed.conclude(tester, `, taking uniform offsets to count ${name}`);
+    if (tester.agrees) return packed.conclude(tester, note);
   }
   return undefined;
 }

@@ -9,7 +9,7 @@ export function withBestPlan(first: Inquiry): Inquiry {
   const rejectedOutputs: string[] = [];
   const earliest = new Map<string, Inquiry>();
   for (let inquiry = first; ;) {
-    if (!inquiry.outputs?.handover?.assumptions.length) return inquiry;
+    if (!inquiry.outputs?.handover?.assumptions.length || inquiry.holdsAsAssumed) return inquiry;
     const { witness, doubtful, plainGross, plain } = inquiry.test();
     // A plan that only blurs the output which differed has not mended it.
     const blurred = plainGross * 8 > plain ? rejectedOutputs.at(-1) : undefined;

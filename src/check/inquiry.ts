@@ -93,6 +93,38 @@ export class Inquiry {
     return this.isProvable && (isPlainlyRefined(this.code) || this.analysis.proved);
   }
 
+  /** What the binding takes for granted. */
+  private get assumptions(): string[] {
+    return [...this.bound.binding.conventions.assumptions, ...(this.outputs?.handover?.assumptions ?? [])];
+  }
+
+  /** Whether only those assumptions stand in the way of a proof. No test can then find a difference. */
+  get holdsAsAssumed(): boolean {
+    const { assumptions, code } = this;
+    const isAssumed = [...code.before.caveats, ...code.after.caveats].every((each) => assumptions.includes(each));
+    return !this.unmodelled && isAssumed && (isPlainlyRefined(code) || this.analysis.proved);
+  }
+
+  /** The verdict if it `holdsAsAssumed`. `note` tells what else was taken for granted. */
+  asAssumed(note = ""): Outcome {
+    const assumption = this.withAssumptions(note).replace(/^, /, "");
+    return { verdict: "tested", reason: `no difference on any input, ${assumption}`, assumption };
+  }
+
+  private withAssumptions(note: string): string {
+    const { assumptions } = this;
+    return assumptions.length ? `${note}, assuming that ${assumptions.join("; that ")}` : note;
+  }
+
+  protected get isRegrouped(): boolean {
+    return this.analysed?.isRegrouped ?? false;
+  }
+
+  proof(reason: string): Outcome {
+    if (!this.isRegrouped) return { verdict: "proved", reason };
+    return { verdict: "proved", reason: `${reason}, once floats are regrouped as their flags allow`, regrouped: true };
+  }
+
   /** For each side, the blocks that testing must reach. */
   changedBlocks(): [Set<number>, Set<number>] {
     if (this.changed) return this.changed;
@@ -115,9 +147,7 @@ export class Inquiry {
   }
 
   conclude(tester: Tester, note = ""): Outcome {
-    const assumptions = [...this.bound.binding.conventions.assumptions, ...(this.outputs?.handover?.assumptions ?? [])];
-    const assumed = assumptions.length ? `, assuming that ${assumptions.join("; that ")}` : "";
-    const outcome = conclude(tester, this.pair, note + assumed);
+    const outcome = conclude(tester, this.pair, this.withAssumptions(note));
     const { unmodelled } = this;
     return unmodelled && (outcome.verdict !== "unknown" || this.outputs?.handover?.unchecked) ? unmodelled : outcome;
   }

@@ -16,7 +16,7 @@ import type { Tester } from "../search/tester.js";
 import { differs, unknown } from "./conclude.js";
 import { Inquiry } from "./inquiry.js";
 import { unjustifiedChange } from "./unjustified.js";
-import type { CheckOptions, Outcome } from "./outcome.js";
+import { passes, type CheckOptions, type Outcome } from "./outcome.js";
 
 export type Stages = [before: Shader, after: Shader][];
 
@@ -63,6 +63,10 @@ class StageInquiry extends Inquiry {
     const isWhole = ({ handover }: StageInquiry): boolean =>
       handover!.code.before.caveats.length + handover!.code.after.caveats.length === 0;
     return this.isProvable && this.earlier.every(isWhole) && Boolean(this.fedAnalysis?.proved);
+  }
+
+  protected override get isRegrouped(): boolean {
+    return this.analysis.isRegrouped;
   }
 
   override get changes(): InterfaceChanges {
@@ -153,7 +157,7 @@ function judgeStage(inquiry: StageInquiry, isExplained: boolean): Outcome {
   const promised = producer && promiseToConsumer(producer.code, inquiry.codes);
   const isProved = inquiry.isProved && !promised;
   const outcome: Outcome = isProved
-    ? { verdict: "proved", reason: "together, the stages reduce to the same normal form" }
+    ? inquiry.proof("together, the stages reduce to the same normal form")
     : testStage(inquiry, isExplained);
   if (outcome.verdict === "differs" || outcome.verdict === "unknown") return outcome;
   if (promised?.isNew)
@@ -179,8 +183,10 @@ function judgeStage(inquiry: StageInquiry, isExplained: boolean): Outcome {
 export function judgePipeline(stages: Stages, options: CheckOptions): Outcome[] {
   const outcomes: Outcome[] = [];
   for (const inquiry of inquire(stages, options)) {
-    outcomes.push(judgeStage(inquiry, options.together !== "quickly"));
-    if (outcomes.at(-1)!.verdict === "differs") break;
+    const { together = "fully" } = options;
+    const outcome = judgeStage(inquiry, together === "fully");
+    outcomes.push(outcome);
+    if (outcome.verdict === "differs" || (together === "until-failure" && !passes(outcome))) break;
   }
   return outcomes;
 }

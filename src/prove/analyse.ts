@@ -7,6 +7,8 @@ import type { Trace } from "./symbolic/trace.js";
 export interface Analysis {
   /** Whether *after* refines *before* on every input. */
   proved: boolean;
+  /** Whether that is so of a regrouping of *before*'s float arithmetic. */
+  isRegrouped: boolean;
   /** The numbers of the `Code.blocks` that no input reaches. */
   unreachable: { before: Set<number>; after: Set<number> };
   /** Absent if the programs could not be evaluated. */
@@ -55,6 +57,7 @@ export function analyse(pair: Pair<Code>, setting?: Setting): Analysis {
   const encoding = bestEncoding(pair, setting);
   return {
     proved: encoding?.open?.length === 0,
+    isRegrouped: encoding?.traces.isRegrouped ?? false,
     unreachable: {
       before: unreachable(pair.before, encoding?.traces.before),
       after: unreachable(pair.after, encoding?.traces.after),

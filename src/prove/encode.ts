@@ -25,6 +25,7 @@ export interface Encoding {
 /** In steps of the graph, of which a million take about a second. */
 const BUDGET = { tracing: 400_000, perRegister: 20, splitting: 300_000, loopVariable: 2_000, inDeepNest: 200 };
 const DEEP_NEST = 8;
+const STEERED_GOALS = 3;
 
 export const hasDeepNest = ({ before }: Pair<Code>): boolean =>
   loopDepths(before.body).some((depth) => depth >= DEEP_NEST);
@@ -86,7 +87,7 @@ export function encode(pair: Pair<Code>, treatment: LoopTreatment, setting?: Set
     graph.limit = Infinity;
     const deadline = graph.work + BUDGET.splitting;
     // One goal that is false settles the matter, and the others then need no proof.
-    const isHopeless = open?.some((goal) => splitter.isRefuted(goal));
+    const isHopeless = open?.some((goal, i) => (i < STEERED_GOALS ? splitter.isFalse(goal) : splitter.isRefuted(goal)));
     const left = isHopeless ? open : open?.filter((goal) => !splitter.proves(goal, deadline - graph.work));
     return { graph, traces, premise: granted, open: left, wasSplit: !isHopeless };
   };

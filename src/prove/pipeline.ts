@@ -119,10 +119,13 @@ export function analysePipeline(stages: WiredCode[]): Analysis[] {
   const graph = new Graph();
   const analyses: Analysis[] = [];
   let feeds: Record<keyof Pair, Feed> | undefined;
+  let isFedRegrouped = false;
   for (const [i, { effects, varyings }] of stages.entries()) {
-    analyses.push(analyse(effects, { graph, feeds }));
+    const own = analyse(effects, { graph, feeds });
+    analyses.push({ ...own, isRegrouped: own.isRegrouped || isFedRegrouped });
     const handed = varyings && analyse(varyings, { graph, feeds, handsOn: true });
     if (!handed?.proved) break;
+    isFedRegrouped ||= handed.isRegrouped;
     const { traces } = handed.encoding!;
     const interpolated = new Set<Term>();
     const feed = (side: keyof Pair): Feed =>

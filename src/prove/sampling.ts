@@ -6,7 +6,8 @@ import { hashText, mix } from "../core/random.js";
 import type { Goal } from "./goals.js";
 import { compute } from "./terms/compute.js";
 import { isFloatOp } from "./terms/float-heads.js";
-import type { Graph, Term } from "./terms/graph.js";
+import { isConstant, type Graph, type Term } from "./terms/graph.js";
+import { topAtom } from "./terms/logic.js";
 
 const SPECIAL_FLOATS = [0, -0, 1, -1, NaN, Infinity, -Infinity, 0.5];
 
@@ -32,6 +33,12 @@ function arbitrary(style: number, hash: number, width: number): Bits {
   return floatBits(kind === 1 ? (hash | 0) / 2 ** 29 : SPECIAL_FLOATS[(hash >>> 4) % SPECIAL_FLOATS.length], width);
 }
 
+function soleUnknownOf(term: Term): Term | undefined {
+  if (term.op === "unknown") return term;
+  const operands = term.args.filter((arg) => !isConstant(arg));
+  return operands.length === 1 ? soleUnknownOf(operands[0]) : undefined;
+}
+
 /** One meaning for every unknown. A goal that fails under it cannot be proved, which saves trying. */
 export class Interpretation {
   /** By id. */
@@ -43,6 +50,22 @@ export class Interpretation {
     private readonly seed: number,
     private readonly opaqueFloats = false,
   ) {}
+
+  /** One like it in which `premise` is likelier to hold, as when it needs each of many textures to have a size. */
+  meeting(premise: Term): Interpretation {
+    const { g } = this;
+    const steered = new Interpretation(g, this.seed, this.opaqueFloats);
+    for (let rest = premise; !isConstant(rest);) {
+      const atom = topAtom(rest);
+      const [ifTrue, ifFalse] = rest.op === "branch" ? rest.args.slice(1) : [g.true, g.false];
+      const wanted = ifFalse === g.false || (ifTrue !== g.false && this.valueOf(atom) === 1);
+      const free = soleUnknownOf(atom);
+      if (free && this.valueOf(atom) !== Number(wanted))
+        steered.values[free.id] = wrapBits(free === atom ? Number(wanted) : 1, free.width);
+      rest = wanted ? ifTrue : ifFalse;
+    }
+    return steered;
+  }
 
   refutes({ given, left, right }: Goal): boolean {
     return this.valueOf(given) === 1 && this.valueOf(left) !== this.valueOf(right);

@@ -67,6 +67,13 @@ export class Splitter {
     return this.samples.some((sample) => sample.refutes(goal));
   }
 
+  /** A dearer `isRefuted`, which also tries samples that are made to meet the premise. */
+  isFalse(goal: Goal): boolean {
+    const refutes = (sample: Interpretation): boolean =>
+      sample.valueOf(goal.left) !== sample.valueOf(goal.right) && sample.meeting(goal.given).refutes(goal);
+    return this.isRefuted(goal) || this.samples.some(refutes);
+  }
+
   /** A hastier `proves`, for very many goals of which most are false, under premises that samples seldom meet. */
   provesQuickly(goal: Goal, budget: number): boolean {
     const isUnlikely = this.samples

@@ -8,6 +8,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { check } from "../../src/check/check.js";
+import { Inquiry } from "../../src/check/inquiry.js";
 import { splitLog } from "../../src/nir/logs/log.js";
 import { parseShader } from "../../src/nir/syntax/parse.js";
 
@@ -27,5 +28,9 @@ describe.each(cases.sort())("%s", (name) => {
     expect(expected.obstacle !== undefined).toBe(expected.verdict === "unknown");
     expect(outcome.reason).toContain(directive("reason") ?? "");
     expect(outcome.counterexample !== undefined).toBe(outcome.verdict === "differs" || /^\/\/ with input$/m.test(text));
+    if (!outcome.regrouped) return;
+    // The executor must allow whatever rounding the prover does.
+    const { agrees, hazard, inexact } = new Inquiry([before, after], { seed }).test();
+    expect({ agrees, hazard, inexact }).toEqual({ agrees: true, hazard: undefined, inexact: true });
   });
 });

@@ -1,6 +1,9 @@
 import type { Primitive } from "../../nir/spec/alu/op.js";
 import type { FloatRules } from "../../core/program.js";
-import { floatHead, flushes, isAsStrict, isFloatOp } from "../terms/float-heads.js";
+import { otherFormsOf } from "../reals/identities.js";
+import { isArithmetic } from "../reals/real-value.js";
+import { RealResults } from "../reals/results.js";
+import { floatHead, flushes, isAsStrict, isFloatOp, mayRegroup } from "../terms/float-heads.js";
 import { canonicalized } from "../terms/float.js";
 import { headFor, type Graph, type Head, type Term } from "../terms/graph.js";
 import { equal } from "../terms/integer.js";
@@ -16,12 +19,28 @@ export type Side = "before" | "after";
  */
 export class FloatChoices {
   readonly results = new Set<Term>();
+  /** Whether *before* has taken a choice that rounds differently. */
+  hasRegrouped = false;
+  private byValue?: RealResults;
   private readonly rules = new Map<string, Set<FloatRules>>();
 
   note(op: Primitive, operands: Term[], { name }: Head, rules: FloatRules): void {
     if (!name && this.rules.size === 0) return;
     const key = keyOf(op, operands);
     if (name || this.rules.has(key)) this.rules.set(key, (this.rules.get(key) ?? new Set()).add(rules));
+  }
+
+  regrouped(g: Graph, term: Term): Term | undefined {
+    for (const form of [term, ...otherFormsOf(g, term)]) {
+      const mayMatch = isArithmetic(form) && mayRegroup(form);
+      const choice = this.results.has(form)
+        ? form
+        : mayMatch && (this.byValue ??= new RealResults(g, this.results)).regroupingOf(form);
+      if (!choice) continue;
+      this.hasRegrouped = true;
+      return choice;
+    }
+    return undefined;
   }
 
   stricter(op: Primitive, operands: Term[], own: FloatRules): FloatRules | undefined {
@@ -84,6 +103,7 @@ export class Arithmetic {
   private select(condition: Value, a: Value, b: Value): Value {
     const { g } = this;
     const chosen = either(g, condition.bits, a, b);
+    if (this.side === "after" && chosen.bits.op === "cases") this.choices.results.add(chosen.bits);
     if (condition.defined === g.true) return chosen;
     const alike = all(g, [a.defined, b.defined, equal(g, a.bits, b.bits)]);
     return partial(g, chosen.bits, or(g, and(g, condition.defined, chosen.defined), alike));
@@ -105,9 +125,10 @@ export class Arithmetic {
     const stricter = rules && apply(g, floatHead(op, width, rules), operands);
     if (stricter && choices.results.has(stricter)) return stricter;
     if (flushes(floatHead(op, width, own), width)) return plain;
-    if (op === "feither")
-      return operands[choices.results.has(operands[1]) && !choices.results.has(operands[0]) ? 1 : 0];
+    const regrouped = (): Term | undefined =>
+      mayRegroup(floatHead(op, width, own)) ? choices.regrouped(g, plain) : undefined;
+    if (op === "feither") return operands.find((each) => choices.results.has(each)) ?? regrouped() ?? operands[0];
     // Without flushing, the operand itself is one of the results that `x * 1` may have.
-    return canonicalized(plain) ?? stricter ?? plain;
+    return canonicalized(plain) ?? regrouped() ?? stricter ?? plain;
   }
 }

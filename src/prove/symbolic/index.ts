@@ -6,7 +6,10 @@ import { Subject, type Feed } from "./subject.js";
 import type { Trace } from "./trace.js";
 import { Walk, type LoopTreatment } from "./walk.js";
 
-export type Traces = Record<Side, Trace>;
+export interface Traces extends Record<Side, Trace> {
+  /** Whether the trace of *before* is of a regrouping of its float arithmetic. */
+  isRegrouped: boolean;
+}
 
 const MAX_ROUNDS = 24;
 
@@ -34,7 +37,7 @@ export function tracePair(
       const twins = [before.loops[i], after.loops[i]].filter(Boolean);
       if (splitClasses(g, twins, equality, () => ++classes)) settled = false;
     }
-    if (settled) return { before, after };
+    if (settled) return { before, after, isRegrouped: choices.hasRegrouped };
   }
   throw new GiveUp("the loops' variables could not be matched");
 }

@@ -23,7 +23,7 @@ function nameOf(rules: FloatRules): string {
 }
 
 /** Operations under different rules are different functions. */
-export function floatHead(op: Op, width: number, rules: FloatRules): Head {
+export function floatHead(op: Op, width: number, rules: FloatRules = NO_FLOAT_FLAGS): Head {
   return op === "fneg" || op === "fabs" ? unroundedHead(op, width, rules) : headFor(op, width, nameOf(rules), rules);
 }
 
@@ -53,5 +53,14 @@ export function isAsStrict(strict: FloatRules, lax: FloatRules): boolean {
 export function preservesAsMuch({ rules: a }: Head, { rules: b }: Head): boolean {
   return a === b || PRESERVATIONS.every((flag) => a?.[flag] || !b?.[flag]);
 }
+
+/** Whether a float operation has no flag, and no denormal or rounding mode. */
+export const isUnrestricted = ({ name }: Head): boolean => !name;
+
+export const hasModes = ({ rules }: Head): boolean => rules !== undefined && modesOf(rules).length > 0;
+
+/** Whether nothing but infinities and NaNs limits how it may be fused, reassociated or distributed. */
+export const mayRegroup = (head: Head): boolean =>
+  isUnrestricted(head) || !(head.rules!.noTransform || head.rules!.preserveSignedZero || hasModes(head));
 
 export const flushes = ({ rules }: Head, width: number): boolean => rules?.denormals[width] === "flush";

@@ -1,7 +1,7 @@
 /** Float operations are uninterpreted, but for identities that hold on every input and lose none of their flags. */
 import { floatBits } from "../../core/primitives/float-format.js";
 import { givesFloat, isCommutative, SIGNATURES, takesFloats } from "../../core/primitives/signatures.js";
-import { flushes, preservesAsMuch, unroundedHead } from "./float-heads.js";
+import { floatHead, flushes, preservesAsMuch, unroundedHead } from "./float-heads.js";
 import { fold } from "./fold.js";
 import { byId, isConstant, type Graph, type Head, type Op, type Term } from "./graph.js";
 
@@ -59,6 +59,13 @@ const magnitudeOfSign: Rewrite = (g, head, [a]) =>
     ? signOperation(g, "fabs", head, a.args[0])
     : undefined;
 
+// min(-x, -y) = -max(x, y), and the reverse
+const extremeOfNegations: Rewrite = (g, head, args) => {
+  if (!args.every((arg) => arg.op === "fneg" && preservesAsMuch(arg, head))) return undefined;
+  const opposite = floatHead(head.op === "fmin" ? "fmax" : "fmin", head.width, head.rules);
+  return signOperation(g, "fneg", head, simplifyFloat(g, opposite, [args[0].args[0], args[1].args[0]]));
+};
+
 const TO_INTEGRAL = new Set<Op>(["ffloor", "fceil", "ftrunc", "fround_even"]);
 
 // floor(ceil(x)) = ceil(x), for any two ways of rounding to an integer
@@ -72,6 +79,8 @@ const REWRITES: Partial<Record<Op, Rewrite[]>> = {
   fadd: [plusNegativeZero],
   fneg: [doubleNegation],
   fabs: [magnitudeOfSign],
+  fmin: [extremeOfNegations],
+  fmax: [extremeOfNegations],
   ffloor: [roundingTwice],
   fceil: [roundingTwice],
   ftrunc: [roundingTwice],

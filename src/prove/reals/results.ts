@@ -1,0 +1,66 @@
+import { mix } from "../../core/random.js";
+import { floatHead } from "../terms/float-heads.js";
+import { cone, type Graph, type Term } from "../terms/graph.js";
+import { apply } from "../terms/simplify.js";
+import { isArithmetic, ordinaryValue, realValue, type Field } from "./real-value.js";
+import { isRegrouping } from "./regroup.js";
+
+/** Values this close, relatively, share a bucket or are neighbours. That covers a folded constant's rounding. */
+const BUCKETS_PER_OCTAVE = 1 << 14;
+const MOST_TRIED = 4;
+
+const bucketOf = (value: number): number => Math.log2(Math.abs(value)) * BUCKETS_PER_OCTAVE;
+
+/** One program's float results, by their value over the reals at one arbitrary point. That only suggests a match. */
+export class RealResults {
+  private readonly values = new Map<Term, number>();
+  private readonly buckets = new Map<number, Term[]>();
+  private readonly field: Field<number> = {
+    constant: (value) => value,
+    plus: (a, b) => a + b,
+    times: (a, b) => a * b,
+    of: (term) => this.values.get(term) ?? this.leafValue(term),
+    reciprocalOf: (term) => 1 / this.field.of(term),
+  };
+
+  constructor(
+    private readonly g: Graph,
+    results: Iterable<Term>,
+  ) {
+    for (const term of results) {
+      const bucket = Math.round(bucketOf(this.valueOf(term)));
+      const known = this.buckets.get(bucket);
+      if (known) known.push(term);
+      else this.buckets.set(bucket, [term]);
+    }
+  }
+
+  /** A result, a near part of `older`, a zero or the negation of one, that is a regrouping of `older`. */
+  regroupingOf(older: Term): Term | undefined {
+    const { g } = this;
+    const value = this.valueOf(older);
+    const bucket = bucketOf(value);
+    const near = [...new Set([Math.floor(bucket), Math.ceil(bucket)])].flatMap((each) => this.buckets.get(each) ?? []);
+    const operands = older.args
+      .flatMap((arg) => [arg, ...(isArithmetic(arg) ? arg.args : [])])
+      .filter((arg) => Math.abs(bucketOf(this.valueOf(arg)) - bucket) < 1);
+    const hasSign = (term: Term): boolean => this.valueOf(term) > 0 === value > 0;
+    const candidates = value === 0 ? [g.constant(0, older.width)] : [...near.toReversed(), ...operands];
+    const match = candidates
+      .filter((term) => term.width === older.width && term !== older)
+      .sort((a, b) => Number(hasSign(b)) - Number(hasSign(a)))
+      .slice(0, MOST_TRIED)
+      .find((term) => isRegrouping(g, term, older, hasSign(term) ? 1 : -1));
+    return !match || hasSign(match) ? match : apply(g, floatHead("fneg", older.width, older.rules), [match]);
+  }
+
+  private leafValue(term: Term): number {
+    return ordinaryValue(term) ?? 0.5 + (mix(term.id, 1) >>> 0) / 2 ** 32;
+  }
+
+  private valueOf(root: Term): number {
+    for (const term of cone([root], (each) => !isArithmetic(each) || this.values.has(each)))
+      this.values.set(term, realValue(this.g, this.field, term));
+    return this.field.of(root);
+  }
+}
