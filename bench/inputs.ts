@@ -35,14 +35,24 @@ export function writeFolders(steps: Step[], count: number, [before, after]: stri
 
 const OPERATIONS = ["iadd", "ixor", "imul", "isub", "umin"];
 
-/** A chain of integer operations. Versions differ in how one link is written, and behave alike. */
-function shader(number: number, size: number, version: number): string {
+/** A chain of integer operations, or of floats. Versions commute the integer sums or fuse the float ones. */
+function shader(number: number, { size, floats }: Shape, version: number): string {
   const links = Array.from({ length: size }, (_, i) => {
-    const [value, last] = [`%${10 + 2 * i}`, i === 0 ? "%1" : `%${9 + 2 * i}`];
+    const [last, value, product, result] = [i === 0 ? 1 : 9 + 3 * i, 10 + 3 * i, 11 + 3 * i, 12 + 3 * i].map(
+      (n) => `%${n}`,
+    );
     const operation = OPERATIONS[i % OPERATIONS.length];
     const operands = operation === "iadd" && version % 2 === 1 ? `${value}, ${last}` : `${last}, ${value}`;
-    const constant = (2654435761 * (i + 1) + 2 * number + (i === 0 ? 0 : 1)) >>> 0;
-    return `    32    ${value} = load_const (0x${constant.toString(16)})\n    32    %${11 + 2 * i} = ${operation} ${operands}\n`;
+    const word = (2654435761 * (i + 1) + 2 * number + (i === 0 ? 0 : 1)) >>> 0;
+    const arithmetic =
+      version % 2 === 1
+        ? [`${result} = ffma ${last}, ${value}, %1`]
+        : [`${product} = fmul ${last}, ${value}`, `${result} = fadd ${product}, %1`];
+    const lines = [
+      `${value} = load_const (0x${(floats ? 0x3f000000 | (word >>> 8) : word).toString(16)})`,
+      ...(floats ? arithmetic : [`${result} = ${operation} ${operands}`]),
+    ];
+    return lines.map((line) => `    32    ${line}\n`).join("");
   });
   return `shader: MESA_SHADER_FRAGMENT
 source_blake3: {0x${(number + 1).toString(16)}}
@@ -56,7 +66,7 @@ impl main {
     32    %1 = @load_deref (%0) (access=none)
     32    %2 = load_const (0x${version.toString(16)})
 ${links.join("")}    32    %3 = deref_var &y (shader_out int)
-               @store_deref (%3, %${9 + 2 * size}) (wrmask=x, access=none)
+               @store_deref (%3, %${9 + 3 * size}) (wrmask=x, access=none)
 }
 `;
 }
@@ -66,12 +76,14 @@ export interface Shape {
   steps: number;
   /** Operations in each shader. */
   size: number;
+  floats?: boolean;
 }
 
 /** A log in which no two dumps are equal. */
-export function generatedLog({ shaders, steps, size }: Shape): string {
+export function generatedLog(shape: Shape): string {
+  const { shaders, steps } = shape;
   const history = (number: number): string[] =>
-    Array.from({ length: steps + 1 }, (_, version) => `nir_pass\n${shader(number, size, version)}`);
+    Array.from({ length: steps + 1 }, (_, version) => `nir_pass\n${shader(number, shape, version)}`);
   return Array.from({ length: shaders }, (_, number) => history(number).join("")).join("");
 }
 

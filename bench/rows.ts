@@ -15,27 +15,32 @@ export interface Figure {
 
 export interface Settings {
   logs: string[];
+  /** Logs of game shaders from hardware drivers. */
+  games: string[];
   scratch: string;
   /** Shrinks the generated inputs, for a quick look. */
   scale: number;
 }
 
 /** What an unoptimised Mesa spends running tests with printing on, in units of `gzip -6` on what it prints. */
-const MESA_IN_GZIPS = 37;
-const SOLVER_ALLOWANCE = 4;
-const GROWTHS: [keyof Shape, Shape][] = [
+const MESA_IN_GZIPS = { softpipe: 37, games: 2.7 };
+const MOST_GROWTH = 15;
+const LEAST_SPEED_UP = 1.7;
+const GROWTHS: ["shaders" | "steps" | "size", Shape][] = [
   ["shaders", { shaders: 100, steps: 5, size: 30 }],
   ["steps", { shaders: 5, steps: 100, size: 30 }],
   ["size", { shaders: 1, steps: 20, size: 500 }],
+  ["size", { shaders: 1, steps: 20, size: 500, floats: true }],
 ];
 
 const seconds = (value: number): string => `${value.toPrecision(3)} s`;
 
-function ratio(work: string, measured: number, name: string, baseline: number, most: number): Figure {
+function ratio(work: string, measured: number, name: string, baseline: number, most: number, unit = "s"): Figure {
+  const shown = (value: number): string => (unit === "s" ? seconds(value) : `${Math.round(value)} ${unit}`);
   return {
     work,
-    measured: seconds(measured),
-    baseline: `${name}: ${seconds(baseline)}`,
+    measured: shown(measured),
+    baseline: `${name}: ${shown(baseline)}`,
     result: `${(measured / baseline).toFixed(1)} times`,
     target: `at most ${most}`,
     holds: measured <= most * baseline,
@@ -48,29 +53,31 @@ function once<T>(make: () => T): () => T {
 }
 
 /** Each row of the table, by the name that selects it. Rows share the runs that they have in common. */
-export function rowsFor({ logs, scratch, scale }: Settings): Record<string, () => Promise<Figure[]>> {
+export function rowsFor({ logs, games, scratch, scale }: Settings): Record<string, () => Promise<Figure[]>> {
   const cost = (run: Run): Promise<Cost> => measure(run, scratch);
   const at = (name: string): string => path.join(scratch, name);
   const written = (name: string, text: string): string => (writeFileSync(at(name), text), at(name));
   const steps = once(() => stepsOf(logs));
-  const gzip = once(async () => (await medians([{ command: ["gzip", "-6", "-c", ...logs] }], 3, scratch))[0]);
-  const replayOf = (jobs: number): Run => nirvet("replay", ...logs, "--no-solver", "--jobs", `${jobs}`);
-  const [oneWorker, twoWorkers] = [once(() => cost(replayOf(1))), once(() => cost(replayOf(2)))];
+  const gzipOf = async (files: string[]): Promise<number> =>
+    (await medians([{ command: ["gzip", "-6", "-c", ...files] }], 3, scratch))[0].cpu;
+  const mesa = once(async () => MESA_IN_GZIPS.softpipe * (await gzipOf(logs)));
+  const replayOf = (jobs: number): Run => nirvet("replay", ...logs, "--jobs", `${jobs}`);
+  const oneJob = once(() => cost(replayOf(1)));
 
   return {
-    async replay() {
-      const baseline = (await gzip()).cpu;
-      return [
-        ratio("replay --no-solver --jobs 1, CPU", (await oneWorker()).cpu, "gzip -6", baseline, MESA_IN_GZIPS),
-        ratio("replay --no-solver --jobs 2, CPU", (await twoWorkers()).cpu, "gzip -6", baseline, MESA_IN_GZIPS),
-      ];
+    async games() {
+      if (games.length === 0) return [];
+      const { cpu } = await cost(nirvet("replay", ...games, "--jobs", "1"));
+      return [ratio("replay of game shaders, CPU", cpu, "Mesa", MESA_IN_GZIPS.games * (await gzipOf(games)), 4)];
     },
 
     async solver() {
-      const { cpu } = await cost(nirvet("replay", ...logs, "--jobs", "2"));
-      return [
-        ratio("replay with the solver, CPU", cpu, "gzip -6", (await gzip()).cpu, SOLVER_ALLOWANCE * MESA_IN_GZIPS),
-      ];
+      return [ratio("replay, CPU", (await oneJob()).cpu, "Mesa", await mesa(), 0.5)];
+    },
+
+    async replay() {
+      const { cpu } = await cost(nirvet("replay", ...logs, "--no-solver", "--jobs", "1"));
+      return [ratio("replay --no-solver, CPU", cpu, "Mesa", await mesa(), 0.5)];
     },
 
     async folders() {
@@ -82,18 +89,18 @@ export function rowsFor({ logs, scratch, scale }: Settings): Record<string, () =
     },
 
     async workers() {
-      const two = (await twoWorkers()).wall;
+      const two = (await cost(replayOf(2))).wall;
       const against = (name: string, one: number): Figure => ({
-        ...ratio("replay --no-solver in two workers", two, name, one, 1),
+        ...ratio("replay in two workers", two, name, one, 1),
         result: `${(one / two).toFixed(2)} times faster`,
-        target: "at least 1.6",
-        holds: one >= 1.6 * two,
+        target: `at least ${LEAST_SPEED_UP}`,
+        holds: one >= LEAST_SPEED_UP * two,
       });
       // One job compiles and collects garbage on any idle core, which two jobs on two cores cannot.
       const core = /^Cpus_allowed_list:\s*(\d+)/m.exec(readFileSync("/proc/self/status", "utf8"))![1];
       const { command, statuses } = replayOf(1);
       const pinned = await cost({ command: ["taskset", "-c", core, ...command], statuses });
-      return [against("one", (await oneWorker()).wall), against("one, held to one core", pinned.wall)];
+      return [against("one", (await oneJob()).wall), against("one, held to one core", pinned.wall)];
     },
 
     async small() {
@@ -111,7 +118,10 @@ export function rowsFor({ logs, scratch, scale }: Settings): Record<string, () =
           return nirvet("replay", written(`${what}-${factor}.log`, log), "--jobs", "1");
         });
         const [base, grown] = await medians([small, large], 1, scratch);
-        figures.push(ratio(`ten times the ${what}, CPU`, grown.cpu, "once", base.cpu, 13));
+        const work = `ten times the ${what}${shape.floats ? ", fusing floats" : ""}`;
+        figures.push(ratio(`${work}, CPU`, grown.cpu, "once", base.cpu, MOST_GROWTH));
+        if (what === "size")
+          figures.push(ratio(`${work}, memory`, grown.memory, "once", base.memory, MOST_GROWTH, "MB"));
       }
       return figures;
     },

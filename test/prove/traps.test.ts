@@ -69,12 +69,16 @@ test("a clamp of an undefined value stays in its range", async () => {
 describe("neither direction is proved for", () => {
   test.each([
     [
-      "a sum reassociated",
-      result("32 %a = fadd %x, %y", "32 %r = fadd %a, %z"),
-      result("32 %a = fadd %y, %z", "32 %r = fadd %x, %a"),
+      "an exact sum reassociated",
+      result("32 %a = fadd! %x, %y", "32 %r = fadd! %a, %z"),
+      result("32 %a = fadd! %y, %z", "32 %r = fadd! %x, %a"),
     ],
-    ["a product fused", result("32 %a = fmul %x, %y", "32 %r = fadd %a, %z"), result("32 %r = ffma %x, %y, %z")],
-    ["an added zero", result("32 %a = fsin %x", "32 %r = fadd %a, #0.0"), result("32 %r = fsin %x")],
+    [
+      "an exact product fused",
+      result("32 %a = fmul! %x, %y", "32 %r = fadd! %a, %z"),
+      result("32 %r = ffma! %x, %y, %z"),
+    ],
+    ["an exact sum with zero", result("32 %a = fsin %x", "32 %r = fadd! %a, #0.0"), result("32 %r = fsin %x")],
     [
       "a comparison inverted despite NaN",
       result("32 %r = fge32 %x, %y"),

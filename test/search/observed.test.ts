@@ -40,15 +40,16 @@ describe("a wrong value in one of a hundred branches, which the later ones repla
 });
 
 test("a right change in each of many branches passes", async () => {
-  const quotient = (i) => `32 %v${i} = fdiv %x, #${i + 3}.0`;
-  const product = (i) => `32 %w${i} = frcp #${i + 3}.0\n32 %v${i} = fmul %x, %w${i}`;
+  const quotient = (i) => `32 %v${i} = fdiv! %x, #${i + 3}.0`;
+  const product = (i) => `32 %w${i} = frcp! #${i + 3}.0\n32 %v${i} = fmul! %x, %w${i}`;
   const { verdict } = await checkTexts(chain("stores", "floats", quotient, 30), chain("stores", "floats", product, 30));
   expect(verdict).toBe("inexact");
 });
 
 const HASH = `${input("%x", 0)}\n${input("%y", 1)}\n32 %h = imul %x, #0x9e3779b1\n1 %rare = ieq %h, #0x12345678`;
-const quotient = (name, from = "%y") => `32 ${name} = fdiv ${from}, #3.0`;
-const product = (name, from = "%y") => `32 %third = frcp #3.0\n32 ${name} = fmul ${from}, %third`;
+// Exact, so that the prover cannot regroup one into the other.
+const quotient = (name, from = "%y") => `32 ${name} = fdiv! ${from}, #3.0`;
+const product = (name, from = "%y") => `32 %third = frcp! #3.0\n32 ${name} = fmul! ${from}, %third`;
 
 describe("a result that only one input in four billion lets through", () => {
   const hidden = (value) => fragment(`${HASH}\n${value}\n32 %r = bcsel %rare, %v, #0\n${output("%r")}`);

@@ -11,6 +11,9 @@ const MOST_TRIED = 4;
 
 const bucketOf = (value: number): number => Math.log2(Math.abs(value)) * BUCKETS_PER_OCTAVE;
 
+/** A long chain of products would overflow, so it starts again from any other value. */
+const isModerate = (value: number): boolean => value === 0 || Math.abs(Math.log2(Math.abs(value))) < 200;
+
 /** One program's float results, by their value over the reals at one arbitrary point. That only suggests a match. */
 export class RealResults {
   private readonly values = new Map<Term, number>();
@@ -19,7 +22,10 @@ export class RealResults {
     constant: (value) => value,
     plus: (a, b) => a + b,
     times: (a, b) => a * b,
-    of: (term) => this.values.get(term) ?? this.leafValue(term),
+    of: (term) => {
+      const value = this.values.get(term);
+      return value !== undefined && isModerate(value) ? value : this.leafValue(term);
+    },
     reciprocalOf: (term) => 1 / this.field.of(term),
   };
 
@@ -61,6 +67,6 @@ export class RealResults {
   private valueOf(root: Term): number {
     for (const term of cone([root], (each) => !isArithmetic(each) || this.values.has(each)))
       this.values.set(term, realValue(this.g, this.field, term));
-    return this.field.of(root);
+    return this.values.get(root) ?? this.leafValue(root);
   }
 }
