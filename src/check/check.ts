@@ -80,6 +80,10 @@ async function unlessUnsupported(decide: () => Promise<Outcome>): Promise<Outcom
 }
 
 async function compareMeanings(before: Shader, after: Shader, options: CheckOptions): Promise<Outcome> {
+  if (options.onlyProves) {
+    const plain = new Inquiry([before, after], options, undefined, "proof");
+    return plain.isProved ? sameNormalForm(plain) : unknown("budget-spent", "only a proof was tried");
+  }
   const inquire = (shaders: [Shader, Shader], given = options): Inquiry =>
     withBestPlan(new Inquiry(shaders, given, undefined, "proof"));
   const inquiry = inquire([before, after]);

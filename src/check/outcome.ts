@@ -63,6 +63,8 @@ export interface CheckOptions {
   isSeparable?: boolean;
   /** Whether it is one of a log's many steps, which cannot each have a run or a solver query that takes many seconds. */
   isOneOfMany?: boolean;
+  /** Gives up, with `unknown`, where the normaliser does not prove the pair. */
+  onlyProves?: boolean;
   /** Only tests the pair, and only at this state. */
   neutral?: NeutralState;
 }

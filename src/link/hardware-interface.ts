@@ -15,6 +15,11 @@ export function usesHardwareInterface({ functions }: Shader): boolean {
     .some(({ instrs }) => instrs.some((instr) => instr.kind === "intrinsic" && OF_HARDWARE.has(instr.name)));
 }
 
+const CALL_OF_HARDWARE = new RegExp(` (?:@|intrinsic )(?:${[...OF_HARDWARE].join("|")})\\b`);
+
+/** The same for a dump, without the cost of parsing it. */
+export const callsHardwareInterface = (text: string): boolean => CALL_OF_HARDWARE.test(text);
+
 /** The words outside the shader that it mentions, in order. A driver chooses its layout by these. */
 export function interfaceOf(shader: Shader): string | undefined {
   try {

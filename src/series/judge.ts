@@ -55,6 +55,26 @@ export function shaderOf(side: Side): Shader {
   return shader;
 }
 
+/** So many stages of a pipeline may take turns in a log. */
+const TWINS_KEPT = 3;
+
+/**
+ * A pass that changes nothing prints its dump again, so a step often starts from the text that an earlier one ended in.
+ * That dump is parsed and lowered already. Its lines are others, but a proof names none.
+ */
+class Twins {
+  private readonly latest: Side[] = [];
+
+  /** An earlier newer side that can stand in for this pair's older one. */
+  next({ before, after, program, sources, neutral }: Pair): Side | undefined {
+    const isPlain = before.origin && after.origin && !program && !sources && !neutral;
+    if (!isPlain) return undefined;
+    const twin = this.latest.find(({ text }) => text === before.text);
+    if (this.latest.unshift(after) > TWINS_KEPT) this.latest.pop();
+    return twin === before ? undefined : twin;
+  }
+}
+
 export function findingFor(error: unknown): Finding {
   if (error instanceof InputError) return gap("malformed", error.message);
   return gap("crashed", `internal error: ${messageOf(error)}`);
@@ -77,7 +97,7 @@ export function judgeFor({ judge, check, seed, solver, intrinsics: usual }: Judg
     program,
     sources,
     ...known
-  }: Pair): Promise<Finding> => {
+  }: Pair & Pick<CheckOptions, "onlyProves">): Promise<Finding> => {
     try {
       const decide = check ?? (await import("../check/check.js")).check;
       return await decide(given(before), given(after), {
@@ -92,8 +112,14 @@ export function judgeFor({ judge, check, seed, solver, intrinsics: usual }: Judg
       return findingFor(error);
     }
   };
+  const twins = new Twins();
+  const checkFromTwin = async (pair: Pair): Promise<Finding> => {
+    const twin = check ? undefined : twins.next(pair);
+    const proof = twin && (await checkPair({ ...pair, before: twin, onlyProves: true }));
+    return proof?.verdict === "proved" || proof?.verdict === "identical" ? proof : checkPair(pair);
+  };
   return (pair) => {
-    const finding = last.then(() => checkPair(pair));
+    const finding = last.then(() => checkFromTwin(pair));
     last = finding;
     return finding;
   };

@@ -62,10 +62,10 @@ class Stage {
 
   /** Its latest dump by then in which the varyings are still the API's. */
   async dumpAt(line: number): Promise<Compiled> {
-    const { usesHardwareInterface } = await import("../link/hardware-interface.js");
+    const { callsHardwareInterface } = await import("../link/hardware-interface.js");
     const { dumps } = this.log;
     let index = Math.min(this.waiting[0] ?? Infinity, dumps.length - 1);
-    while (index > this.settled && (this.lineOf(index) > line || usesHardwareInterface(dumps[index].shader()))) index--;
+    while (index > this.settled && (this.lineOf(index) > line || callsHardwareInterface(dumps[index].text))) index--;
     return dumps[index];
   }
 

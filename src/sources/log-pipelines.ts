@@ -1,7 +1,6 @@
 /** Keeps enough of a log to judge a step of linking together with the other stages of its pipeline. */
 import type { FollowedDump, LoggedShader } from "../nir/logs/follow.js";
 import { hasVaryings, isOfSeparableProgram, pipelinesOf } from "../nir/logs/pipelines.js";
-import { InputError } from "../nir/tree/input-error.js";
 import type { Judge, Pair } from "../series/judge.js";
 import { judgeLinks, type StageLog } from "../series/linking.js";
 import type { Finding } from "../series/result.js";
@@ -107,18 +106,10 @@ export class LogPipelines {
       const dumps = [steps[0]?.previous ?? first.dump, ...steps.map(({ dump }) => dump)].map((dump) =>
         compiledFrom(dump),
       );
-      const { usesHardwareInterface } = await import("../link/hardware-interface.js");
-      const isPastLinking = (dump: Compiled): boolean => {
-        try {
-          return usesHardwareInterface(dump.shader());
-        } catch (error) {
-          if (error instanceof InputError) return false;
-          throw error;
-        }
-      };
+      const { callsHardwareInterface } = await import("../link/hardware-interface.js");
       // A driver's late steps cost the most, and none of them links.
       const findings = steps.map((step, i) =>
-        !this.findingsOf(plain).alone.has(step) && isPastLinking(dumps[i])
+        !this.findingsOf(plain).alone.has(step) && callsHardwareInterface(dumps[i].text)
           ? NOT_JUDGED
           : this.judgeAlone(plain, step, { assume, intrinsics, before: dumps[i], after: dumps[i + 1] }),
       );

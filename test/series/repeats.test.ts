@@ -45,3 +45,13 @@ test("a finding that names its file is not shared", async () => {
   const { findings } = await judged([malformed, malformed]);
   expect(findings.map(({ reason }) => reason.split(":")[0])).toEqual(["0.log", "1.log"]);
 });
+
+test("a step that starts from a repeated dump names that dump's lines, not its twin's", async () => {
+  const dumps = splitLog([nir("iadd", 0), nir("imul", 1), nir("imul", 1), nir("imul", 2)].join(""), "pass.log");
+  const sides = dumps.map((dump) => entryFor(dump));
+  const judge = judgeFor({ solver: false });
+  expect((await judge({ before: sides[0], after: sides[1] })).verdict).toBe("proved");
+  const repeated = await judge({ before: sides[2], after: sides[3] });
+  expect(repeated.verdict).toBe("differs");
+  expect(repeated).toEqual(await judgeFor({ solver: false })({ before: sides[2], after: sides[3] }));
+});
