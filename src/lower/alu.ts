@@ -1,6 +1,7 @@
 import type { Reg } from "../core/program.js";
 import type { AluInstr, NoWrap } from "../nir/decode/form.js";
 import { isNegative, isZero, not, shift } from "../nir/spec/alu/idioms.js";
+import type { Scalars } from "../nir/spec/alu/op.js";
 import { claimed, type Context } from "./context.js";
 
 export function lowerAlu(context: Context, { source, op, rules, noWrap }: AluInstr, operands: Reg[][]): Reg[] {
@@ -12,7 +13,7 @@ export function lowerAlu(context: Context, { source, op, rules, noWrap }: AluIns
   if (!noWrap) return result;
   return result.map((value, i) => {
     const guarded = (inner: Reg, isSigned: boolean): Reg => {
-      const fits = staysInRange(context, noWrap.op, isSigned, operands[0][i], operands[1][i], value);
+      const fits = staysInRange(e, noWrap.op, isSigned, operands[0][i], operands[1][i], value);
       return e.op("defined_if", claimed(context, "absence of overflow", fits), inner);
     };
     const signed = noWrap.signed ? guarded(value, true) : value;
@@ -21,7 +22,7 @@ export function lowerAlu(context: Context, { source, op, rules, noWrap }: AluIns
 }
 
 /** Whether `result` is the exact value of `a op b`. */
-function staysInRange({ e }: Context, op: NoWrap["op"], isSigned: boolean, a: Reg, b: Reg, result: Reg): Reg {
+export function staysInRange(e: Scalars, op: NoWrap["op"], isSigned: boolean, a: Reg, b: Reg, result: Reg): Reg {
   if (op === "ishl") return e.op("ieq", a, e.op(isSigned ? "ishr" : "ushr", result, e.convert("u2u", b, 32)));
   if (e.bitsOf(result) <= 32) {
     const widen = (narrow: Reg): Reg => e.convert(isSigned ? "i2i" : "u2u", narrow, 64);

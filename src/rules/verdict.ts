@@ -1,0 +1,170 @@
+/** The policy that turns a rule's outcomes at all its sizes into a verdict. */
+import { aluOp } from "../nir/spec/alu/index.js";
+import type { Instance } from "./claim.js";
+import { isKnownCondition } from "./conditions.js";
+import { decide, type Effort, type Failure, type Latitude, type Outcome } from "./decide.js";
+import { readGuard, type Guard } from "./guard.js";
+import { suggestRepair } from "./repair.js";
+import { counterexampleOf, describeSizes, type RuleResult } from "./result.js";
+import { hasFloats, operationsOf, partsOf,  type Rule, type RuleFile, type Tree } from "./rule.js";
+import { shadowsOf } from "./shadow.js";
+import { sizesOf } from "./sizes.js";
+
+type Finding = Omit<RuleResult, "rule" | "file" | "line" | "pass" | "status"> & { isShadowed?: boolean };
+type Decided = Outcome & { instance: Instance };
+type Refuted = Extract<Decided, { verdict: "differs" }>;
+
+/** Hardware only approximates these, or may skip the conversion. */
+const APPROXIMATE = /^(frcp|fdiv|fsqrt|frsq|fexp2|flog2|fpow|fsin|fcos|[fiu]2fmp|i2imp)$/;
+const STATUSES = {
+  proved: "preserved",
+  tested: "preserved",
+  inexact: "preserved",
+  differs: "unexpected",
+  unknown: "undecided",
+} as const;
+
+
+
+function latitudeOf(rule: Rule, tree: Tree, guard: Guard): Latitude {
+  
+  const operations = operationsOf(rule.search);
+  if (hasFloats(rule, tree) && operations.some(({ isInexact, conditions }) => isInexact || conditions.includes("contract"))) return "marked";
+  const isUnpinned = operations.some(({ opcode }) => APPROXIMATE.test(opcode) || aluOp(opcode)?.neverExact);
+  return (guard.isLowering && hasFloats(rule, tree)) || isUnpinned ? "implied" : "none";
+}
+
+function unknownConditions({ search }: Rule, guard: Guard): string[] {
+  const names = partsOf(search).flatMap((part) => (part.kind === "constant" ? [] : part.conditions));
+  return [...new Set([...names.filter((name) => !isKnownCondition(name)), ...guard.unknown])];
+}
+
+/** Once the solver has failed at one size, it is spared the larger ones. */
+async function decideEach(instances: Instance[], latitude: Latitude, effort: Effort): Promise<Decided[]> {
+  const decided: Decided[] = [];
+  for (const instance of instances) {
+    const solver = effort.solver && !decided.some(({ verdict }) => verdict === "tested");
+    decided.push({ ...(await decide(instance, latitude, { ...effort, solver })), instance });
+  }
+  return decided;
+}
+
+/** Most shaders compute in 32 bits, so that is the case to show. */
+function mostUsual<Case extends { instance: Instance }>(cases: Case[]): Case {
+  const unusual = ({ instance }: Case): number => [...instance.sizes.values()].filter((size) => size !== 32).length;
+  return cases.reduce((best, other) => (unusual(other) < unusual(best) ? other : best));
+}
+
+const ofAll = (some: number, count: number): string =>
+  count === 1 ? "at its one bit size" : `at ${some === count ? "all" : `${some} of`} its ${count} choices of bit sizes`;
+
+function passing(decided: Decided[]): Finding {
+  const unknown = decided.find((it) => it.verdict === "unknown");
+  if (unknown) return { verdict: "unknown", reason: unknown.reason, obstacle: unknown.obstacle };
+  const proofs = decided.filter((it) => it.verdict === "proved");
+  const inexact = decided.filter((it) => it.verdict === "inexact");
+  const inputs = decided.reduce((sum, it) => sum + ("inputs" in it ? it.inputs : 0), 0);
+  if (inexact.length > 0) {
+    const { instance, failure } = mostUsual(inexact);
+    const evidence = inexact.every((it) => it.holdsOverReals)
+      ? "holds over the reals"
+      : `agrees over the reals on ${inputs} inputs`;
+    return {
+      verdict: "inexact",
+      reason: `it ${evidence}, but not bit for bit`,
+      counterexample: counterexampleOf(instance, failure),
+    };
+  }
+  if (proofs.length < decided.length) {
+    const proved = proofs.length > 0 ? `; proved ${ofAll(proofs.length, decided.length)}` : "";
+    return { verdict: "tested", reason: `no difference on ${inputs} inputs${proved}` };
+  }
+  const methods = [...new Set(proofs.map(({ method }) => method))];
+  const overReals = methods.includes("the solver, over the reals") || undefined;
+  const how = overReals ? "over the reals" : `by ${methods.join(" and ")}`;
+  return { verdict: "proved", reason: `it holds ${ofAll(proofs.length, decided.length)}, ${how}`, overReals };
+}
+
+/** The failures that are left once earlier rules have taken their cases, and the first rule that took any. */
+async function withoutShadows(
+  refuted: Refuted[],
+  earlier: Rule[],
+  latitude: Latitude,
+  effort: Effort,
+): Promise<{ left: Decided[]; shadow?: Rule }> {
+  const left: Decided[] = [];
+  let shadow: Rule | undefined;
+  for (const each of refuted) {
+    let current: Decided = each;
+    for (const { rule, takes } of shadowsOf(each.instance, earlier)) {
+      if (current.verdict !== "differs") break;
+      const instance: Instance = { ...current.instance, excluded: [...(current.instance.excluded ?? []), takes] };
+      current = { ...(await decide(instance, latitude, effort)), instance };
+      if (current.verdict === "proved" || current.verdict === "tested") shadow ??= rule;
+    }
+    left.push(current.verdict === "unknown" ? each : current);
+  }
+  return { left, shadow };
+}
+
+async function refutation(all: Decided[], earlier: Rule[], latitude: Latitude, effort: Effort): Promise<Finding> {
+  const found = all.filter((it) => it.verdict === "differs");
+  const { left, shadow } = await withoutShadows(found, earlier, latitude, effort);
+  const open = left.filter((it) => it.verdict === "differs");
+  const refuted = open.length > 0 ? open : found;
+  const { instance, failure }: { instance: Instance; failure: Failure } = mostUsual(refuted);
+  const { rule } = instance;
+  const holding = all.filter(({ verdict }) => verdict === "proved");
+  const bySize =
+    holding.length > 0
+      ? `limit its bit sizes; it is proved for ${describeSizes(mostUsual(holding).instance)}`
+      : undefined;
+  const notes = [
+    `the results differ${latitude === "none" ? "" : " by more than rounding"} ${ofAll(refuted.length, all.length)}`,
+    ...(shadow
+      ? [`the earlier rule at line ${shadow.line} shadows ${open.length > 0 ? "other" : "the"} failing cases`]
+      : []),
+    ...(rule.expectedToFail ? ["Mesa marks it as an expected failure (XFAIL)"] : []),
+  ];
+  return {
+    verdict: "differs",
+    reason: notes.join("; "),
+    counterexample: counterexampleOf(instance, failure),
+    suggestion: bySize ?? (await suggestRepair(instance, latitude, effort)),
+    shadowedBy: shadow && { rule: shadow.text, line: shadow.line },
+    isShadowed: open.length === 0,
+  };
+}
+
+async function findingFor({ tree, rules }: RuleFile, index: number, effort: Effort): Promise<Finding> {
+  const rule = rules[index];
+  const guard = readGuard(rule.guard);
+  const { mode } = guard;
+  const sizes = sizesOf(rule, tree);
+  if (!sizes) return { verdict: "unknown", obstacle: "unsupported", reason: "no bit sizes suit both its sides" };
+  if (!mode) return { verdict: "proved", reason: "it never applies: its condition cannot hold" };
+  if (sizes.length === 0) return { verdict: "proved", reason: "it never applies: no bit size holds its constants" };
+
+  const latitude = latitudeOf(rule, tree, guard);
+  const decided = await decideEach(
+    sizes.map((each) => ({ rule, tree, mode, sizes: each })),
+    latitude,
+    effort,
+  );
+  if (!decided.some(({ verdict }) => verdict === "differs")) return passing(decided);
+  const unknown = unknownConditions(rule, guard);
+  if (unknown.length > 0) {
+    const reason = `it depends on the condition ${unknown.join(" and ")}, whose meaning is not known`;
+    return { verdict: "unknown", obstacle: "unsupported", reason };
+  }
+  const earlier = rules.slice(0, index).filter(({ pass }) => pass === rule.pass);
+  return refutation(decided, earlier, latitude, effort);
+}
+
+export async function checkRule(file: RuleFile, index: number, effort: Effort): Promise<RuleResult> {
+  const { text, line, pass, expectedToFail } = file.rules[index];
+  const { isShadowed, ...finding } = await findingFor(file, index, effort);
+  const isExcused = finding.verdict === "differs" && (isShadowed || expectedToFail);
+  const status = isExcused ? "as-declared" : STATUSES[finding.verdict];
+  return { rule: text, file: file.name, line, pass, ...finding, status, expectedToFail: expectedToFail || undefined };
+}
