@@ -3,7 +3,7 @@
 /** Each folder may import only those before it. */
 const LAYERS = [
   ...["tree", "spec", "dialects", "syntax", "logs", "diff", "edit", "validate", "decode"].map((part) => `nir/${part}`),
-  ...["core", "lower", "targets", "link", "execute", "prove", "search", "explain", "check", "reduce"],
+  ...["core", "lower", "targets", "link", "execute", "prove", "search", "explain", "check", "reduce", "rules"],
   ...["series", "sources", "report", "cli"],
 ];
 

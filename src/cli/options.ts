@@ -35,12 +35,17 @@ export function collect(value: string, earlier: string[] = []): string[] {
 
 /** The options of every command. `run` takes --jobs and --no-solver too, so that one set of flags serves a script. */
 export function addCommonOptions(command: Command, { checks = true } = {}): Command {
+  addAnswerOptions(command)
+    .option("--shader <text>", "only shaders whose name contains this (repeatable)", collect)
+    .option("--stage <stage>", "only this stage, such as fragment (repeatable)", collect);
+  return addEffortOptions(command, { checks });
+}
+
+export function addEffortOptions(command: Command, { checks = true } = {}): Command {
   const jobs = new Option("-j, --jobs <n>", "worker processes for large runs")
     .argParser(integer(1, 1024))
     .default(availableParallelism(), "one per core");
-  return addAnswerOptions(command)
-    .option("--shader <text>", "only shaders whose name contains this (repeatable)", collect)
-    .option("--stage <stage>", "only this stage, such as fragment (repeatable)", collect)
+  return command
     .option("--seed <n>", "choose other inputs", integer(0, 2 ** 32 - 1))
     .addOption(jobs.hideHelp(!checks))
     .addOption(new Option("--no-solver", "leave the solver out").hideHelp(!checks));

@@ -15,6 +15,7 @@ import { addMerge } from "./merge.js";
 import { examples } from "./options.js";
 import { addReduce } from "./reduce.js";
 import { addReplay } from "./replay.js";
+import { addRules } from "./rules.js";
 import { addRun } from "./run.js";
 import { addSaveOption, withSaving } from "./saved.js";
 import { EXIT, present, version, type Deliver, type Io } from "./session.js";
@@ -49,7 +50,7 @@ async function run(argv: string[], io: Io): Promise<number> {
       .addHelpText("after", `${examples("nirvet replay series/upstream", "nirvet help check")}\n${EXIT_HELP}`);
     for (const add of [addCheck, addReplay, addBisect, addRun, addDiff, addReduce, addMerge, addInit, addImport])
       add(program, deliver);
-    for (const add of [addBisectStep, addDoctor, addCache]) add(program, deliver);
+    for (const add of [addRules, addBisectStep, addDoctor, addCache]) add(program, deliver);
     for (const command of program.commands) if (TAKE_COMMITS.includes(command.name())) addGitOptions(command);
     for (const command of program.commands) if (FIND_DIFFERENCES.includes(command.name())) addSaveOption(command);
     await program.parseAsync(argv, { from: "user" });

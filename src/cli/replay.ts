@@ -7,6 +7,7 @@ import type { DeliberatePasses } from "../series/deliberate.js";
 import type { Judge } from "../series/judge.js";
 import { exerciseOfSteps, replay } from "../series/replay.js";
 import { rememberRevisions } from "../series/revisions.js";
+import { rulesOfSteps } from "../series/rules.js";
 import { streamDumps } from "../sources/dumps.js";
 import { replayLog } from "../sources/replay-log.js";
 import { withCheckoutFlags } from "./checkout.js";
@@ -100,6 +101,7 @@ async function replayAll(names: string[], options: Options): Promise<Answer> {
     snapshots: parts.flatMap(({ snapshots = [] }) => snapshots),
     failingAtBase: joined(parts.map(({ failingAtBase }) => failingAtBase)),
     exercise: joined(parts.map(({ exercise }) => exercise)),
+    rules: joined(parts.map(({ rules }) => rules)),
   };
   return reporting.finish(report, NO_STEPS);
 }
@@ -150,6 +152,7 @@ async function replaySource(
     results: labelled(inSourceOrder(source, found.flat())),
     failingAtBase: failingAtBase(source.series),
     exercise: exercise && labelled(exercise),
+    rules: reporting.takesSnapshotsOf(name) ? await rulesOfSteps(source.series[0], options) : undefined,
   };
   if (!folder || !reporting.takesSnapshotsOf(name)) return report;
 

@@ -26,15 +26,17 @@ export async function openPublisher(options: ReportOptions): Promise<Publish> {
 
   return async (found, selection, flags) => {
     const report = (await accept?.(found, isNarrowed(selection))) ?? found;
-    const { results, snapshots = [] } = report;
+    const { results, snapshots = [], rules = [] } = report;
     return {
       json: { ...report, results: results.map(withoutEvidence) },
       text: (style) => reportText(report, style),
       changed:
-        results.some(({ status }) => status === "unexpected") || snapshots.some(({ state }) => state === "failed"),
+        [...results, ...rules].some(({ status }) => status === "unexpected") ||
+        snapshots.some(({ state }) => state === "failed"),
       undecided: [
         ...results.filter(({ status }) => status === "undecided"),
         ...snapshots.filter(({ state }) => state === "undecided"),
+        ...rules.filter(({ status }) => status === "undecided").map(({ verdict, reason }) => ({ verdict, reason })),
       ],
       lacksExercise: options.requireExercised && report.exercise?.some(isUnexercised),
       problems: await files?.writeReportFiles(report, options, flags),

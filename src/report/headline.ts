@@ -1,9 +1,11 @@
 import { isSuspectedHang } from "../check/outcome.js";
 import type { StepExercise } from "../series/exercise.js";
 import type { Result, Status } from "../series/result.js";
+import type { StepRule } from "../series/rules.js";
 import type { SnapshotResult } from "../series/snapshots.js";
 import { unexercisedClause } from "./exercise.js";
 import { stepLabel } from "./findings.js";
+import { rulesHeadline } from "./rules.js";
 import { count, plain, plainLines } from "./style.js";
 
 export interface Headline {
@@ -15,6 +17,7 @@ export interface Findings {
   results: Result[];
   snapshots?: SnapshotResult[];
   exercise?: StepExercise[];
+  rules?: StepRule[];
 }
 
 const PRESERVED = "Behaviour preserved.";
@@ -26,10 +29,12 @@ function firstOf([first, ...others]: Result[], quote: (text: string) => string):
 
 /** The answer in one sentence. `quote` is applied to the part that comes from the input. */
 export function headlineOf(
-  { results, snapshots = [], exercise = [] }: Findings,
+  { results, snapshots = [], exercise = [], rules = [] }: Findings,
   quote = (text: string): string => text,
 ): Headline {
   const headline = verdictsHeadline(results, snapshots, quote);
+  const ofRules = rulesHeadline(rules, quote);
+  if (ofRules && headline.tone !== "bad" && (ofRules.tone === "bad" || headline.tone === "good")) return ofRules;
   const idle = unexercisedClause(exercise, quote);
   if (!idle || headline.tone === "bad") return headline;
   const isPlain = headline.text === PRESERVED;

@@ -1,10 +1,12 @@
 import xmlbuilder from "xmlbuilder";
 import { isSuspectedHang } from "../check/outcome.js";
 import { isUnexercised } from "../series/exercise.js";
+import type { StepRule } from "../series/rules.js";
 import type { SnapshotResult } from "../series/snapshots.js";
 import { stepLines } from "./exercise.js";
 import { resultLines } from "./findings.js";
 import { resultsBySource, type Report, type Reported, type Section } from "./report.js";
+import { ruleLines } from "./rules.js";
 import { snapshotParagraphs } from "./snapshots.js";
 import { groupBy, page, plain, plainLines, styleOf } from "./style.js";
 
@@ -32,6 +34,7 @@ export function junitReport(report: Report): string {
   const cases = withinLimit([
     ...sections.flatMap((section) => section.results.map((result) => resultCase(result, section, sections.length > 1))),
     ...(report.snapshots ?? []).flatMap(snapshotCase),
+    ...(report.rules ?? []).map(ruleCase),
     ...(report.exercise ?? []).filter(isUnexercised).map((commit) => {
       const [label, ...lines] = stepLines(commit, STYLE);
       return skippedCase("not exercised", label, lines.join("\n").trimStart());
@@ -80,6 +83,13 @@ function snapshotCase(snapshot: SnapshotResult): Case[] {
   const body = (): string => page(snapshotParagraphs([snapshot], STYLE).slice(1)).trimEnd();
   const mark = state === "failed" ? "failure" : "skipped";
   return [{ suite: "snapshots", classname: "snapshots", name: file, mark, file, message: reason ?? state, body }];
+}
+
+function ruleCase(result: StepRule): Case {
+  const { rule, file, line, status, verdict, reason } = result;
+  const mark = status === "unexpected" ? "failure" : status === "undecided" ? "skipped" : "passed";
+  const [message, body] = [`${verdict}: ${reason}`, (): string => ruleLines(result).join("\n")];
+  return { suite: "algebraic rules", classname: `${file}:${line}`, name: rule || file, mark, file, message, body };
 }
 
 function skippedCase(suite: string, name: string, text: string): Case {

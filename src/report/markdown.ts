@@ -5,6 +5,7 @@ import { headlineOf } from "./headline.js";
 import { endToEnd, shaderDbLines, totalsOf } from "./instructions.js";
 import { failingAtBaseLines } from "./left-out.js";
 import { byShader, byStep, sectionsOf, type Report, type Reported, type Section } from "./report.js";
+import { ruleParagraphs } from "./rules.js";
 import { snapshotParagraphs } from "./snapshots.js";
 import { count, page, plain, styleOf, type Style } from "./style.js";
 
@@ -25,6 +26,7 @@ export function markdownReport(report: Report, { all = false }: { all?: boolean 
     ...sectionsOf(report).flatMap((section) => sectionParagraphs(section, style)),
     ...labelled("Changes:", changeParagraphs(results, style)),
     ...labelled("Not decided:", undecidedParagraphs(results, style)),
+    ...labelled("Rules:", ruleParagraphs(report.rules, style)),
     ...labelled("Coverage:", [exerciseLines(report.exercise, style)]),
     ...labelled("Not compared:", [failingAtBaseLines(report.failingAtBase, style)]),
     ...labelled("Snapshots:", snapshotParagraphs(snapshots, style)),

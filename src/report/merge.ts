@@ -54,6 +54,9 @@ const shardSchema = z.object({
       }),
     )
     .optional(),
+  rules: z
+    .array(z.object({ rule: z.string(), file: z.string(), verdict: z.enum(VERDICTS), reason: z.string() }))
+    .optional(),
   snapshots: z.array(z.object({ source: z.string(), file: z.string(), state: z.string() })).optional(),
 });
 
@@ -108,6 +111,7 @@ export function mergeShards(shards: ShardFile[]): Report {
   if (results.length !== shard.results) {
     throw new InputError(`the shards hold ${results.length} results, but their run had ${shard.results}`);
   }
+  const rules = shards.flatMap(({ report }) => report.rules ?? []);
   const snapshots = shards.flatMap(({ report }) => report.snapshots ?? []).sort(bySource);
   return {
     command,
@@ -116,6 +120,7 @@ export function mergeShards(shards: ShardFile[]): Report {
     ...(command === "replay" && { snapshots }),
     failingAtBase: first.report.failingAtBase,
     exercise: first.report.exercise,
+    rules: rules.length > 0 ? rules : undefined,
   };
 }
 

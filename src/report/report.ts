@@ -3,6 +3,7 @@ import type { Pictures } from "../explain/picture.js";
 import type { DiffRow } from "../nir/diff/diff.js";
 import type { StepExercise } from "../series/exercise.js";
 import type { Result } from "../series/result.js";
+import type { StepRule } from "../series/rules.js";
 import type { FailingFile } from "../series/series.js";
 import type { SnapshotResult } from "../series/snapshots.js";
 import { groupBy } from "./style.js";
@@ -16,6 +17,8 @@ export interface Report {
   failingAtBase?: FailingFile[];
   /** For each real commit of a replay. */
   exercise?: (StepExercise & { source: string })[];
+  /** The algebraic rules that those commits add or change. */
+  rules?: StepRule[];
   baseline?: { file: string; stale: BaselineEntry[] };
 }
 

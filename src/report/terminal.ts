@@ -2,6 +2,7 @@ import { isSuspectedHang } from "../check/outcome.js";
 import type { Bisection } from "../series/bisect.js";
 import type { StepExercise } from "../series/exercise.js";
 import type { Result, Status } from "../series/result.js";
+import type { StepRule } from "../series/rules.js";
 import type { SnapshotResult } from "../series/snapshots.js";
 import { baselineLines } from "./baseline.js";
 import { exerciseLines } from "./exercise.js";
@@ -9,6 +10,7 @@ import { changeParagraphs, stepLabel, tally, undecidedParagraphs } from "./findi
 import { headlineOf, nothingCompared, type Findings } from "./headline.js";
 import { failingAtBaseLines } from "./left-out.js";
 import { resultsBySource, type Report, type Reported } from "./report.js";
+import { ruleParagraphs } from "./rules.js";
 import { snapshotParagraphs } from "./snapshots.js";
 import { count, groupBy, indent, page, plain, plainLines, screenful, type Style } from "./style.js";
 
@@ -29,7 +31,9 @@ export function reportText(report: Report, style: Style): string {
     snapshots: report.snapshots?.filter(({ source }) => source === name) ?? [],
   }));
   const text =
-    report.command === "check" ? checkReport(report.results, style) : replayReport(replayed, style, report.exercise);
+    report.command === "check"
+      ? checkReport(report.results, style)
+      : replayReport(replayed, style, report.exercise, report.rules);
   return page([[text.trimEnd()], failingAtBaseLines(report.failingAtBase, style), baselineLines(report, style)]);
 }
 
@@ -46,16 +50,22 @@ export function checkReport(results: Result[], style: Style): string {
   ]);
 }
 
-export function replayReport(replayed: Replayed[], style: Style, exercise?: StepExercise[]): string {
+export function replayReport(
+  replayed: Replayed[],
+  style: Style,
+  exercise?: StepExercise[],
+  rules?: StepRule[],
+): string {
   const results = replayed.flatMap((source) => source.results);
   const snapshots = replayed.flatMap((source) => source.snapshots);
   const logs = replayed.filter(({ kind }) => kind === "passes");
   return page([
-    [answer({ results, snapshots, exercise }, style)],
+    [answer({ results, snapshots, exercise, rules }, style)],
     ...replayed.filter(({ kind }) => kind === "commits").map((source) => commitTable(source, style)),
     logs.length > 0 ? logTable(logs, style) : [],
     ...changeParagraphs(results, style),
     ...undecidedParagraphs(results, style),
+    ...ruleParagraphs(rules, style),
     exerciseLines(exercise, style),
     ...snapshotParagraphs(snapshots, style),
   ]);

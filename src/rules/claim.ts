@@ -100,7 +100,7 @@ export function claimOf(instance: Instance, arithmetic: Arithmetic): Claim {
   const truncatesHalves = g.unknown("truncates halves", 1);
   if (arithmetic === "bits") s.truncatesHalves = truncatesHalves;
   else s.keepsToMediump = true;
- const meaning = new Meaning(s, tree, sizes);
+  const meaning = new Meaning(s, tree, sizes);
   const bit = (scalar: Scalar): Term => s.valueOf(scalar).bits;
 
   const unseen = blindnessOf(instance);

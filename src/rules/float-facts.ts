@@ -3,7 +3,7 @@ import { floatBits } from "../core/primitives/float-format.js";
 import { givesFloat, isCommutative } from "../core/primitives/signatures.js";
 import type { Goal } from "../prove/goals.js";
 import { isFloatOp } from "../prove/terms/float-heads.js";
-import { cone, headFor,  type Graph, type Op, type Term } from "../prove/terms/graph.js";
+import { cone, headFor, type Graph, type Op, type Term } from "../prove/terms/graph.js";
 
 /** The solver reads these as they are. */
 const LIGHT = new Set<Op>(["feq", "flt", "fge", "fneg", "fabs", "fmin", "fmax"]);
@@ -93,6 +93,7 @@ function congruence(f: Formulas, x: Term, y: Term): Term[] {
     const matches = (a: Term, b: Term): Term => f.alike(f.magnitude(a), f.magnitude(b));
     return orders.map((args) => f.when(f.all(...args.map((arg, i) => matches(arg, x.args[i]))), matches(x, y)));
   }
+  if (x.op === "ffma") orders.push(...orders.map(([a, b, c]) => [f.negated(a), f.negated(b), c]));
   return orders.map((args) =>
     f.when(f.all(...args.map((arg, i) => (isFloat(i) ? f.alike : f.same)(arg, x.args[i]))), f.same(x, y)),
   );
@@ -107,7 +108,7 @@ export function factsAbout(g: Graph, term: Term): Term[] {
 /** The goal with its costly float results left arbitrary but for facts about them. Undefined if it has none. */
 export function abstractFloats(g: Graph, goal: Goal): { goal: Goal; cut: Set<Term> } | undefined {
   const f = new Formulas(g);
-  const isCostly = (term: Term): boolean => isFloatOp(term.op) && !LIGHT.has(term.op) ;
+  const isCostly = (term: Term): boolean => isFloatOp(term.op) && !LIGHT.has(term.op);
   const cut = new Set(cone([goal.given, goal.left, goal.right]).filter(isCostly));
   if (cut.size === 0) return undefined;
   const facts: Term[] = [];

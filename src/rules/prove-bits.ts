@@ -10,14 +10,13 @@ import { decisiveInputs } from "./exhaustion.js";
 import { abstractFloats } from "./float-facts.js";
 import { testBits } from "./refute.js";
 
-
 export type Method = "normal forms" | "exhaustion" | "the solver" | "the solver, over the reals";
 
 export type Decision = { proof: Method } | { failure: Assignment } | undefined;
 
 /** In Z3's units, of which a million take most of a second. */
 const QUERY_LIMIT = 1_000_000;
-const SPLIT_BUDGET = 3000;
+const SPLIT_BUDGET = 10_000;
 /** How many inputs are quicker to run than to ask about, and the most that are run at all. */
 const EXHAUSTION = { atOnce: 20_000, atLast: 2 ** 17 };
 
@@ -38,7 +37,7 @@ function holdsByCases({ g, premises, search, replace }: Claim): boolean {
 }
 
 function exhaust(claim: Claim, inputs: Iterable<Assignment>): Decision {
- const { failure } = testBits(claim, inputs);
+  const { failure } = testBits(claim, inputs);
   return failure ? { failure } : { proof: "exhaustion" };
 }
 

@@ -93,5 +93,3 @@ export function* samplesOf(claim: Claim, count: number, seed: number): Generator
     yield sample;
   }
 }
-
-

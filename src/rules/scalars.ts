@@ -34,8 +34,8 @@ export class TermScalars implements Scalars {
   /** Whether a conversion to 16 bits rounds toward zero, where neither its opcode nor the mode says. */
   truncatesHalves: Term;
   /** Whether only a value that is a mediump integer both signed and unsigned may be narrowed to one. */
- keepsToMediump = false;
- /** The operands that were read as floats. */
+  keepsToMediump = false;
+  /** The operands that were read as floats. */
   readonly floats = new Set<Term>();
   private readonly values: Value[] = [];
   private readonly beforeNarrowing = new Map<Scalar, Scalar>();
@@ -91,7 +91,7 @@ export class TermScalars implements Scalars {
     if (this.bitsOf(value) === bits && (isResize || /^f2f/.test(name))) return value;
     if (name === "f2fmp" || (name === "f2f" && bits === 16)) return this.toHalf(value);
     if (name === "i2imp") return this.toMediump(value);
- const result = this.apply(name, [value], bits);
+    const result = this.apply(name, [value], bits);
     const original = isResize && bits === 32 ? this.beforeNarrowing.get(value) : undefined;
     return original === undefined ? result : this.either(result, original);
   }

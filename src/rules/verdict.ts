@@ -6,7 +6,7 @@ import { decide, type Effort, type Failure, type Latitude, type Outcome } from "
 import { readGuard, type Guard } from "./guard.js";
 import { suggestRepair } from "./repair.js";
 import { counterexampleOf, describeSizes, type RuleResult } from "./result.js";
-import { hasFloats, operationsOf, partsOf,  type Rule, type RuleFile, type Tree } from "./rule.js";
+import { hasFloats, operationsOf, partsOf, type Rule, type RuleFile, type Tree } from "./rule.js";
 import { shadowsOf } from "./shadow.js";
 import { sizesOf } from "./sizes.js";
 
@@ -16,6 +16,7 @@ type Refuted = Extract<Decided, { verdict: "differs" }>;
 
 /** Hardware only approximates these, or may skip the conversion. */
 const APPROXIMATE = /^(frcp|fdiv|fsqrt|frsq|fexp2|flog2|fpow|fsin|fcos|[fiu]2fmp|i2imp)$/;
+const XFAIL = "Mesa marks it as an expected failure (XFAIL)";
 const STATUSES = {
   proved: "preserved",
   tested: "preserved",
@@ -24,12 +25,13 @@ const STATUSES = {
   unknown: "undecided",
 } as const;
 
-
-
 function latitudeOf(rule: Rule, tree: Tree, guard: Guard): Latitude {
-  
   const operations = operationsOf(rule.search);
-  if (hasFloats(rule, tree) && operations.some(({ isInexact, conditions }) => isInexact || conditions.includes("contract"))) return "marked";
+  if (
+    hasFloats(rule, tree) &&
+    operations.some(({ isInexact, conditions }) => isInexact || conditions.includes("contract"))
+  )
+    return "marked";
   const isUnpinned = operations.some(({ opcode }) => APPROXIMATE.test(opcode) || aluOp(opcode)?.neverExact);
   return (guard.isLowering && hasFloats(rule, tree)) || isUnpinned ? "implied" : "none";
 }
@@ -124,7 +126,7 @@ async function refutation(all: Decided[], earlier: Rule[], latitude: Latitude, e
     ...(shadow
       ? [`the earlier rule at line ${shadow.line} shadows ${open.length > 0 ? "other" : "the"} failing cases`]
       : []),
-    ...(rule.expectedToFail ? ["Mesa marks it as an expected failure (XFAIL)"] : []),
+    ...(rule.expectedToFail ? [XFAIL] : []),
   ];
   return {
     verdict: "differs",
@@ -151,7 +153,12 @@ async function findingFor({ tree, rules }: RuleFile, index: number, effort: Effo
     latitude,
     effort,
   );
-  if (!decided.some(({ verdict }) => verdict === "differs")) return passing(decided);
+  if (!decided.some(({ verdict }) => verdict === "differs")) {
+    const finding = passing(decided);
+    return rule.expectedToFail && finding.verdict !== "proved"
+      ? { ...finding, reason: `${finding.reason}; ${XFAIL}` }
+      : finding;
+  }
   const unknown = unknownConditions(rule, guard);
   if (unknown.length > 0) {
     const reason = `it depends on the condition ${unknown.join(" and ")}, whose meaning is not known`;

@@ -1,6 +1,8 @@
 import type { IntrinsicFlags } from "../nir/spec/intrinsics/flags.js";
 import type { Shader, Stage } from "../nir/tree/types.js";
 import type { Assumptions } from "../core/assumptions.js";
+import type { RuleOptions } from "../rules/check.js";
+import type { RuleResult } from "../rules/result.js";
 import type { Exercise } from "./exercise.js";
 import type { Judge, Pair } from "./judge.js";
 import type { Cause, Origin } from "./provenance.js";
@@ -20,6 +22,8 @@ export interface Series {
   failingAtBase?(): FailingFile[];
   /** For real commits, once the revisions on both sides of step `index` have been asked for in order. */
   exercise?(index: number): Promise<Exercise>;
+  /** For real commits: checks the algebraic rules that step `index` adds or changes. */
+  checkRules?(index: number, options: RuleOptions): Promise<RuleResult[]>;
 }
 
 export interface FailingFile {

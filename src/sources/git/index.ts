@@ -6,6 +6,7 @@ import type { Transform } from "../modelled/transform.js";
 import { Builder, type Built } from "./builder.js";
 import { Cache } from "./cache.js";
 import { changedCode, type ChangedCode } from "./changed-code.js";
+import { checkRulesOfCommit } from "./changed-rules.js";
 import { lacking } from "./choose-preset.js";
 import { commitsOf } from "./commits.js";
 import { exerciseOf } from "./exercise.js";
@@ -69,6 +70,7 @@ export async function openGitSeries(
       visited.set(index, { built, change });
       return revisions.of(built, await flags.of(commit));
     },
+    checkRules: (index, options) => checkRulesOfCommit(git, history[index - 1], history[index], options),
     async exercise(index) {
       const [parent, { built, change = await changeAt(index) }] = [visited.get(index - 1)!, visited.get(index)!];
       const files = ("captures" in built && built.coverage) || change.map(({ file }) => ({ file }));
