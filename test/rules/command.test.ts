@@ -54,7 +54,15 @@ test("--since and replay check only the rules that changed", async () => {
   expect([since.status, since.results.map(brief)]).toEqual([1, expected]);
   expect(repo.state()).toEqual(before);
 
-  const { status, stdout } = await nirvet(["replay", "old..", "--worktree", ...repo.flags, "--json", "--junit", repo.at("j.xml")]);
+  const { status, stdout } = await nirvet([
+    "replay",
+    "old..",
+    "--worktree",
+    ...repo.flags,
+    "--json",
+    "--junit",
+    repo.at("j.xml"),
+  ]);
   const { rules } = JSON.parse(stdout);
   expect([status, rules.map(brief), rules.map(({ step }) => step.index)]).toEqual([1, expected, [1, 2]]);
   expect(readFileSync(repo.at("j.xml"), "utf8")).toContain('name="algebraic rules" tests="2" failures="1"');
