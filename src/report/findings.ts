@@ -13,7 +13,9 @@ export function tally(results: Result[], style: Style): string {
   const having = (keep: (result: Result) => boolean): number => results.filter(keep).length;
   const verdicts = VERDICTS.flatMap((verdict) => {
     const n = having((result) => result.verdict === verdict);
-    return n > 0 ? paintVerdict(verdict, `${n} ${verdict}`, style) : [];
+    const regrouped = verdict === "proved" ? having((result) => result.regrouped === true) : 0;
+    const note = regrouped > 0 ? ` (${regrouped} with floats regrouped)` : "";
+    return n > 0 ? paintVerdict(verdict, `${n} ${verdict}${note}`, style) : [];
   });
   const held = having(({ status }) => status === "as-declared");
   const fixed = having(({ status, declared }) => status === "as-declared" && declared?.kind === "fixes");
