@@ -2,7 +2,7 @@ import { definedFunctions } from "../syntax/function-names.js";
 import { MAX_OPEN_SHADERS } from "../syntax/limits.js";
 import { Forks } from "./forks.js";
 import { Lineage } from "./lineage.js";
-import { detached, type Dump } from "./log.js";
+import { detached, isFromPass, type Dump } from "./log.js";
 
 /** One shader of a log, as far as it has been read. */
 export interface LoggedShader {
@@ -32,6 +32,10 @@ export interface FollowedDump {
   linked?: true;
   /** Work on another stage came between the two dumps, so linking may have changed this one unseen. */
   afterGap?: true;
+  /** Nothing but its header and content ties it to `previous`, as when another thread printed below its pass's name. */
+  isDoubtful?: true;
+  /** Why a dump without `previous` is compared with none, although an earlier one may be of the same shader. */
+  detachedBy?: "restart" | "linking";
 }
 
 interface Track {
@@ -91,13 +95,23 @@ export class Follower {
   private readonly units: Unit[] = [];
   private readonly idCounts = new Map<string, number>();
   private readonly ids = new Set<string>();
+  /** What is left of the shaders that were dropped to save memory, with the first pass of each. */
+  private readonly forgotten = new Map<string, Dump>();
+  private hasForgottenUnits = false;
+  private hasPasses = false;
   private latest: Track | undefined;
 
   add(dump: Dump): FollowedDump {
     const variant = this.variant(dump);
-    const continued = variant?.track ?? this.continued(dump);
-    const unit = continued || isAnonymous(dump) || dump.damage ? undefined : this.linkedUnit(dump);
-    const previous = variant?.origin ?? continued?.shader.last ?? unit?.dump;
+    const namesake = variant ? undefined : namesakeIn(this.tracks, dump);
+    const isUntied = namesake !== undefined && !this.isTied(dump, namesake);
+    const continued = variant?.track ?? (isUntied && !this.hasPasses ? undefined : continuing(dump, namesake));
+    const units = continued || isAnonymous(dump) || dump.damage ? undefined : this.unitsIn(dump);
+    const unit = units && this.linkedUnit(dump, units);
+    const previous = variant?.origin ?? continued?.shader.last ?? unit?.dump ?? this.forgottenBefore(dump);
+    const isDoubtful = continued ? isUntied : unit?.functions.length === 1 && !dump.labelled;
+    const detachedBy = previous || dump.damage ? undefined : this.whyDetached(dump, namesake, units);
+    this.hasPasses ||= isFromPass(dump);
     if (continued && !variant) continued.forks.note(continued.shader.last, dump);
     const track = continued ?? (unit && !unit.linked ? unit.track : this.start(dump));
     if (unit) {
@@ -111,7 +125,7 @@ export class Follower {
     const key = keyOf(dump);
     this.tracks.delete(key);
     this.tracks.set(key, track);
-    if (this.tracks.size > MAX_OPEN_SHADERS) this.tracks.delete(this.tracks.keys().next().value!);
+    if (this.tracks.size > MAX_OPEN_SHADERS) this.forgetOldest();
     track.shader.last = dump;
     this.latest = track;
     if (isAnonymous(dump)) this.noteUnit(track, dump);
@@ -123,7 +137,27 @@ export class Follower {
       ...passOf(track, dump),
       ...(unit && { linked: true }),
       ...(afterGap && { afterGap }),
+      ...(isDoubtful && { isDoubtful }),
+      ...(detachedBy && { detachedBy }),
     };
+  }
+
+  private forgetOldest(): void {
+    const [[key, { shader, lineage }]] = this.tracks;
+    this.tracks.delete(key);
+    this.forgotten.set(key, { ...shader.last, text: "", passes: [lineage.firstPass ?? ""], damage: "forgotten" });
+  }
+
+  /** A stand-in for the dump that a pass was given, unless that pass starts the shader afresh. */
+  private forgottenBefore(dump: Dump): Dump | undefined {
+    const last = isFromPass(dump) && !namesakeIn(this.tracks, dump) ? namesakeIn(this.forgotten, dump) : undefined;
+    return last?.passes[0] === dump.passes.at(-1) ? undefined : last;
+  }
+
+  private whyDetached(dump: Dump, namesake: Track | undefined, units: Unit[] | undefined): FollowedDump["detachedBy"] {
+    if (units && this.hasPasses && (this.hasForgottenUnits || units.some(({ linked }) => !linked))) return "linking";
+    const isFresh = dump.labelled && namesake?.lineage.firstPass === dump.passes.at(-1);
+    return namesake && !isFresh ? "restart" : undefined;
   }
 
   /** A new shader, if `dump` starts another variant of the latest one. */
@@ -137,33 +171,27 @@ export class Follower {
     return { track, origin };
   }
 
-  /** The shader of which `dump` is the next state. */
-  private continued(dump: Dump): Track | undefined {
-    const unnamed = dump.hash === undefined ? undefined : keyOf({ stage: dump.stage, hash: dump.hash });
-    // A shader that has just been linked is about to get its name, even if an older one has that name already.
-    const track = (unnamed === undefined ? undefined : this.tracks.get(unnamed)) ?? this.tracks.get(keyOf(dump));
-    if (!track) return undefined;
+  /** Whether the log's layout says that `dump` follows the track's last. Drivers print each variant whole, without pass names. */
+  private isTied(dump: Dump, track: Track): boolean {
     const { last } = track.shader;
-    if (dump.damage || last.damage) return dump.hash === undefined ? undefined : track;
-    if (!dump.labelled && dump.text !== last.text) {
-      // Drivers print each variant whole, without pass names.
-      const inPass = track.silent.length > 0 && dump.passes.length === 0;
-      if (track !== this.latest || (dump.hash === undefined && !inPass)) return undefined;
-    }
-    if (dump.name === undefined && bringsFunctions(dump, last)) return undefined;
-    return track.lineage.advance(dump) ? track : undefined;
+    if (dump.labelled || dump.damage || last.damage || dump.text === last.text) return true;
+    const inPass = track.silent.length > 0 && dump.passes.length === 0;
+    return track === this.latest && (dump.hash !== undefined || inPass);
   }
 
-  /** The compilation unit that `dump` was linked from. Linking keeps its functions, one of them named by a hash. */
-  private linkedUnit(dump: Dump): Unit | undefined {
+  /** The compilation units that `dump` may be linked from. Linking keeps their functions, one of them named by a hash. */
+  private unitsIn(dump: Dump): Unit[] {
     const functions = new Set(functionsOf(dump));
-    const contained = this.units.filter(
+    return this.units.filter(
       (unit) =>
         unit.dump.stage === dump.stage &&
         !unit.track.shader.library &&
         !unit.dump.damage &&
         unit.functions.every((name) => functions.has(name)),
     );
+  }
+
+  private linkedUnit(dump: Dump, contained: Unit[]): Unit | undefined {
     const recognised = contained.filter((unit) => unit.functions.length > 1);
     if (recognised.length > 0) {
       if (recognised.some((unit) => unit.dump.text !== recognised[0].dump.text)) return undefined;
@@ -171,7 +199,8 @@ export class Follower {
     }
     // With `main` alone to go by, there must be no other candidate.
     const [only, ...others] = contained.filter((unit) => !unit.linked);
-    return only && others.length === 0 && dump.labelled && only.track.lineage.advance(dump) ? only : undefined;
+    const mayFollow = only && others.length === 0 && (dump.labelled || (this.hasPasses && dump.hash !== undefined));
+    return mayFollow && only.track.lineage.advance(dump) ? only : undefined;
   }
 
   private noteUnit(track: Track, dump: Dump): void {
@@ -179,7 +208,7 @@ export class Follower {
     const unit = this.units.findLast((it) => it.track === track);
     if (unit) Object.assign(unit, state);
     else this.units.push({ track, linked: false, ...state });
-    if (this.units.length > MAX_OPEN_SHADERS) this.units.shift();
+    if (this.units.length > MAX_OPEN_SHADERS && !this.units.shift()!.linked) this.hasForgottenUnits = true;
     track.shader.library = !dump.damage && !hasEntryPoint(dump);
   }
 
@@ -195,6 +224,21 @@ export class Follower {
     const shader = { id, stage: dump.stage, last: dump, library: false };
     return { shader, lineage: new Lineage(dump), silent: [], forks: new Forks() };
   }
+}
+
+function namesakeIn<T>(shaders: Map<string, T>, dump: Dump): T | undefined {
+  const unnamed = dump.hash === undefined ? undefined : keyOf({ stage: dump.stage, hash: dump.hash });
+  // A shader that has just been linked is about to get its name, even if an older one has that name already.
+  return (unnamed === undefined ? undefined : shaders.get(unnamed)) ?? shaders.get(keyOf(dump));
+}
+
+/** The track, if by its content `dump` is that shader's next state. */
+function continuing(dump: Dump, track: Track | undefined): Track | undefined {
+  if (!track) return undefined;
+  const { last } = track.shader;
+  if (dump.damage || last.damage) return dump.hash === undefined ? undefined : track;
+  if (dump.name === undefined && bringsFunctions(dump, last)) return undefined;
+  return track.lineage.advance(dump) ? track : undefined;
 }
 
 /** A function that was not there before means another compilation unit, or the same one linked again. */

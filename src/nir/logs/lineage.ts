@@ -47,7 +47,7 @@ export class Lineage {
   private readonly removedAt = new Map<string, number>();
   private readonly addedAt = new Map<string, number>();
   private readonly revived = new Set<string>();
-  private readonly firstPass: string | undefined;
+  readonly firstPass: string | undefined;
   private readonly passes = new Set<string | undefined>();
   private readonly contexts = new Set<string>();
 

@@ -20,18 +20,23 @@ export interface Dump {
   hash?: string;
   /** The pass names printed since the previous dump, in order; `NAME (finished)` stays as it is. */
   passes: string[];
-  /** Whether the last of `passes` is directly above the dump, with no other output between. */
+  /** Whether the last of `passes` is directly above the dump, or in a log of passes has only other output below it. */
   labelled: boolean;
   /**
    * `torn`: printed at the same time as another dump. `cut`: the log ends inside it. `headless`: the log starts inside
-   * it. `oversized`: past the limit. `rejected`: Mesa's own validator failed it.
+   * it, or its start is lost. `unreadable`: data that is not text stands here. `oversized`: past the limit.
+   * `forgotten`: too far back to be held. `rejected`: Mesa's own validator failed it.
    */
-  damage?: "torn" | "cut" | "headless" | "oversized" | "rejected";
+  damage?: "torn" | "cut" | "headless" | "unreadable" | "oversized" | "forgotten" | "rejected";
 }
 
 const PASS_NAME = /^[A-Za-z_]\w*(?:::\w+)*(?: \(finished\))?$/;
 /** How Mesa's functions are named, unlike a word that the application prints. */
 const FUNCTION_NAME = /^_*[a-z][a-z\d]*_|::/;
+const PROGRESS_DOTS = /^\.+(?=\w+_\w)/;
+/** UTF-16 or packed data in UTF-8 has zero bytes. Anything else in UTF-16 comes out without any ASCII. */
+const NOT_TEXT = /\0|[\x80-\uffff]{256}/;
+const HTML_ESCAPE = "deref_var &amp;";
 /** Body lines count too: after a stray `}` they must reach the parser, which reports them, and not be lost. */
 const CONTINUES_DUMP = /^(?:(?:decl_function|decl_var|impl)\s|\}$|block b\w+:|@\w+ \(|\d+(?:x\d+)? +%\d+ = )/;
 /** The messages of Mesa and its test runner. They go to another stream, so they can land inside a line of NIR. */
@@ -49,6 +54,9 @@ const MAX_PASSES = 4096;
 
 /** A copy. A slice would keep its whole chunk in memory for as long as any result names it. */
 export const detached = (text: string): string => ` ${text}`.slice(1);
+
+/** Only `NIR_DEBUG=print` names one of Mesa's functions above a dump. */
+export const isFromPass = ({ labelled, passes }: Dump): boolean => labelled && FUNCTION_NAME.test(passes.at(-1)!);
 
 interface OpenDump {
   dump: Dump;
@@ -74,8 +82,11 @@ export class LogSplitter {
   private open: OpenDump | undefined;
   private found: Dump[] = [];
   private latest: Dump | undefined;
-  /** What has been seen, ahead of the first dump, of the end of another. */
-  private remnant: "none" | "block" | "whole" = "none";
+  private hasPasses = false;
+  /** Whether the line before this one could be the last block of a dump whose start was not seen. */
+  private followsBlock = false;
+  /** The first sign, since the latest dump, that one was lost. */
+  private loss: { line: number; damage: "headless" | "unreadable" } | undefined;
   /** The line of a failed validation whose dump has yet to come. */
   private rejectedAt: number | undefined;
   /** Dropped at the first sign that the file is a log, in which a function alone is the rest of a damaged dump. */
@@ -101,6 +112,7 @@ export class LogSplitter {
     const rest = this.line === 0 ? this.partialLine.replaceAll("\r", "\n") : this.partialLine;
     this.scanAroundMessages(this.tidier.end());
     const unfinished = this.open && isUnfinished(withoutPrefix(rest).trim()) ? this.open.dump : undefined;
+    const endsInStart = rest.length > 2 && START.startsWith(withoutPrefix(rest) || "\n");
     if (rest) this.scanAroundMessages(this.tidier.push(`${rest}\n`) + this.tidier.end());
     this.partialLine = "";
     if (unfinished) unfinished.damage ??= "cut";
@@ -108,11 +120,25 @@ export class LogSplitter {
       this.open.dump.damage ??= "cut";
     this.close("", "cut");
     this.rejectWithoutDump();
+    if (this.latest) this.takeLoss();
     this.takeExcerpts();
-    if (isCut && this.latest && this.latest.damage !== "cut") {
+    if ((isCut || endsInStart) && this.latest && this.latest.damage !== "cut") {
       this.found.push({ ...this.latest, text: "", line: this.line, passes: [], labelled: false, damage: "cut" });
     }
     return this.found.splice(0);
+  }
+
+  private takeLoss(): void {
+    if (this.loss) this.found.push(this.standIn(this.loss.line, this.loss.damage));
+    this.loss = undefined;
+  }
+
+  private noteLoss(line: string): void {
+    // A damaged dump has been reported, and what follows may be its rest.
+    if (this.followsBlock && line.trim() === "}" && !this.latest?.damage)
+      this.loss ??= { line: this.latest ? this.line : 1, damage: "headless" };
+    else if (NOT_TEXT.test(line)) this.loss ??= { line: this.line, damage: "unreadable" };
+    this.followsBlock = END_BLOCK.test(line);
   }
 
   private takeExcerpts(): void {
@@ -176,9 +202,11 @@ export class LogSplitter {
     this.excerpts = undefined;
     const interrupts = this.open?.complete === 0;
     this.close(text.slice(0, start), "torn");
-    if (!this.latest && this.remnant === "whole") this.found.push(this.standIn(1, "headless"));
+    this.takeLoss();
     const stage = detached(stageOf(/^\w*/.exec(text.slice(start + "shader: ".length, end))![0]));
     const dump: Dump = { text: "", line: this.line, stage, passes: this.passes, labelled: this.labelled && !midLine };
+    dump.labelled ||= this.hasPasses && FUNCTION_NAME.test(this.passes.at(-1) ?? "");
+    this.hasPasses ||= isFromPass(dump);
     if (this.file !== undefined) dump.file = this.file;
     if (interrupts) dump.damage = "torn";
     if (this.rejectedAt !== undefined) dump.damage = "rejected";
@@ -224,15 +252,9 @@ export class LogSplitter {
   private between(line: string): void {
     if (line === "") return;
     // The tidier learns of a prefix from a dump's first line, which comes after its label.
-    const name = this.latest ? line : withoutPrefix(line);
+    const name = (this.latest ? line : withoutPrefix(line)).replace(PROGRESS_DOTS, "");
     this.excerpts?.add(name, this.line);
-    if (!this.latest && this.remnant !== "whole") {
-      this.remnant = END_BLOCK.test(name)
-        ? "block"
-        : this.remnant === "block" && name.trim() === "}"
-          ? "whole"
-          : "none";
-    }
+    this.noteLoss(name);
     if (this.rejectedAt !== undefined && ERROR_COUNT.test(name)) return;
     this.rejectWithoutDump();
     const rejection = REJECTION.exec(name);
@@ -242,7 +264,7 @@ export class LogSplitter {
       this.labelled = true;
       return;
     }
-    const followsFunction = this.labelled && FUNCTION_NAME.test(this.passes[this.passes.length - 1]);
+    const followsFunction = (this.labelled || this.hasPasses) && FUNCTION_NAME.test(this.passes.at(-1) ?? "");
     this.labelled = PASS_NAME.test(name);
     if (followsFunction && !FUNCTION_NAME.test(name)) return;
     if (!this.labelled) return;
@@ -270,6 +292,10 @@ export class LogSplitter {
     const { dump, earlier, start, complete } = this.open;
     const whole = complete > 0 ? (earlier + text.slice(start, start + complete)).slice(0, complete) : undefined;
     const kept = dump.damage === "oversized" ? "" : (whole ?? earlier + text.slice(start));
+    if (kept.includes(HTML_ESCAPE)) {
+      const problem = "this dump is HTML-escaped, with &amp; for &. Save the raw log, and not the page that shows it.";
+      throw new InputError(problem, this.file, dump.line);
+    }
     dump.text = kept === this.latest?.text ? this.latest.text : detached(kept);
     this.latest = dump;
     if (complete === 0) dump.damage ??= ifIncomplete;

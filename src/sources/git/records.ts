@@ -1,8 +1,8 @@
 /** What the cache's records must hold to be believed. */
 import { z } from "zod";
 
-/** A digest, or a commit's hash. */
-export const KEY = z.string().regex(/^[\da-f]{32,64}$/);
+/** A digest, a commit's hash or a UUID. */
+export const KEY = z.string().regex(/^[\da-f-]{32,64}$/);
 
 const cause = z.object({
   kind: z.enum(["build", "crash", "timeout", "no-nir", "unstable", "wrong-mesa"]),
@@ -27,7 +27,7 @@ const dump = z.object({
   passes: z.array(z.string()),
   labelled: z.boolean(),
   // A capture that was cut off is the machine's doing, and is made again.
-  damage: z.enum(["torn", "headless", "oversized", "rejected"]).optional(),
+  damage: z.enum(["torn", "headless", "unreadable", "oversized", "rejected"]).optional(),
 });
 
 /** A capture without NIR is a failure, and has no index. */
