@@ -1,4 +1,5 @@
 import type { CheckOptions, Outcome } from "../check/outcome.js";
+import { SolverUnavailable } from "../core/solver-unavailable.js";
 import type { IntrinsicFlags } from "../nir/spec/intrinsics/flags.js";
 import { InputError } from "../nir/tree/input-error.js";
 import { recently } from "../nir/tree/recent.js";
@@ -77,6 +78,7 @@ class Twins {
 
 export function findingFor(error: unknown): Finding {
   if (error instanceof InputError) return gap("malformed", error.message);
+  if (error instanceof SolverUnavailable) return gap("crashed", error.message);
   return gap("crashed", `internal error: ${messageOf(error)}`);
 }
 

@@ -17,7 +17,7 @@ export type Gap =
   | "vanished"
   /** The NIR is malformed; the reason gives file, line and cause. */
   | "malformed"
-  /** A fault in nirvet itself. */
+  /** A fault in nirvet itself, or a solver that cannot start. */
   | "crashed";
 
 /** What a verdict amounts to, once the step's declaration is taken into account. */

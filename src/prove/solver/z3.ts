@@ -1,9 +1,12 @@
 import { spawn, type ChildProcess } from "node:child_process";
 import { createRequire } from "node:module";
+import { SolverUnavailable } from "../../core/solver-unavailable.js";
 
 /** Runs SMT-LIB scripts, each in a context of its own so that no answer depends on an earlier one. */
 const SERVER = `
 const ready = require(process.argv[1]).init();
+ready.then(() => process.send({ isReady: true }), (error) => process.send({ failure: String(error) }));
+process.on("uncaughtException", (error) => process.send({ failure: String(error) }, () => process.exit(1)));
 process.on("disconnect", () => process.exit());
 process.on("message", async (script) => {
   const { Z3, em } = await ready;
@@ -22,15 +25,19 @@ const MAX_REMEMBERED = 500;
 /** Z3 in a process of its own, started on first use. A hang or a crash costs one answer, and the next starts another. */
 export class Z3Process {
   private child?: ChildProcess;
+  private isReady = false;
+  /** Why it cannot start. It is not tried again. */
+  private unavailable?: SolverUnavailable;
   private queue: Promise<unknown> = Promise.resolve();
   private readonly answers = new Map<string, Promise<string | undefined>>();
 
-  /** What the script prints, or undefined if the solver failed. */
+  /** What the script prints, or undefined if the solver failed on it. It rejects if the solver cannot start. */
   run(script: string, hangMs = HANG_MS): Promise<string | undefined> {
     let answer = this.answers.get(script);
     if (!answer) {
       if (this.answers.size >= MAX_REMEMBERED) this.answers.clear();
-      this.queue = answer = this.queue.then(() => this.ask(script, hangMs));
+      answer = this.queue.then(() => this.ask(script, hangMs));
+      this.queue = answer.catch(() => {});
       this.answers.set(script, answer);
     }
     return answer;
@@ -43,6 +50,7 @@ export class Z3Process {
   }
 
   private start(): ChildProcess {
+    this.isReady = false;
     const library = createRequire(import.meta.url).resolve("z3-solver");
     const child = spawn(process.execPath, ["--input-type=commonjs", "--eval", SERVER, library], {
       stdio: ["ignore", "ignore", "ignore", "ipc"],
@@ -57,23 +65,35 @@ export class Z3Process {
   }
 
   private ask(script: string, hangMs: number): Promise<string | undefined> {
+    if (this.unavailable) return Promise.reject(this.unavailable);
     const child = (this.child ??= this.start());
-    return new Promise((resolve) => {
+    return new Promise((resolve, reject) => {
       const finish = (answer?: string): void => {
         clearTimeout(timer);
-        child.off("message", finish).off("exit", fail).off("error", fail);
+        child.off("message", hear).off("exit", die).off("error", die);
         child.channel?.unref();
-        resolve(answer);
+        if (this.unavailable) reject(this.unavailable);
+        else resolve(answer);
       };
       const fail = (): void => {
         child.kill("SIGKILL");
         this.child = undefined;
         finish();
       };
+      const die = (cause: unknown): void => {
+        if (!this.isReady)
+          this.unavailable = new SolverUnavailable(typeof cause === "string" ? cause : "its process died");
+        fail();
+      };
+      const hear = (message: string | { isReady?: true; failure?: string }): void => {
+        if (typeof message === "string") finish(message);
+        else if (message.isReady) this.isReady = true;
+        else die(message.failure);
+      };
       const timer = setTimeout(fail, hangMs);
-      child.on("message", finish).on("exit", fail).on("error", fail);
+      child.on("message", hear).on("exit", die).on("error", die);
       if (child.connected) child.send(script);
-      else fail();
+      else die(undefined);
     });
   }
 }
