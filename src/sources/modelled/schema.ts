@@ -10,7 +10,9 @@ export const renames = z.record(operation, operation);
 const rules = z
   .array(z.string())
   .describe("Rules in the notation of nir_opt_algebraic: (('imul', a, 2), ('ishl', a, 1))");
-export const optionValue = z.union([z.boolean(), z.number(), z.string()]);
+export const optionValue = z
+  .union([z.boolean(), z.number(), z.string()])
+  .refine((value) => !/^false$/i.test(typeof value === "string" ? value : ""), "in quotes, false would count as true");
 const optionChanges = z.record(name, optionValue.nullable()).describe("Options to set; null unsets one");
 const pipeline = z.array(name).describe("Stages in the order they run; one that does not exist yet is skipped");
 const illegal = operations.describe("Operations that must not reach the end of the pipeline, such as urol@8");

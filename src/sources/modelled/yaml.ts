@@ -1,4 +1,16 @@
-import { Composer, isNode, Lexer, LineCounter, Parser, visit, type CST, type Document } from "yaml";
+import {
+  Composer,
+  isNode,
+  isPair,
+  isScalar,
+  Lexer,
+  LineCounter,
+  Parser,
+  visit,
+  type CST,
+  type Document,
+  type YAMLError,
+} from "yaml";
 import { InputError } from "../../nir/tree/input-error.js";
 import { unpasted } from "../pasted.js";
 
@@ -6,6 +18,8 @@ import { unpasted } from "../pasted.js";
 export const MAX_ALIASES = 1000;
 const MAX_DEPTH = 32;
 const MAX_LENGTH = 4 << 20;
+/** What YAML 1.1 read as a boolean. */
+const OLD_BOOLEAN = /^(?:[yn]|yes|no|on|off)$/i;
 
 /** One YAML document, or an InputError at the line of its first fault. */
 export function parseYaml(source: string, file: string, lines = new LineCounter()): Document {
@@ -28,13 +42,33 @@ export function parseYaml(source: string, file: string, lines = new LineCounter(
 
   const [document, second] = new Composer({ logLevel: "error" }).compose(tokens, true, text.length);
   const [broken] = document.errors;
-  if (broken) throw fault(broken.message, broken.pos[0]);
+  if (broken) throw fault(...explained(broken, document, text));
   if (second) throw fault("a series is one YAML document, and a second starts here", second.range[0]);
   visit(document, {
+    Scalar(key, scalar, ancestors) {
+      const owner = ancestors.at(-3);
+      const isOption = key === "value" && isPair(owner) && isScalar(owner.key) && owner.key.value === "options";
+      if (!isOption || scalar.type !== "PLAIN" || !OLD_BOOLEAN.test(scalar.source ?? "")) return;
+      const problem = `${scalar.source} is text here, and would count as true: write true or false, or put it in quotes`;
+      throw fault(problem, scalar.range![0]);
+    },
     Alias(_, alias, ancestors) {
+      if (!alias.resolve(document)) throw fault(`no anchor &${alias.source} comes before this`, alias.range![0]);
       if (!ancestors.some((node) => isNode(node) && node.anchor === alias.source)) return;
       throw fault(`the alias *${alias.source} is inside what it stands for`, alias.range![0]);
     },
   });
   return document;
+}
+
+/** The parser reports where it gave up, which can be lines away from the slip. */
+function explained({ code, message, pos: [start] }: YAMLError, document: Document, text: string): [string, number] {
+  let offset = start;
+  if (code === "MISSING_CHAR" && message.includes("quote")) {
+    visit(document, { Scalar: (_, { range }) => void (range && range[0] < start && (offset = range[0])) });
+  }
+  if (code !== "BLOCK_AS_IMPLICIT_KEY") return [message, offset];
+  const colon = start + text.slice(start).search(/:\s|:$/);
+  if (text.slice(start, colon).includes("\n")) return ["this key is indented further than the one above it", colon];
+  return [`a value with a colon in it needs quotes, as in subject: "nir: foo"`, start];
 }
