@@ -128,19 +128,29 @@ export function rowsFor({ logs, games, scratch, scale }: Settings): Record<strin
 
     async memory() {
       const [bytes, file] = [2e9 * scale, at("huge.log")];
-      const figure = (from: string, { memory, wall }: Cost): Figure => ({
-        work: `a ${bytes / 1e9} GB log from ${from}`,
-        measured: seconds(wall),
-        baseline: "",
-        result: `${Math.round(memory)} MB`,
-        target: "under 1000",
-        holds: memory < 1000,
-      });
-      const piped = await cost({ ...nirvet("replay", "-", "--jobs", "2"), input: hugeLog(steps(), bytes) });
+      const figure = async (work: string, run: Run): Promise<Figure> => {
+        const { memory, wall } = await cost({ ...run, command: [...run.command, "--jobs", "2"] });
+        return {
+          work: `${work}, a ${bytes / 1e9} GB log`,
+          measured: seconds(wall),
+          baseline: "",
+          result: `${Math.round(memory)} MB`,
+          target: "under 700",
+          holds: memory < 700,
+        };
+      };
+      const piped = await figure("replay from a pipe", { ...nirvet("replay", "-"), input: hugeLog(steps(), bytes) });
       await pipeline(hugeLog(steps(), bytes), createWriteStream(file));
-      const read = await cost(nirvet("replay", file, "--jobs", "2"));
+      const snapshots = ["--snapshots", at("snapshots")];
+      const figures = [
+        piped,
+        await figure("replay", nirvet("replay", file)),
+        await figure("bisect", nirvet("bisect", file)),
+        await figure("replay --update", nirvet("replay", file, ...snapshots, "--update")),
+        await figure("replay --snapshots", nirvet("replay", file, ...snapshots)),
+      ];
       rmSync(file);
-      return [figure("a pipe", piped), figure("a file", read)];
+      return figures;
     },
   };
 }

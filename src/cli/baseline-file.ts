@@ -3,9 +3,18 @@ import { isNode, LineCounter, parseDocument, stringify } from "yaml";
 import { z } from "zod";
 import { VERDICTS } from "../check/outcome.js";
 import { InputError } from "../nir/tree/input-error.js";
-import { applyBaseline, commitsIn, placesIn, updatedBaseline, type Covers } from "../report/baseline.js";
-import type { BaselineEntry, Report } from "../report/report.js";
+import {
+  applyBaseline,
+  commitsIn,
+  filesChecked,
+  isUnsourced,
+  placesIn,
+  updatedBaseline,
+  type Covers,
+} from "../report/baseline.js";
+import { ARROW, type BaselineEntry, type Report } from "../report/report.js";
 import { readText } from "../sources/bytes.js";
+import { notice } from "./checkout.js";
 import { writeTextFile } from "./text-files.js";
 
 const schema = z.strictObject({
@@ -34,16 +43,23 @@ export async function openBaseline(
     const covers = isNarrowed ? placesIn(report) : sourcesIn(report);
     const entries = update ? updatedBaseline(report, old, covers) : old;
     if (update) await writeTextFile(file, stringify({ format: 1, accept: entries }, { lineWidth: 0 }));
+    if (filesChecked(report) !== undefined && entries.some(isUnsourced)) {
+      notice(`${file} has entries without a source, which accept a fault in any files; --update-baseline adds it`);
+    }
     return applyBaseline(report, file, entries, covers);
   };
 }
 
-/** A run says nothing about a log that it was not given, unless that log is gone. */
+/** A run says nothing about files that it was not given, unless they are gone. */
 function sourcesIn(report: Report): Covers {
   const names = new Set(report.sources.map(({ name }) => name));
   const hasCommit = commitsIn(report);
-  return (entry) =>
-    entry.source === undefined ? hasCommit(entry) : names.has(entry.source) || !existsSync(entry.source);
+  return (entry) => {
+    if (entry.source === undefined)
+      return hasCommit(entry) || (isUnsourced(entry) && filesChecked(report) !== undefined);
+    const files = entry.step === undefined ? entry.source.split(ARROW) : [entry.source];
+    return names.has(entry.source) || !files.every((file) => existsSync(file));
+  };
 }
 
 function parseBaseline(text: string, file: string): BaselineEntry[] {

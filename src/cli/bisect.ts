@@ -1,10 +1,9 @@
 import type { Command } from "commander";
-import pMap from "p-map";
 import type { Reported } from "../report/report.js";
 import { bisectReport } from "../report/terminal.js";
-import { bisect, type BisectOptions, type Bisection } from "../series/bisect.js";
+import type { BisectOptions, Bisection } from "../series/bisect.js";
+import { bisectWindows } from "../series/bisect-windows.js";
 import { withCheckoutFlags } from "./checkout.js";
-import { failingAtBase } from "./commits.js";
 import { declareOption, deliberatePasses, type DeclareOptions } from "./declare.js";
 import { worktreeOption } from "./git-options.js";
 import {
@@ -17,7 +16,7 @@ import {
 } from "./options.js";
 import { openReporting } from "./reporting.js";
 import { nothingToDo, withJudge, type Answer, type Deliver } from "./session.js";
-import { inSourceOrder, NO_STEPS, openSource, SOURCE_HELP, sourceNames } from "./source.js";
+import { inSourceOrder, NO_STEPS, SOURCE_HELP, sourceNames, streamSource } from "./source.js";
 
 export function addBisect(program: Command, deliver: Deliver): void {
   addReportFileOptions(addStepOption(addCommonOptions(program.command("bisect"))))
@@ -43,7 +42,7 @@ export function addBisect(program: Command, deliver: Deliver): void {
 async function bisectSource(name: string, options: CheckingOptions & ReportOptions & DeclareOptions): Promise<Answer> {
   const reporting =
     (options.html ?? options.junit ?? options.markdown) === undefined ? undefined : await openReporting(options);
-  const source = await openSource(name, { ...options, lastDumps: true }, (steps) => 2 + Math.ceil(Math.log2(steps)));
+  const source = await streamSource(name, { ...options, lastDumps: true }, (steps) => 2 + Math.ceil(Math.log2(steps)));
   const deliberate = source.kind === "passes" ? await deliberatePasses(options) : undefined;
   const ref = { name, kind: source.kind };
   const around = reporting?.around(ref, 0);
@@ -51,13 +50,10 @@ async function bisectSource(name: string, options: CheckingOptions & ReportOptio
   const record: BisectOptions["record"] =
     around &&
     (async (subject, result) => void reported.push({ ...(await around(subject, async () => result)!), source: name }));
-  const parts = await withJudge(options, async (plain) => {
+  const searched = await withJudge(options, async (plain) => {
     const judge = source.kind === "passes" ? await withCheckoutFlags(plain, options) : plain;
-    return pMap(source.series, (series) => bisect(series, { ...options, judge, record, deliberate }), {
-      concurrency: options.jobs,
-    });
+    return bisectWindows(source.windows, { ...options, judge, record, deliberate }, options.jobs);
   });
-  const searched = parts.filter(({ shaders }) => shaders > 0);
   if (searched.length === 0) throw nothingToDo(options, NO_STEPS);
 
   const sum = (key: "shaders" | "compared" | "evaluated" | "revisions"): number =>
@@ -75,14 +71,14 @@ async function bisectSource(name: string, options: CheckingOptions & ReportOptio
     compared: sum("compared"),
     evaluated: sum("evaluated"),
     revisions: sum("revisions"),
-    failingAtBase: failingAtBase(source.series),
+    ...source.leftOut(),
   };
   const written = await reporting?.finish(
     {
       command: "bisect",
       sources: [ref],
       results: inSourceOrder(source, reported),
-      failingAtBase: bisection.failingAtBase,
+      ...source.leftOut(),
     },
     NO_STEPS,
   );
@@ -91,6 +87,7 @@ async function bisectSource(name: string, options: CheckingOptions & ReportOptio
     text: (style) => bisectReport(bisection, style),
     changed: bisection.results.length > 0,
     undecided: bisection.undecided,
+    comparedNothing: bisection.compared === 0,
     problems: written?.problems,
   };
 }

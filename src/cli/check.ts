@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { ARROW, type SourceRef } from "../report/report.js";
 import { checkPairs } from "../series/pairs.js";
 import { pairInputs } from "../sources/files.js";
 import { withCheckoutFlags } from "./checkout.js";
@@ -29,11 +30,9 @@ export function addCheck(program: Command, deliver: Deliver): void {
 export async function check(before: string, after: string, options: CheckingOptions & ReportOptions): Promise<Answer> {
   const meter = meterFor(options, 1);
   const reporting = await openReporting(options, meter);
-  const source = { name: `${before} -> ${after}`, kind: "pairs" } as const;
   const areFiles = !areCommits(before, after, options);
-  const { pairs, ...leftOut } = areFiles
-    ? { pairs: await pairInputs(before, after) }
-    : await pairCommits(before, after, options);
+  const source: SourceRef = { name: before + ARROW + after, kind: "pairs", ...(!areFiles && { areCommits: true }) };
+  const { pairs, ...leftOut } = areFiles ? await pairInputs(before, after) : await pairCommits(before, after, options);
   const around = reporting.around(source, pairs.length);
   const results = await withJudge(options, async (plain) => {
     const judge = areFiles ? await withCheckoutFlags(plain, options) : plain;

@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 
+import { fstatSync, writeFileSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
 import { COMPILER_FLAGS } from "../series/tuning.js";
 
@@ -30,7 +31,21 @@ process.on("exit", (status) => {
 const writeAnswer = process.stdout.write.bind(process.stdout);
 process.stdout.write = process.stderr.write.bind(process.stderr);
 // A reader that stops early, as `head` does, leaves the answer as it is.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => error.code === "EPIPE" || crash(error));
+process.stdout.on("error", (error: NodeJS.ErrnoException) => error.code === "EPIPE" || cannotPrint(error));
+
+function cannotPrint({ message }: Error): never {
+  process.stderr.write(`nirvet: cannot write to standard output: ${message}\n`);
+  leave(process.argv[2] === "bisect-step" ? 128 : 2);
+}
+
+/** Node's stream for a file does not notice that a full disk took only part of a write. */
+function printToFile(text: string): void {
+  try {
+    writeFileSync(process.stdout.fd, text);
+  } catch (error) {
+    cannotPrint(error as Error);
+  }
+}
 
 // Node queues what a pipe is not ready for, at three times its size. Waiting for the reader costs nothing.
 (process.stdout as { _handle?: { setBlocking?(blocking: boolean): void } })._handle?.setBlocking?.(true);
@@ -41,10 +56,10 @@ const { main } = await import("./program.js");
 // Not sooner: under other flags, Node would compile its own modules anew.
 for (const flag of COMPILER_FLAGS) setFlagsFromString(flag);
 const status = await main(process.argv.slice(2), {
-  stdout: (text) => writeAnswer(text),
+  stdout: fstatSync(process.stdout.fd).isFile() ? printToFile : (text) => writeAnswer(text),
   stderr: (text) => process.stderr.write(text),
   isTerminal: process.stdout.isTTY === true,
   env: process.env,
 });
 // The solver's threads would keep the process alive.
-process.stderr.write("", () => writeAnswer("", () => leave(status)));
+process.stderr.write("", () => writeAnswer("", (error) => (error ? setImmediate(leave, status) : leave(status))));

@@ -55,7 +55,10 @@ export function addAnswerOptions(command: Command): Command {
   return command
     .option("--json", "print one JSON document")
     .option("--all", "print long lists in full")
-    .option("--allow-unknown", "exit 0 instead of 125 when something is unknown, but for a suspected hang");
+    .option(
+      "--allow-unknown",
+      "exit 0 instead of 125 when something is unknown, but for a suspected hang or if nothing was compared",
+    );
 }
 
 export function addReportFileOptions(command: Command): Command {

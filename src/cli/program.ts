@@ -52,7 +52,9 @@ async function run(argv: string[], io: Io): Promise<number> {
       add(program, deliver);
     for (const add of [addRules, addBisectStep, addDoctor, addCache]) add(program, deliver);
     for (const command of program.commands) if (TAKE_COMMITS.includes(command.name())) addGitOptions(command);
-    for (const command of program.commands) if (FIND_DIFFERENCES.includes(command.name())) addSaveOption(command);
+    for (const command of program.commands.filter((it) => FIND_DIFFERENCES.includes(it.name()))) {
+      addSaveOption(command).setOptionValue("matched", new Set());
+    }
     await program.parseAsync(argv, { from: "user" });
     return status;
   } catch (error) {

@@ -6,12 +6,14 @@ import type { Report } from "../report/report.js";
 import type { DeliberatePasses } from "../series/deliberate.js";
 import type { Judge } from "../series/judge.js";
 import { exerciseOfSteps, replay } from "../series/replay.js";
+import type { Result } from "../series/result.js";
 import { rememberRevisions } from "../series/revisions.js";
 import { rulesOfSteps } from "../series/rules.js";
+import type { Series } from "../series/series.js";
 import { streamDumps } from "../sources/dumps.js";
+import { Ledger } from "../sources/ledger.js";
 import { replayLog } from "../sources/replay-log.js";
 import { withCheckoutFlags } from "./checkout.js";
-import { failingAtBase } from "./commits.js";
 import { worktreeOption } from "./git-options.js";
 import { declareOption, deliberatePasses, type DeclareOptions } from "./declare.js";
 import { meterFor } from "./meter.js";
@@ -27,7 +29,7 @@ import {
 } from "./options.js";
 import { openReporting, type Reporting } from "./reporting.js";
 import { withJudge, type Answer, type Deliver } from "./session.js";
-import { inSourceOrder, NO_STEPS, openSource, SOURCE_HELP, sourceKind, sourceNames } from "./source.js";
+import { inSourceOrder, NO_STEPS, SOURCE_HELP, sourceKind, sourceNames, streamSource } from "./source.js";
 
 interface Options extends CheckingOptions, ReportOptions, DeclareOptions {
   update?: boolean;
@@ -72,7 +74,7 @@ interface Opening {
   size?: number;
 }
 
-/** Snapshots need every revision at hand. Without them a log is streamed. */
+/** Without snapshots a log is checked as it is read. With them it is taken a window at a time. */
 async function openingOf(name: string, options: Options): Promise<Opening> {
   const isStreamed = !options.snapshots && !options.update && (await sourceKind(name, options)) === "log";
   const stats = isStreamed ? await stat(name).catch(() => undefined) : undefined;
@@ -100,6 +102,7 @@ async function replayAll(names: string[], options: Options): Promise<Answer> {
     results: parts.flatMap(({ results }) => results),
     snapshots: parts.flatMap(({ snapshots = [] }) => snapshots),
     failingAtBase: joined(parts.map(({ failingAtBase }) => failingAtBase)),
+    notCompared: joined(parts.map(({ notCompared }) => notCompared)),
     exercise: joined(parts.map(({ exercise }) => exercise)),
     rules: joined(parts.map(({ rules }) => rules)),
   };
@@ -118,45 +121,51 @@ async function replaySource(
   reporting: Reporting,
   ofPasses: DeliberatePasses,
 ): Promise<Report> {
+  const labelled = <T extends object>(items: T[]): (T & { source: string })[] =>
+    items.map((item) => Object.assign(item, { source: name }));
   if (isStreamed) {
     const judge = await withCheckoutFlags(plain, options);
     const ref = { name, kind: "passes" as const };
-    const results = await replayLog(streamDumps(name), {
-      ...options,
-      judge,
-      deliberate: ofPasses,
-      around: reporting.around(ref, 0),
-    });
-    return { command: "replay", sources: [ref], results: results.map((it) => Object.assign(it, { source: name })) };
+    const [around, ledger] = [reporting.around(ref, 0), new Ledger(options)];
+    const results = await replayLog(streamDumps(name), { ...options, judge, deliberate: ofPasses, around }, ledger);
+    return { command: "replay", sources: [ref], results: labelled(results), notCompared: ledger.notCompared() };
   }
-  const source = await openSource(name, { ...options, measures: true });
-  const judge = source.kind === "passes" ? await withCheckoutFlags(plain, options) : plain;
-  const deliberate = source.kind === "passes" ? ofPasses : undefined;
-  const folder = options.snapshots ?? source.series[0].snapshotFolder;
+  const source = await streamSource(name, { ...options, measures: true });
+  const { kind, commits } = source;
+  const judge = kind === "passes" ? await withCheckoutFlags(plain, options) : plain;
+  const deliberate = kind === "passes" ? ofPasses : undefined;
+  const folder = options.snapshots ?? commits?.snapshotFolder;
   if (options.update && !folder) throw new InputError("--update needs a folder to write to: give --snapshots", name);
 
-  const ref = { name, kind: source.kind };
-  const around = reporting.around(
-    ref,
-    source.series.reduce((sum, { steps }) => sum + steps.length, 0),
-  );
-  const series = folder ? source.series.map(rememberRevisions) : source.series;
-  const found = await pMap(series, (one) => replay(one, { ...options, judge, around, deliberate }), {
-    concurrency: options.jobs,
-  });
-  const exercise = await exerciseOfSteps(source.series[0], options);
-  const labelled = <T>(items: T[]): (T & { source: string })[] => items.map((item) => ({ ...item, source: name }));
-  const report: Report = {
+  const ref = { name, kind };
+  const around = reporting.around(ref, commits?.steps.length ?? 0);
+  const found: Result[][] = [];
+  const replayWindow = async (window: Series[]): Promise<void> => {
+    const each = (one: Series): Promise<Result[]> => replay(one, { ...options, judge, around, deliberate });
+    found.push((await pMap(window, each, { concurrency: options.jobs })).flat());
+  };
+  async function* replayed(): AsyncGenerator<Series[]> {
+    for await (const window of source.windows) {
+      const remembered = window.map(rememberRevisions);
+      await replayWindow(remembered);
+      yield remembered;
+    }
+  }
+
+  let snapshots: Report["snapshots"];
+  if (folder && reporting.takesSnapshotsOf(name)) {
+    const { compareSnapshots, updateSnapshots } = await import("../series/snapshots.js");
+    const visit = options.update ? updateSnapshots : compareSnapshots;
+    snapshots = labelled(await visit(replayed(), folder, { ...options, judge }));
+  } else for await (const window of source.windows) await replayWindow(window);
+  const exercise = commits && (await exerciseOfSteps(commits, options));
+  return {
     command: "replay",
     sources: [ref],
     results: labelled(inSourceOrder(source, found.flat())),
-    failingAtBase: failingAtBase(source.series),
+    snapshots,
+    ...source.leftOut(),
     exercise: exercise && labelled(exercise),
-    rules: reporting.takesSnapshotsOf(name) ? await rulesOfSteps(source.series[0], options) : undefined,
+    rules: commits && reporting.takesSnapshotsOf(name) ? await rulesOfSteps(commits, options) : undefined,
   };
-  if (!folder || !reporting.takesSnapshotsOf(name)) return report;
-
-  const { compareSnapshots, updateSnapshots } = await import("../series/snapshots.js");
-  const visit = options.update ? updateSnapshots : compareSnapshots;
-  return { ...report, snapshots: labelled(await visit(series, folder, { ...options, judge })) };
 }

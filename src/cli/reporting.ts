@@ -1,4 +1,5 @@
 import { InputError } from "../nir/tree/input-error.js";
+import { nothingCompared } from "../report/headline.js";
 import type { Report, Reported, SourceRef } from "../report/report.js";
 import type { ShardPlan } from "../report/shard.js";
 import { reportText } from "../report/terminal.js";
@@ -38,6 +39,7 @@ export async function openPublisher(options: ReportOptions): Promise<Publish> {
         ...snapshots.filter(({ state }) => state === "undecided"),
         ...rules.filter(({ status }) => status === "undecided").map(({ verdict, reason }) => ({ verdict, reason })),
       ],
+      comparedNothing: nothingCompared(results) !== undefined,
       lacksExercise: options.requireExercised && report.exercise?.some(isUnexercised),
       problems: await files?.writeReportFiles(report, options, flags),
     };
@@ -93,6 +95,8 @@ export async function openReporting(
       const note = `Shard ${shard.index}/${shard.count}: ${report.results.length} of ${whole.results} results.\n`;
       return {
         ...answer,
+        // Only the merge can tell.
+        comparedNothing: false,
         json: { ...report, shard: { ...shard, version: version(), options: settings, flags, ...whole } },
         text: (style) => (report.results.length > 0 ? `${answer.text(style)}\n${note}` : note),
       };

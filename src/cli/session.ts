@@ -7,7 +7,7 @@ import type { Judge } from "../series/judge.js";
 import { openPool } from "../series/pool.js";
 import { judgingOnce } from "../series/repeats.js";
 import type { Finding } from "../series/result.js";
-import { isNarrowed } from "../series/selection.js";
+import { isNarrowed, unmatched } from "../series/selection.js";
 import type { CheckingOptions, CommonOptions } from "./options.js";
 
 export interface Io {
@@ -29,6 +29,8 @@ export interface Answer {
   undecided: Partial<Finding>[];
   /** The user asked that every commit be exercised, and one was not. */
   lacksExercise?: boolean;
+  /** No result had two sides, so there is nothing for `--allow-unknown` to pass. */
+  comparedNothing?: boolean;
   /** Reports that could not be written. */
   problems?: string[];
 }
@@ -45,12 +47,13 @@ export function present(io: Io, command: string, options: CommonOptions, answer:
   const reasons = (gap: Finding["gap"]): string[] => [
     ...new Set(answer.undecided.filter((finding) => finding.gap === gap).map(({ reason }) => reason!)),
   ];
-  const [badInput, crashed] = [[...(answer.problems ?? []), ...reasons("malformed")], reasons("crashed")];
+  const idle = unmatched(options).map((entry) => `nothing matches --${entry}`);
+  const [badInput, crashed] = [[...(answer.problems ?? []), ...idle, ...reasons("malformed")], reasons("crashed")];
   for (const reason of [...badInput, ...crashed].slice(0, 10)) io.stderr(`nirvet: ${plain(reason)}\n`);
 
   if (answer.changed) return EXIT.changed;
   if (badInput.length > 0) return EXIT.badInput;
-  const isExcused = options.allowUnknown && !answer.undecided.some(isSuspectedHang);
+  const isExcused = options.allowUnknown && !answer.comparedNothing && !answer.undecided.some(isSuspectedHang);
   if (crashed.length > 0 || answer.lacksExercise || (answer.undecided.length > 0 && !isExcused)) return EXIT.undecided;
   return EXIT.preserved;
 }

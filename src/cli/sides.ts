@@ -25,7 +25,7 @@ export async function* sidesOf(
   if (second !== undefined) {
     if (options.step) throw new InputError("--step picks from one log or series, and two inputs were given");
     const areFiles = !areCommits(first, second, options);
-    const pairs = areFiles ? await pairInputs(first, second) : (await pairCommits(first, second, options)).pairs;
+    const { pairs } = await (areFiles ? pairInputs(first, second) : pairCommits(first, second, options));
     return yield* pairs.map((pair) => ({ ...pair, areFiles })).filter(isSelected);
   }
   const source = await openSource(first, options);

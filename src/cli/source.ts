@@ -1,10 +1,14 @@
 import { InputError } from "../nir/tree/input-error.js";
 import type { Result } from "../series/result.js";
-import type { Series } from "../series/series.js";
-import { readDumps } from "../sources/files.js";
+import type { Selection } from "../series/selection.js";
+import type { Series, Windows } from "../series/series.js";
+import type { Report } from "../report/report.js";
+import { readDumps, streamDumps } from "../sources/dumps.js";
 import { kindOf, type SourceKind } from "../sources/kind.js";
+import { Ledger } from "../sources/ledger.js";
+import { logWindows } from "../sources/log-windows.js";
 import { passLogSeries } from "../sources/pass-log.js";
-import { openCommits, type Planned } from "./commits.js";
+import { failingAtBase, openCommits, type Planned } from "./commits.js";
 import { asksForCommits, type GitOptions } from "./git-options.js";
 
 export const SOURCE_HELP =
@@ -57,10 +61,33 @@ export async function openSource(name: string, options: GitOptions = {}, planned
   }
 }
 
+/** A source of which only a window is held at a time. */
+export interface StreamedSource extends Pick<Source, "kind"> {
+  windows: Windows;
+  /** The one series, if its steps are commits. */
+  commits?: Series;
+  /** Once the windows are done with. */
+  leftOut(): Pick<Report, "failingAtBase" | "notCompared">;
+}
+
+export async function streamSource(
+  name: string,
+  options: GitOptions & Selection,
+  planned?: Planned,
+): Promise<StreamedSource> {
+  if ((await sourceKind(name, options)) === "log") {
+    const ledger = new Ledger(options);
+    const windows = logWindows(streamDumps(name), ledger);
+    return { kind: "passes", windows, leftOut: () => ({ notCompared: ledger.notCompared() }) };
+  }
+  const { kind, series } = await openSource(name, options, planned);
+  return { kind, windows: [series], commits: series[0], leftOut: () => ({ failingAtBase: failingAtBase(series) }) };
+}
+
 export const NO_STEPS = "there are no steps: a series needs a commit, and a log needs two dumps of one shader";
 
 /** Results found shader by shader, in the order of the log's lines or the series' commits. */
-export function inSourceOrder({ kind }: Source, results: Result[]): Result[] {
+export function inSourceOrder({ kind }: Pick<Source, "kind">, results: Result[]): Result[] {
   const position = ({ line, step }: Result): number => (kind === "passes" ? line : step?.index) ?? 0;
   return results.toSorted((a, b) => position(a) - position(b));
 }

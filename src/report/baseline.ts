@@ -12,10 +12,18 @@ function isAcceptable({ status, gap }: Reported): boolean {
   return (status === "unexpected" || status === "undecided") && gap !== "malformed" && gap !== "crashed";
 }
 
-function entryMaker({ sources }: Report): (result: Reported) => BaselineEntry {
-  const logs = new Set<unknown>(sources.filter(({ kind }) => kind === "passes").map(({ name }) => name));
+/** The source of a check of files or folders. */
+export function filesChecked({ sources: [first] }: Report): string | undefined {
+  return first?.kind === "pairs" && !first.areCommits ? first.name : undefined;
+}
+
+/** The first release wrote a check's entries without a source, and they stand for any two files. */
+export const isUnsourced = ({ source, step }: BaselineEntry): boolean => source === undefined && step === undefined;
+
+function entryMaker(report: Report): (result: Reported) => BaselineEntry {
+  const logs = new Set<unknown>(report.sources.filter(({ kind }) => kind === "passes").map(({ name }) => name));
   return ({ source, shader, step, verdict, gap, obstacle }) => ({
-    source: logs.has(source) ? source : undefined,
+    source: logs.has(source) ? source : filesChecked(report),
     shader,
     step: step?.name,
     verdict,
@@ -23,10 +31,14 @@ function entryMaker({ sources }: Report): (result: Reported) => BaselineEntry {
   });
 }
 
+function inRun(entry: BaselineEntry, report: Report): BaselineEntry {
+  return isUnsourced(entry) ? { ...entry, source: filesChecked(report) } : entry;
+}
+
 /** A narrowed run speaks only for the places it has results for. */
 export function placesIn(report: Report): Covers {
   const places = new Set(report.results.map(entryMaker(report)).map(placeOf));
-  return (entry) => places.has(placeOf(entry));
+  return (entry) => places.has(placeOf(inRun(entry, report)));
 }
 
 /** A run of commits speaks only for the commits it has: the others may be in another range. */
@@ -41,7 +53,8 @@ export function applyBaseline(report: Report, file: string, entries: BaselineEnt
   const entryOf = entryMaker(report);
   const unused = new Map<string, BaselineEntry & { count: number }>();
   for (const entry of entries) {
-    unused.set(keyOf(entry), { ...entry, count: (entry.count ?? 1) + (unused.get(keyOf(entry))?.count ?? 0) });
+    const key = keyOf(inRun(entry, report));
+    unused.set(key, { ...entry, count: (entry.count ?? 1) + (unused.get(key)?.count ?? 0) });
   }
   const results = report.results.map((result): Reported => {
     const entry = isAcceptable(result) ? unused.get(keyOf(entryOf(result))) : undefined;
@@ -56,7 +69,7 @@ export function applyBaseline(report: Report, file: string, entries: BaselineEnt
 /** Entries for everything this run found, with their notes kept, after the old ones that it did not cover. */
 export function updatedBaseline(report: Report, old: BaselineEntry[], covers: Covers): BaselineEntry[] {
   const entryOf = entryMaker(report);
-  const notes = new Map(old.map((entry) => [keyOf(entry), entry.note]));
+  const notes = new Map(old.map((entry) => [keyOf(inRun(entry, report)), entry.note]));
   const found = groupBy(report.results.filter(isAcceptable), (result) => keyOf(entryOf(result))).map((group) => {
     const entry = entryOf(group[0]);
     const note = notes.get(keyOf(entry)) ?? plain(group[0].reason);

@@ -5,6 +5,7 @@ import type { StepRule } from "../series/rules.js";
 import type { SnapshotResult } from "../series/snapshots.js";
 import { stepLines } from "./exercise.js";
 import { resultLines } from "./findings.js";
+import { placeName } from "./left-out.js";
 import { resultsBySource, type Report, type Reported, type Section } from "./report.js";
 import { ruleLines } from "./rules.js";
 import { snapshotParagraphs } from "./snapshots.js";
@@ -40,6 +41,7 @@ export function junitReport(report: Report): string {
       return skippedCase("not exercised", label, lines.join("\n").trimStart());
     }),
     ...(report.failingAtBase ?? []).map(({ file, reason }) => skippedCase("failing at the base", file, reason)),
+    ...(report.notCompared ?? []).map((entry) => skippedCase("not compared", placeName(entry), entry.reason)),
   ]);
   const root = xmlbuilder.create("testsuites", { encoding: "UTF-8" }, {}, { invalidCharReplacement: "\ufffd" });
   root.att({ name: "nirvet", ...countsOf(cases) });

@@ -3,7 +3,7 @@ import { exerciseLines } from "./exercise.js";
 import { changeParagraphs, resultLines, tally, undecidedParagraphs } from "./findings.js";
 import { headlineOf } from "./headline.js";
 import { endToEnd, shaderDbLines, totalsOf } from "./instructions.js";
-import { failingAtBaseLines } from "./left-out.js";
+import { leftOutLines } from "./left-out.js";
 import { byShader, byStep, sectionsOf, type Report, type Reported, type Section } from "./report.js";
 import { ruleParagraphs } from "./rules.js";
 import { snapshotParagraphs } from "./snapshots.js";
@@ -28,7 +28,7 @@ export function markdownReport(report: Report, { all = false }: { all?: boolean 
     ...labelled("Not decided:", undecidedParagraphs(results, style)),
     ...labelled("Rules:", ruleParagraphs(report.rules, style)),
     ...labelled("Coverage:", [exerciseLines(report.exercise, style)]),
-    ...labelled("Not compared:", [failingAtBaseLines(report.failingAtBase, style)]),
+    ...labelled("Not compared:", [leftOutLines(report, style)]),
     ...labelled("Snapshots:", snapshotParagraphs(snapshots, style)),
     ...labelled("Baseline:", [baselineLines(report, style)]),
   ]);

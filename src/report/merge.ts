@@ -44,6 +44,7 @@ const shardSchema = z.object({
     }),
   ),
   failingAtBase: z.array(z.object({ file: z.string(), reason: z.string() })).optional(),
+  notCompared: z.array(z.object({ file: z.string(), line: whole.optional(), reason: z.string() })).optional(),
   exercise: z
     .array(
       z.object({
@@ -119,6 +120,7 @@ export function mergeShards(shards: ShardFile[]): Report {
     results: results.map((result) => ({ ...result, position: undefined })),
     ...(command === "replay" && { snapshots }),
     failingAtBase: first.report.failingAtBase,
+    notCompared: first.report.notCompared,
     exercise: first.report.exercise,
     rules: rules.length > 0 ? rules : undefined,
   };

@@ -4,7 +4,7 @@ import type { DiffRow } from "../nir/diff/diff.js";
 import type { StepExercise } from "../series/exercise.js";
 import type { Result } from "../series/result.js";
 import type { StepRule } from "../series/rules.js";
-import type { FailingFile } from "../series/series.js";
+import type { FailingFile, NotCompared } from "../series/series.js";
 import type { SnapshotResult } from "../series/snapshots.js";
 import { groupBy } from "./style.js";
 
@@ -15,6 +15,7 @@ export interface Report {
   results: Reported[];
   snapshots?: (SnapshotResult & { source: string })[];
   failingAtBase?: FailingFile[];
+  notCompared?: NotCompared[];
   /** For each real commit of a replay. */
   exercise?: (StepExercise & { source: string })[];
   /** The algebraic rules that those commits add or change. */
@@ -26,7 +27,12 @@ export interface SourceRef {
   name: string;
   /** What its steps are. A check has one source, without steps. */
   kind: "passes" | "commits" | "pairs";
+  /** The two sides of a check are commits, not files. */
+  areCommits?: true;
 }
+
+/** Stands between the two sides in the name of a check's source. */
+export const ARROW = " -> ";
 
 export interface Reported extends Result {
   /** The name of its source, in a replay. */
@@ -59,7 +65,7 @@ export type ImageName = "before" | "after" | "difference";
 
 /** A known finding. It names a step by subject or pass, not by number or hash, so that it survives a rebase. */
 export interface BaselineEntry {
-  /** Only for a log, since every log has a `GLSL1.frag`. */
+  /** For a log, or the two files of a check, since every log has a `GLSL1.frag`. */
   source?: string;
   shader: string;
   step?: string;

@@ -8,10 +8,11 @@ import { baselineLines } from "./baseline.js";
 import { exerciseLines } from "./exercise.js";
 import { changeParagraphs, stepLabel, tally, undecidedParagraphs } from "./findings.js";
 import { headlineOf, nothingCompared, type Findings } from "./headline.js";
-import { failingAtBaseLines } from "./left-out.js";
+import { leftOutLines, type LeftOut } from "./left-out.js";
 import { resultsBySource, type Report, type Reported } from "./report.js";
 import { ruleParagraphs } from "./rules.js";
 import { snapshotParagraphs } from "./snapshots.js";
+import { columns } from "./columns.js";
 import { count, groupBy, indent, page, plain, plainLines, screenful, type Style } from "./style.js";
 
 /** What replaying one source gave. */
@@ -22,6 +23,9 @@ export interface Replayed {
   results: Result[];
   snapshots: SnapshotResult[];
 }
+
+/** In columns. */
+const MAX_LABEL = 90;
 
 export function reportText(report: Report, style: Style): string {
   const replayed = resultsBySource(report).map(({ name, kind, results }) => ({
@@ -34,7 +38,7 @@ export function reportText(report: Report, style: Style): string {
     report.command === "check"
       ? checkReport(report.results, style)
       : replayReport(replayed, style, report.exercise, report.rules);
-  return page([[text.trimEnd()], failingAtBaseLines(report.failingAtBase, style), baselineLines(report, style)]);
+  return page([[text.trimEnd()], leftOutLines(report, style), baselineLines(report, style)]);
 }
 
 export function checkReport(results: Result[], style: Style): string {
@@ -71,7 +75,7 @@ export function replayReport(
   ]);
 }
 
-export function bisectReport(bisection: Bisection & Pick<Report, "failingAtBase">, style: Style): string {
+export function bisectReport(bisection: Bisection & LeftOut, style: Style): string {
   const { results, undecided, shaders, evaluated, revisions } = bisection;
   const { bold, red, yellow, green } = style.colours;
   const unsure = new Set(undecided.map(({ shader }) => shader)).size;
@@ -112,7 +116,7 @@ export function bisectReport(bisection: Bisection & Pick<Report, "failingAtBase"
     ...bisection.skipped
       .filter(({ reason }) => !undecided.some((result) => result.reason.endsWith(reason)))
       .map(({ step, reason }) => [bold(plain(`Step ${step.index}, ${step.name}`)), ...indent(plainLines(reason))]),
-    failingAtBaseLines(bisection.failingAtBase, style),
+    leftOutLines(bisection, style),
   ]);
 }
 
@@ -129,13 +133,14 @@ function answer(findings: Findings, { colours }: Style): string {
 function commitTable({ source, results }: Replayed, style: Style): string[] {
   const commits = groupBy(results, ({ step }) => step!.index);
   const shaders = new Set(results.map(({ shader }) => shader)).size;
-  const label = ([{ step }]: Result[]): string => `${String(step!.index).padStart(2)}  ${plain(step!.name)}`;
+  const digits = Math.max(2, String(results.at(-1)?.step!.index ?? 0).length);
+  const label = ([{ step }]: Result[]): string => `${String(step!.index).padStart(digits)}  ${plain(step!.name)}`;
   const isFolded = (group: Result[]): boolean => commits.length > 20 && !style.all && group.every(is("preserved"));
   const rows = commits.filter((group) => !isFolded(group)).map((group) => [label(group), tally(group, style)]);
   const folded = commits.filter(isFolded);
   if (folded.length > 0)
     rows.push([`${count(folded.length, "commit")} without findings (--all)`, tally(folded.flat(), style)]);
-  const lines = table(rows).flatMap((row, i) => (style.all ? [row, ...affectedLines(commits[i])] : row));
+  const lines = columns(rows, MAX_LABEL).flatMap((row, i) => (style.all ? [row, ...affectedLines(commits[i])] : row));
   return [`${plain(source)}: ${count(commits.length, "commit")}, ${count(shaders, "shader")}`, ...lines];
 }
 
@@ -162,14 +167,6 @@ function logTable(logs: Replayed[], style: Style): string[] {
   const title = logs.length === 1 ? plain(logs[0].source) : count(logs.length, "log");
   return [
     `${title}: ${count(results.length, "step")}: ${tally(results, style)}`,
-    ...screenful(table(rows), 8, style, (row) => row),
+    ...screenful(columns(rows, MAX_LABEL), 8, style, (row) => row),
   ];
-}
-
-function table(rows: string[][]): string[] {
-  const width = Math.min(
-    90,
-    rows.reduce((widest, [label]) => Math.max(widest, label.length), 0),
-  );
-  return rows.map(([label, counts]) => `  ${label.padEnd(width)}  ${counts}`);
 }

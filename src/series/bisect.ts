@@ -101,7 +101,7 @@ function isDeclaredChange({ status, declared }: Result): boolean {
   return status === "as-declared" && !declared?.isApiState;
 }
 
-function isUnexpected(result: Result): boolean {
+export function isUnexpected(result: Result): boolean {
   return result.status === "unexpected";
 }
 
@@ -126,7 +126,8 @@ class Search {
     for (let index = first + 1; index <= last; index++) {
       const step = this.series.steps[index - 1];
       const isDeclared = declaredChange(step, this.id) ?? (await this.deliberate?.(step.name));
-      if (step.unmodelled !== undefined || isDeclared || step.mayLink) cuts.add(index - 1).add(index);
+      if (step.unmodelled !== undefined || isDeclared || step.mayLink || step.isDoubtful)
+        cuts.add(index - 1).add(index);
     }
     const bounds = [...cuts.add(last)];
     const found: Result[] = [];

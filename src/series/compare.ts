@@ -34,7 +34,7 @@ export async function compare(judge: Judge, id: string, before: Entry, after: En
   }
 
   const migrations = steps.filter((step) => step.migrate);
-  if (migrations.length === 0 && before.text === after.text) return { verdict: "identical", reason: "the same text" };
+  if (migrations.length === 0 && before.text === after.text) return sameTextFinding(before);
   let older: Side = before;
   for (const step of migrations) {
     try {
@@ -58,6 +58,15 @@ export async function compare(judge: Judge, id: string, before: Entry, after: En
   if (migrations.length > 0) return last;
   const direct = await withSource(judge, last, pair, [before, after]).catch(findingFor);
   return bridge((dumps) => judge({ ...setting, ...dumps }), direct, before, after).catch(findingFor);
+}
+
+function sameTextFinding(side: Compiled): Finding {
+  try {
+    if (side.mustParse) side.shader();
+    return { verdict: "identical", reason: "the same text" };
+  } catch (error) {
+    return findingFor(error);
+  }
 }
 
 function rejectedFinding(before: Entry, { reason }: Failed): Finding {

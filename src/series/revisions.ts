@@ -12,7 +12,9 @@ export function rememberRevisions(series: Series): RememberedSeries {
   return {
     name: series.name,
     steps: series.steps,
+    resumesAt: series.resumesAt,
     snapshotFolder: series.snapshotFolder,
+    failingAtBase: () => series.failingAtBase?.() ?? [],
     evaluated: () => [...revisions.keys()].sort((a, b) => a - b),
     revision(index) {
       let revision = revisions.get(index);

@@ -16,6 +16,8 @@ export interface Series {
   steps: Step[];
   /** Revision 0 comes before the first step, and revision `n` after `steps[n - 1]`. */
   revision(index: number): Promise<Revision>;
+  /** For a later window of a long log: its first step. No revision can be asked for that comes before that step's two. */
+  resumesAt?: number;
   /** Where `--update` records, unless the user says otherwise. */
   snapshotFolder?: string;
   /** The corpus files that gave no NIR in the first revision asked for. Revisions leave them out until they do. */
@@ -32,6 +34,15 @@ export interface FailingFile {
   cause: Cause;
 }
 
+/** Something that the user gave, and that no result covers. */
+export interface NotCompared extends Partial<Origin> {
+  file: string;
+  reason: string;
+}
+
+/** Series that come a few at a time. Each lot is done with before the next is asked for. */
+export type Windows = Iterable<Series[]> | AsyncIterable<Series[]>;
+
 export interface Step {
   /** The pass's name or the commit's subject. */
   name: string;
@@ -44,6 +55,8 @@ export interface Step {
   unmodelled?: string;
   /** Linking, which prints nothing, may have happened during this step of a pass log. */
   mayLink?: boolean;
+  /** Its two sides in a pass log may be of different shaders, so a difference between them shows nothing. */
+  isDoubtful?: boolean;
 }
 
 /** `shaders` holds ids. A declaration never influences a verdict. */
@@ -65,6 +78,8 @@ export interface Compiled {
   /** Equal texts mean equal shaders, which spares parsing them. */
   text: string;
   shader(): Shader;
+  /** No other comparison reads the text, so it is parsed even against an equal one, in case it is malformed. */
+  mustParse?: boolean;
   /** The unlowered source in this revision's vocabulary, which a fix is judged against. */
   source?(): Shader;
   assume?: Assumptions;

@@ -1,15 +1,14 @@
 import { createHash } from "node:crypto";
-import { mkdir, readdir, readFile, rename, rm, rmdir, writeFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, rm, rmdir } from "node:fs/promises";
 import path from "node:path";
 import { InputError } from "../nir/tree/input-error.js";
 import { messageOf } from "./judge.js";
 import type { Step } from "./series.js";
+import { writeWhole } from "./write-file.js";
 
 const FORMAT = 1;
 const HEADER = /^\ufeff?\/\/ nirvet snapshot, format (\d+)\r?\n/;
 const LONGEST_NAME = 100;
-/** Ends a file that is being written. No snapshot's name does. */
-const DRAFT = ".nirvet-draft";
 
 /** The line of a snapshot at which its NIR starts. */
 export const FIRST_LINE = 2;
@@ -63,24 +62,13 @@ export async function readSnapshot(file: string): Promise<string | undefined> {
   return text.slice(header[0].length).replaceAll("\r\n", "\n");
 }
 
-/** Replaces no file until all are written, so that a full disk changes nothing and a kill leaves none half done. */
-export async function writeSnapshots(snapshots: [file: string, nir: string][]): Promise<void> {
-  let current = "";
+export async function writeSnapshot(file: string, nir: string): Promise<void> {
   try {
-    for (const [file, nir] of snapshots) {
-      current = file;
-      await mkdir(path.dirname(file), { recursive: true });
-      await writeFile(file + DRAFT, `// nirvet snapshot, format ${FORMAT}\n${nir}`, { flush: true });
-    }
-    for (const [file] of snapshots) await rename((current = file) + DRAFT, file);
+    await mkdir(path.dirname(file), { recursive: true });
+    await writeWhole(file, `// nirvet snapshot, format ${FORMAT}\n${nir}`);
   } catch (error) {
-    await Promise.allSettled(snapshots.map(([file]) => rm(file + DRAFT)));
-    throw new InputError(`cannot write the snapshot: ${messageOf(error)}`, current);
+    throw new InputError(`cannot write the snapshot: ${messageOf(error)}`, file);
   }
-}
-
-export function writeSnapshot(file: string, nir: string): Promise<void> {
-  return writeSnapshots([[file, nir]]);
 }
 
 /** Removes the file, and the folders under `root` that this leaves empty. */

@@ -1,4 +1,4 @@
-import path from "node:path";
+import pMap from "p-map";
 import { isAlarm } from "../check/outcome.js";
 import { InputError } from "../nir/tree/input-error.js";
 import { alignedDiff, hunksOf, unifiedDiff } from "../nir/diff/diff.js";
@@ -6,10 +6,11 @@ import { parseShader } from "../nir/syntax/parse.js";
 import { compare } from "./compare.js";
 import { judgeFor, shaderOf, type Judge } from "./judge.js";
 import type { ReplayOptions } from "./replay.js";
-import { stepRef, type Finding, type StepRef } from "./result.js";
-import { isNarrowed, selectedSteps, selectsShader, type Selection } from "./selection.js";
-import type { Compiled, Series } from "./series.js";
+import { gap, stepRef, type Finding, type StepRef } from "./result.js";
+import type { Selection } from "./selection.js";
+import type { Compiled, Windows } from "./series.js";
 import * as files from "./snapshot-files.js";
+import { Survey, type Slot } from "./snapshot-survey.js";
 import { declaredChange } from "./span.js";
 
 export type SnapshotState =
@@ -33,94 +34,68 @@ export interface SnapshotResult extends Partial<Finding> {
   diff?: string;
 }
 
-/** A shader at a revision where it has a file, or should have one. */
-interface Slot {
-  series: Series;
-  id: string;
-  index: number;
-  current: Compiled;
-  file: string;
-  /** Whether the step changed its text, so that it should have a file. */
-  due: boolean;
-  /** The nearest file at or before this revision. */
-  recorded?: { file: string; index: number };
-}
+const WRITES_AT_ONCE = 16;
 
 /** Compares revisions with those recorded in a folder, by meaning. It writes nothing. */
 export async function compareSnapshots(
-  series: Series[],
+  windows: Windows,
   folder: string,
   options: ReplayOptions = {},
 ): Promise<SnapshotResult[]> {
   const judge = judgeFor(options);
-  const { slots, strays } = await survey(series, folder, options);
-  const texts = new Map<string, string>();
-  for (const { recorded } of slots) {
-    if (!recorded || texts.has(recorded.file)) continue;
-    const text = await files.readSnapshot(recorded.file);
-    if (text === undefined) throw new InputError("not a snapshot: its header is missing", recorded.file, 1);
-    texts.set(recorded.file, text);
+  const survey = new Survey(folder, await files.listSnapshots(folder), options);
+  const results: SnapshotResult[][] = [];
+  for await (const window of windows) {
+    const slots = await survey.slotsOf(window);
+    const texts = new Map<string, string>();
+    for (const { recorded } of slots) {
+      if (recorded && !texts.has(recorded.file)) texts.set(recorded.file, await recordedIn(recorded.file));
+    }
+    results.push(await Promise.all(slots.map((slot) => compareSlot(judge, slot, texts))));
   }
-  const results = await Promise.all(slots.map((slot) => compareSlot(judge, slot, texts)));
-  return [...results, ...strays.map((file): SnapshotResult => ({ file, state: "obsolete" }))];
+  return [...results.flat(), ...(await survey.strays()).map((file): SnapshotResult => ({ file, state: "obsolete" }))];
 }
 
 /** Makes the folder record today's revisions. Nothing is removed until everything is written. */
 export async function updateSnapshots(
-  series: Series[],
+  windows: Windows,
   folder: string,
   selection: Selection = {},
 ): Promise<SnapshotResult[]> {
-  const { slots, strays } = await survey(series, folder, selection);
+  const survey = new Survey(folder, await files.listSnapshots(folder), selection);
   const results: SnapshotResult[] = [];
-  const changed: [file: string, nir: string][] = [];
-  for (const slot of slots.filter(({ due }) => due)) {
-    const text = textOf(slot.current);
-    const matches = slot.recorded?.file === slot.file && (await files.readSnapshot(slot.file)) === text;
-    if (!matches) changed.push([slot.file, text]);
-    results.push({ ...placeOf(slot), state: matches ? "matches" : "written" });
+  const needless: string[] = [];
+  for await (const window of windows) {
+    const changed: Slot[] = [];
+    for (const slot of await survey.slotsOf(window)) {
+      const old = slot.recorded?.file === slot.file ? await recordedIn(slot.file) : undefined;
+      if (!slot.due) needless.push(slot.file);
+      else if (old === textOf(slot.current)) results.push({ ...placeOf(slot), state: "matches" });
+      else if (old !== undefined && survey.damage) {
+        results.push({
+          ...placeOf(slot),
+          ...gap("failed", `not replaced, since ${survey.damage}`),
+          state: "undecided",
+        });
+      } else {
+        changed.push(slot);
+        results.push({ ...placeOf(slot), state: "written" });
+      }
+    }
+    const write = ({ file, current }: Slot): Promise<void> => files.writeSnapshot(file, textOf(current));
+    await pMap(changed, write, { concurrency: WRITES_AT_ONCE });
   }
-  await files.writeSnapshots(changed);
-  for (const file of [...slots.filter(({ due }) => !due).map((slot) => slot.file), ...strays]) {
+  for (const file of survey.damage ? [] : [...needless, ...(await survey.strays())]) {
     await files.removeSnapshot(file, folder);
     results.push({ file, state: "removed" });
   }
   return results;
 }
 
-/** Finds the slots, and the snapshots that belong to no shader or step. */
-async function survey(all: Series[], root: string, selection: Selection): Promise<{ slots: Slot[]; strays: string[] }> {
-  const existing = new Set(await files.listSnapshots(root));
-  const unclaimed = new Set(existing);
-  const slots: Slot[] = [];
-  // A narrowed or broken run has not seen everything, so it cannot say that a file belongs to nothing.
-  let sawEverything = !isNarrowed(selection);
-
-  for (const series of all) {
-    const names = files.revisionFileNames(series.steps);
-    for (const index of [...(selection.step?.length ? [] : [0]), ...selectedSteps(selection, series)]) {
-      const older = index > 0 ? await series.revision(index - 1) : undefined;
-      const revision = await series.revision(index);
-      if (revision.failure !== undefined) sawEverything = false;
-      for (const [id, current] of revision.shaders) {
-        const folder = path.join(root, files.shaderFolder(id));
-        const file = path.join(folder, names[index]);
-        unclaimed.delete(file);
-        if (current.kind === "failed" || !selectsShader(selection, id, current.stage)) continue;
-        const before = older?.shaders.get(id);
-        const due = before?.kind !== "compiled" || before.text !== current.text;
-        if (!due && !existing.has(file)) continue;
-        const at = names.findLastIndex((name, i) => i <= index && existing.has(path.join(folder, name)));
-        const recorded = at < 0 ? undefined : { file: path.join(folder, names[at]), index: at };
-        slots.push({ series, id, index, current, file, due, recorded });
-      }
-    }
-  }
-  const strays: string[] = [];
-  for (const file of sawEverything ? [...unclaimed].sort() : []) {
-    if ((await files.readSnapshot(file)) !== undefined) strays.push(file);
-  }
-  return { slots, strays };
+async function recordedIn(file: string): Promise<string> {
+  const text = await files.readSnapshot(file);
+  if (text === undefined) throw new InputError("not a snapshot: its header is missing", file, 1);
+  return text;
 }
 
 async function compareSlot(judge: Judge, slot: Slot, texts: Map<string, string>): Promise<SnapshotResult> {

@@ -17,6 +17,12 @@ export interface Span {
 type Change = Exclude<Declaration, { kind: "preserves" }>;
 type Ruling = Pick<Declared, "judgement" | "before" | "after"> & { status: Status };
 
+const DOUBTFUL: Finding = {
+  verdict: "unknown",
+  obstacle: "could-not-run",
+  reason: "the dumps differ, but no pass is named above the later one, so it may be of another shader",
+};
+
 export function declaredChange({ declares }: Step, id: string): Change | undefined {
   return declares && declares.kind !== "preserves" && declares.shaders.includes(id) ? declares : undefined;
 }
@@ -30,7 +36,8 @@ export async function judgeSpan(
 ): Promise<Result> {
   const { id, from, to, before, after } = span;
   const steps = series.steps.slice(from, to);
-  const finding = await compare(judge, id, before, after, steps);
+  const found = await compare(judge, id, before, after, steps);
+  const finding = isAlarm(found.verdict) && steps.some((step) => step.isDoubtful) ? DOUBTFUL : found;
   const result: Result = {
     shader: id,
     stage: after?.stage ?? before?.stage ?? "unknown",

@@ -4,7 +4,6 @@ import { InputError } from "../nir/tree/input-error.js";
 import { messageOf } from "../series/judge.js";
 import { inMiB } from "../nir/syntax/limits.js";
 import { CutShort, type Chunks } from "./chunks.js";
-import type * as unpackers from "./unpack.js";
 
 export const STDIN = "-";
 /** Below this size, setting up a stream costs more than it saves. */
@@ -14,16 +13,8 @@ const CHUNK = 1 << 16;
 const MAX_WHOLE = 64 << 20;
 const MAX_WRAPPINGS = 3;
 
-const WRAPPINGS: [magic: Buffer, unpacker: keyof typeof unpackers][] = [
-  [Buffer.from("1f8b", "hex"), "gzip"],
-  [Buffer.from("fd377a585a00", "hex"), "xz"],
-  [Buffer.from("28b52ffd", "hex"), "zstd"],
-  // pzstd starts with a skippable frame.
-  [Buffer.from("502a4d18", "hex"), "zstd"],
-  [Buffer.from("fffe", "hex"), "utf16le"],
-  [Buffer.from("feff", "hex"), "utf16be"],
-];
-const LONGEST_MAGIC = 6;
+/** In bytes: enough for any signature. */
+const SIGNATURE = 16;
 
 const SYSTEM_ERRORS: Record<string, string> = {
   ENOENT: "no such file or folder",
@@ -48,8 +39,9 @@ export function stat(file: string): Stats {
   }
 }
 
-function wrappingOf(head: Buffer): keyof typeof unpackers | undefined {
-  return WRAPPINGS.find(([magic]) => head[0] === magic[0] && magic.equals(head.subarray(0, magic.length)))?.[1];
+/** Such a file needs no closer look, and the libraries for one take longer to load than a small check takes. */
+function startsAsText(head: Buffer): boolean {
+  return /^[\t\n\r -~]*$/.test(head.toString("latin1", 0, SIGNATURE));
 }
 
 /** Reads many small regular files through one buffer, with half the system calls of `readFileSync`. */
@@ -70,7 +62,7 @@ export class SmallFileReader {
       throw unreadable(error, file);
     }
     const bytes = this.buffer.subarray(0, length);
-    return length < STREAM_FROM && !wrappingOf(bytes) ? bytes : undefined;
+    return length < STREAM_FROM && startsAsText(bytes) ? bytes : undefined;
   }
 }
 
@@ -107,23 +99,24 @@ export async function* chunksOf(file: string): Chunks {
   try {
     const stats = file === STDIN ? undefined : statSync(file);
     const whole = stats?.isFile() && stats.size < STREAM_FROM ? readFileSync(file) : undefined;
-    if (whole && !wrappingOf(whole)) yield whole;
-    else yield* unwrapped(file === STDIN ? standardInput() : createReadStream(file, { highWaterMark: CHUNK }), 0);
+    if (whole && startsAsText(whole)) yield whole;
+    else yield* unwrapped(file === STDIN ? standardInput() : createReadStream(file, { highWaterMark: CHUNK }), file);
   } catch (error) {
     throw error instanceof CutShort ? error : unreadable(error, file);
   }
 }
 
-async function* unwrapped(chunks: Chunks, depth: number): Chunks {
+async function* unwrapped(chunks: Chunks, file: string, depth = 0): Chunks {
   const iterator = chunks[Symbol.asyncIterator]();
   try {
-    const head = await firstBytes(iterator, LONGEST_MAGIC);
+    const head = await firstBytes(iterator, SIGNATURE);
     const all = (async function* (): Chunks {
       yield head;
       yield* { [Symbol.asyncIterator]: () => iterator };
     })();
-    const wrapping = depth < MAX_WRAPPINGS ? wrappingOf(head) : undefined;
-    yield* wrapping ? unwrapped((await import("./unpack.js"))[wrapping](all), depth + 1) : all;
+    const mayBeWrapped = depth < MAX_WRAPPINGS && !startsAsText(head);
+    const unwrap = mayBeWrapped && (await (await import("./wrapping.js")).unwrapperFor(head, nameOf(file)));
+    yield* unwrap ? unwrapped(unwrap(all), file, depth + 1) : all;
   } finally {
     await iterator.return?.();
   }

@@ -2,7 +2,7 @@ import { StringDecoder } from "node:string_decoder";
 import { InputError } from "../nir/tree/input-error.js";
 import { LogSplitter, type Dump } from "../nir/logs/log.js";
 import { chunksOf, nameOf } from "./bytes.js";
-import { CutShort } from "./chunks.js";
+import { CutShort, HiddenNir } from "./chunks.js";
 
 /** Enough to tell what a file is. */
 const HEAD = 8192;
@@ -10,14 +10,11 @@ const HEAD = 8192;
 /** A file without NIR. In a folder it is skipped; named alone it is bad input. */
 export class NoNir extends InputError {}
 
-/** A file that may hold NIR, in a form that cannot be read. It is never skipped. */
-export class HiddenNir extends InputError {}
-
 /** Throws what a file without dumps deserves. */
 export async function refuse(start: Buffer, file: string): Promise<never> {
   const { mayHideNir, whyNoNir } = await import("./not-nir.js");
   const head = start.subarray(0, HEAD);
-  throw new (mayHideNir(head) ? HiddenNir : NoNir)(whyNoNir(head), nameOf(file));
+  throw new ((await mayHideNir(head)) ? HiddenNir : NoNir)(whyNoNir(head), nameOf(file));
 }
 
 /** The dumps in a file, or in standard input for `-`, a few at a time. */

@@ -2,15 +2,16 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import { InputError } from "../nir/tree/input-error.js";
 import type { Counterparts } from "../series/pairs.js";
-import type { Compiled, Failed, Series } from "../series/series.js";
+import type { Compiled, Failed, NotCompared, Series } from "../series/series.js";
 import { withSharedHeaders } from "../nir/logs/borrow-header.js";
 import { LastDumps, lastDumps, type LoggedShader } from "../nir/logs/follow.js";
-import { splitLog } from "../nir/logs/log.js";
+import { splitLog, type Dump } from "../nir/logs/log.js";
 import { pairShaders } from "../nir/logs/pair.js";
 import { programsOf } from "../nir/logs/pipelines.js";
 import { parseShader } from "../nir/syntax/parse.js";
 import { SmallFileReader, stat, STDIN } from "./bytes.js";
-import { HiddenNir, NoNir, readDumps, refuse, streamDumps } from "./dumps.js";
+import { HiddenNir } from "./chunks.js";
+import { NoNir, readDumps, refuse, streamDumps } from "./dumps.js";
 import { compiledFrom, entryFor } from "./entries.js";
 import { passesIn, passLogSeries } from "./pass-log.js";
 import { filesUnder } from "./walk.js";
@@ -36,8 +37,14 @@ async function readLog(file: string): Promise<{ shaders: LoggedShader[]; dumps: 
   return { shaders: last.shaders(), dumps: count };
 }
 
+export interface Paired {
+  pairs: Counterparts[];
+  /** The files of two folders that hold no NIR. */
+  notCompared?: NotCompared[];
+}
+
 /** Pairs each shader's last dump in two files, or in the files of two folders that have the same path. */
-export async function pairInputs(before: string, after: string): Promise<Counterparts[]> {
+export async function pairInputs(before: string, after: string): Promise<Paired> {
   if (before === STDIN && after === STDIN) throw new InputError("only one side can be standard input");
   const folders = [before, after].filter(isFolder);
   if (folders.length === 1) throw new InputError("this is a folder, so the other side must be one too", folders[0]);
@@ -50,7 +57,7 @@ export async function pairInputs(before: string, after: string): Promise<Counter
     const { last } = shaders[side][0];
     if (dumps === 1 && last.damage !== "oversized" && last.damage !== "rejected") parseShader(last.text, last);
   });
-  return counterparts(...shaders);
+  return { pairs: counterparts(...shaders) };
 }
 
 /** Only the few shaders that need their passes have a log read again, and a pipe cannot be. */
@@ -61,8 +68,10 @@ function lastEntry({ id, last }: LoggedShader, isSeparable?: boolean): Compiled 
       ? passLogSeries(await readDumps(file), { repeatsSharedSteps: true })
       : [];
   const entry = entryFor(last);
-  return entry.kind === "compiled" ? { ...entry, isSeparable, ...passesIn(wholeLog, id) } : entry;
+  return entry.kind === "compiled" ? { ...entry, isSeparable, mustParse: true, ...passesIn(wholeLog, id) } : entry;
 }
+
+const isStandIn = ({ damage }: Dump): boolean => damage === "headless" || damage === "unreadable";
 
 function counterparts(older: LoggedShader[], newer: LoggedShader[]): Counterparts[] {
   const pairs = pairShaders(older, newer);
@@ -70,7 +79,7 @@ function counterparts(older: LoggedShader[], newer: LoggedShader[]): Counterpart
 
   return pairs.map((pair) => {
     // A dump without its start has no counterpart, and must not pass for a shader that is gone.
-    const after = pair.after ?? (pair.before?.last.damage === "headless" ? pair.before : undefined);
+    const after = pair.after ?? (pair.before && isStandIn(pair.before.last) ? pair.before : undefined);
     const program = programs.get(pair);
     return {
       id: pair.id,
@@ -81,7 +90,7 @@ function counterparts(older: LoggedShader[], newer: LoggedShader[]): Counterpart
   });
 }
 
-async function pairFolders(before: string, after: string): Promise<Counterparts[]> {
+async function pairFolders(before: string, after: string): Promise<Paired> {
   const [older, newer] = [before, after].map((folder) => {
     const [root, names, reader] = [path.join(folder, "/"), new Set(filesUnder(folder)), new SmallFileReader()];
     return {
@@ -90,13 +99,17 @@ async function pairFolders(before: string, after: string): Promise<Counterparts[
     };
   });
   const found: Counterparts[] = [];
+  const notCompared: NotCompared[] = [];
   for (const name of [...new Set([...older.names, ...newer.names])].sort()) {
     const [old, now] = [older.open(name), newer.open(name)];
     const pairs = unchanged(old, now) ?? (await pairMembers(old, now));
+    for (const member of pairs.length === 0 ? [old, now] : []) {
+      if (member) notCompared.push({ file: member.file, reason: "no NIR found" });
+    }
     for (const pair of pairs) found.push(Object.assign(pair, { id: pairs.length === 1 ? name : `${name}/${pair.id}` }));
   }
   if (found.length === 0) throw new InputError(`no NIR found in the files under ${before} or ${after}`);
-  return found;
+  return { pairs: found, ...(notCompared.length > 0 && { notCompared }) };
 }
 
 interface Member {

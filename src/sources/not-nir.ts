@@ -1,17 +1,23 @@
+import { fileTypeFromBuffer } from "file-type";
+
 const PRINT = "a Mesa built with assertions under NIR_DEBUG=print, and keep the output";
 const SPIRV = `Convert it with Mesa's spirv2nir (-Dtools=nir), or run the program that uses it on ${PRINT}.`;
 
 /* eslint-disable no-control-regex */
-const ARCHIVE = /^(?:PK\x03\x04|BZh\d1AY|7z\xbc\xaf|\x04\x22\x4d\x18)/;
+const BINARY = /[\0-\x06\x0e-\x1a]/;
+const SPIRV_MAGIC = /^(?:\x03\x02\x23\x07|\x07\x23\x02\x03)/;
 const BARE_UTF16 = /^(?:(?:[\t-~]\0){8}|(?:\0[\t-~]){8})/;
+const HOLDS_NO_TEXT = /^(?:image|audio|video|font)\/|x-elf$/;
 
 /** Tried in order on a file's first bytes, read as Latin-1. */
 const KINDS: [RegExp, string][] = [
   [/^(?:\xef\xbb\xbf)?\s*$/, `it is empty. Run the program on ${PRINT}: both streams, as in ./app > app.log 2>&1.`],
-  [/^(?:\x03\x02\x23\x07|\x07\x23\x02\x03)/, `this is a SPIR-V binary. ${SPIRV}`],
-  [ARCHIVE, "this is an archive that nirvet cannot open. Unpack it first."],
+  [SPIRV_MAGIC, `this is a SPIR-V binary. ${SPIRV}`],
   [BARE_UTF16, "this is UTF-16 without a byte order mark. Convert it to UTF-8 with iconv."],
-  [/\0/, `this is a binary file, and nirvet reads NIR as text. Run the program on ${PRINT}.`],
+  [
+    BINARY,
+    `this is a binary file, and nirvet reads NIR as text. Unpack it if it is packed, or run the program on ${PRINT}.`,
+  ],
   [
     /^(?:diff --git |From [\da-f]{40} |Subject: .*PATCH)/m,
     "this is a patch. To build it and compare its NIR, give it to replay with --repo; nirvet import adds it to a series.",
@@ -37,8 +43,11 @@ export function whyNoNir(head: Buffer): string {
 }
 
 /** Whether a file in which no dump was found may hold some all the same, in a form that cannot be read. */
-export function mayHideNir(head: Buffer): boolean {
+export async function mayHideNir(head: Buffer): Promise<boolean> {
   const text = head.toString("latin1");
-  const hasWideDump = text.includes("\0") && text.replaceAll("\0", "").includes("shader: MESA_SHADER_");
-  return ARCHIVE.test(text) || BARE_UTF16.test(text) || hasWideDump || /^[ \t]*block (?:b|block_)\d+:/m.test(text);
+  if (!BINARY.test(text)) return /^[ \t]*block (?:b|block_)\d+:/m.test(text);
+  // Some kinds of compression have no signature.
+  return (
+    !SPIRV_MAGIC.test(text) && !HOLDS_NO_TEXT.test((await fileTypeFromBuffer(head).catch(() => undefined))?.mime ?? "")
+  );
 }

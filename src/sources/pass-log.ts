@@ -5,7 +5,7 @@ import { memoized } from "../nir/tree/memo.js";
 import { entryFor } from "./entries.js";
 import { LogPipelines } from "./log-pipelines.js";
 
-interface History {
+export interface History {
   id: string;
   first: Dump;
   later: (FollowedDump & Pick<Compiled, "judgeStep">)[];
@@ -29,7 +29,7 @@ export function passLogSeries(dumps: Dump[], { repeatsSharedSteps = false } = {}
     if (isStep(followed)) histories.get(shader.id)!.later.push({ ...followed, judgeStep });
   }
   pipelines.end();
-  return [...histories.values()].map(seriesOf);
+  return [...histories.values()].map((history) => seriesOf(history));
 }
 
 /** A damaged dump is a step even when it comes first, so that it is reported. */
@@ -40,16 +40,17 @@ export function isStep({ dump, previous }: FollowedDump): boolean {
 /** Every result names a pass, and there are few names. */
 const shared = memoized((name) => name);
 
-export function stepOf({ pass, afterGap }: FollowedDump): Step {
-  return { name: shared(pass ?? "(unnamed pass)"), mayLink: afterGap };
+export function stepOf({ pass, afterGap, isDoubtful }: FollowedDump): Step {
+  return { name: shared(pass ?? "(unnamed pass)"), mayLink: afterGap, ...(isDoubtful && { isDoubtful }) };
 }
 
-function seriesOf({ id, first, later }: History): Series {
+/** `first` is the revision after the `earlier` steps. */
+export function seriesOf({ id, first, later }: History, earlier: Step[] = []): Series {
   const revision = async (index: number): Promise<Revision> => {
-    const { dump = first, judgeStep } = later[index - 1] ?? {};
-    return { shaders: new Map([[id, { ...entryFor(dump), judgeStep }]]) };
+    const { dump = first, judgeStep } = later[index - earlier.length - 1] ?? {};
+    return { shaders: new Map([[id, { ...entryFor(dump), judgeStep, mustParse: index === 0 }]]) };
   };
-  return { name: id, steps: later.map(stepOf), revision };
+  return { name: id, steps: [...earlier, ...later.map(stepOf)], revision };
 }
 
 /** The fields by which a shader's last dump leads back to its log. */

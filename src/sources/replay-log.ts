@@ -8,13 +8,14 @@ import { judgeSpan, type Span } from "../series/span.js";
 import { Follower, type FollowedDump, type LoggedShader } from "../nir/logs/follow.js";
 import type { Dump } from "../nir/logs/log.js";
 import { entryFor } from "./files.js";
+import type { Ledger } from "./ledger.js";
 import { LogPipelines } from "./log-pipelines.js";
 import { isStep, stepOf } from "./pass-log.js";
 
 /** How far the log is read ahead of the checker: enough to feed a pool, yet little enough to hold in memory. */
 const AHEAD = { steps: 512, characters: 1 << 25 };
 /** The dumps of one pipeline must lie within so many characters of a step that links it. */
-const PIPELINE_REACH = 1 << 24;
+export const PIPELINE_REACH = 1 << 24;
 /** So many dumps keep their entry, and with it their parsed shader, for their next step. */
 const WARM = 16;
 
@@ -25,7 +26,11 @@ interface Progress {
 }
 
 /** The results that `replay` gives for `passLogSeries`, in the log's order, without ever holding the log. */
-export async function replayLog(log: AsyncIterable<Dump[]>, options: ReplayOptions = {}): Promise<Result[]> {
+export async function replayLog(
+  log: AsyncIterable<Dump[]>,
+  options: ReplayOptions = {},
+  ledger?: Ledger,
+): Promise<Result[]> {
   const judge = judgeFor(options);
   const [follower, spans] = [new Follower(), new Spans(options)];
   const pipelines = new LogPipelines(PIPELINE_REACH);
@@ -36,6 +41,7 @@ export async function replayLog(log: AsyncIterable<Dump[]>, options: ReplayOptio
   for await (const dumps of log) {
     for (const dump of dumps) {
       const followed = follower.add(dump);
+      ledger?.add(followed);
       // A step of linking waits for later dumps, so reading must not wait for it.
       let judgeStep: Compiled["judgeStep"];
       const waitsForLog = new Promise<void>((resolve) => (judgeStep = pipelines.add(followed, resolve)));
@@ -81,6 +87,7 @@ class Spans {
     progress.lastGood = dump.damage && good;
     const older = good && !dump.damage ? good : { index: to - 1, dump: previous };
     const [before, after] = [this.entryFor(older.dump), Object.assign(this.entryFor(dump), { judgeStep })];
+    if (older.index === 0 && before.kind === "compiled") before.mustParse = true;
     return { span: { id: shader.id, from: older.index, to, before, after }, steps };
   }
 

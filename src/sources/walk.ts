@@ -6,7 +6,11 @@ import { InputError } from "../nir/tree/input-error.js";
 import { stat, unreadable } from "./bytes.js";
 
 /** Paths relative to `root`, without hidden files. Links are followed, except back to a folder on the way there. */
-export function filesUnder(root: string, folder = "", above: string[] = []): string[] {
+export function filesUnder(root: string, enters: (folder: string) => boolean = () => true): string[] {
+  return filesIn(root, "", [], enters);
+}
+
+function filesIn(root: string, folder: string, above: string[], enters: (folder: string) => boolean): string[] {
   const absolute = path.join(root, folder);
   try {
     const real = realpathSync.native(absolute);
@@ -15,7 +19,8 @@ export function filesUnder(root: string, folder = "", above: string[] = []): str
       const name = folder ? `${folder}/${entry.name}` : entry.name;
       if (entry.name.startsWith(".")) return [];
       const target = entry.isFile() || entry.isDirectory() ? entry : targetOf(path.join(root, name));
-      return target.isDirectory() ? filesUnder(root, name, [...above, real]) : name;
+      if (!target.isDirectory()) return name;
+      return enters(name) ? filesIn(root, name, [...above, real], enters) : [];
     });
   } catch (error) {
     throw unreadable(error, absolute);

@@ -153,7 +153,7 @@ test.each([
 });
 
 test("folders pair packed and plain files, and skip those without NIR", async () => {
-  const junk = Buffer.alloc(2 << 20);
+  const junk = Buffer.concat([Buffer.from("03022307", "hex")], 2 << 20);
   const at = scratch({ "a/x": plus0, "b/x": gzipSync(times3), "a/y": plus0, "b/y": plus0, "a/z": junk, "b/z": "" });
   expect((await json("check", at("a"), at("b"), "--no-solver")).results).toMatchObject([
     { shader: "x", verdict: "differs" },

@@ -33,7 +33,7 @@ const unoptimised = start + dump("lay_out", pushed(1, 0) + pushed(3, 4));
 
 async function checkLogs(a, b) {
   const file = scratch({ a, b });
-  const [result, ...others] = await checkPairs(await pairInputs(file("a"), file("b")), { solver: false });
+  const [result, ...others] = await checkPairs((await pairInputs(file("a"), file("b"))).pairs, { solver: false });
   expect(others).toEqual([]);
   return result;
 }

@@ -82,7 +82,7 @@ test("among commits, the one that resolves passes, and the wrong pass of another
     name: "commits",
     steps: [{ name: "resolve otherwise" }, { name: "fold" }],
     revision: async (index) => {
-      const [{ after }] = await pairInputs(at("0"), at(String(index)));
+      const [{ after }] = (await pairInputs(at("0"), at(String(index)))).pairs;
       return { shaders: new Map([["s", after!]]) };
     },
   };

@@ -17,8 +17,8 @@ const files = () =>
   readdirSync(folder, { recursive: true })
     .filter((name) => name.endsWith(".nir"))
     .sort();
-const record = (series, options = {}) => updateSnapshots([series], folder, options);
-const compare = (series, options = {}) => compareSnapshots([series], folder, { check, ...options });
+const record = (series, options = {}) => updateSnapshots([[series]], folder, options);
+const compare = (series, options = {}) => compareSnapshots([[series]], folder, { check, ...options });
 const news = async (...args) =>
   (await compare(...args))
     .filter((r) => r.state !== "matches")

@@ -65,7 +65,7 @@ describe("an impl without a header", () => {
       writeFileSync(path.join(folder, `${i}.nir`), text);
       return path.join(folder, `${i}.nir`);
     });
-    return (await checkPairs(await pairInputs(before, after), { solver: false })).map(({ verdict }) => verdict);
+    return (await checkPairs((await pairInputs(before, after)).pairs, { solver: false })).map(({ verdict }) => verdict);
   }
 
   it("takes its stage from the other side", async () => {

@@ -39,7 +39,7 @@ test("every commit rewrites some shader", async () => {
 });
 
 test("every revision matches its snapshot", async () => {
-  const snapshots = await compareSnapshots([series], series.snapshotFolder!, { solver: false });
+  const snapshots = await compareSnapshots([[series]], series.snapshotFolder!, { solver: false });
   expect(snapshots.length).toBeGreaterThan(100);
   expect(snapshots.filter(({ state }) => state !== "matches" && state !== "equivalent")).toEqual([]);
 });

@@ -4,7 +4,7 @@ import { baselineLines } from "../baseline.js";
 import { exerciseLines } from "../exercise.js";
 import { passLine } from "../findings.js";
 import { headlineOf } from "../headline.js";
-import { failingAtBaseLines } from "../left-out.js";
+import { leftOutLines } from "../left-out.js";
 import { resultMarkdown } from "../markdown.js";
 import { numberedLikeDiff } from "../renumber.js";
 import { byShader, byStep, sectionsOf, type Report, type Reported, type Section } from "../report.js";
@@ -30,7 +30,7 @@ export function pageData(report: Report, flags: string[]): { overview: Overview;
   const style = styleOf({ all: true });
   const notes = page([
     exerciseLines(report.exercise, style),
-    failingAtBaseLines(report.failingAtBase, style),
+    leftOutLines(report, style),
     ...snapshotParagraphs(report.snapshots ?? [], style),
     baselineLines(report, style),
   ]).trimEnd();

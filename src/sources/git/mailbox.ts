@@ -1,12 +1,12 @@
 import { stat } from "node:fs/promises";
 import path from "node:path";
-import { glob } from "tinyglobby";
 import { InputError } from "../../nir/tree/input-error.js";
 import { nameOf, readBytes, STDIN } from "../bytes.js";
 import { isMail, isReply, MBOX_SEPARATOR, readMail, splitSubject } from "../mail.js";
 import { diffStart } from "../modelled/import/patch.js";
 import { unpasted } from "../pasted.js";
 import { latestSeries, numberingOf, type Posted } from "../versions.js";
+import { filesUnder, matching } from "../walk.js";
 import { shortfall } from "./diffstat.js";
 
 export interface MailedPatch extends Posted {
@@ -24,8 +24,8 @@ export interface Mailbox {
   base?: string;
 }
 
-/** What `git format-patch` and b4 write, and a maildir. */
-const FILES = ["*.{patch,diff,mbox,mbx,eml,cover}", "{cur,new}/*"];
+/** What `git format-patch` and b4 write, and a maildir. One in a packing that cannot be read is refused. */
+const FILES = ["*.{patch,diff,mbox,mbx,eml,cover}{,.gz,.xz,.zst,.bz2,.lz4,.lz,.zip}", "{cur,new}/*"];
 const BYTE_ORDER_MARK = /^\xef\xbb\xbf/;
 /** What starts a commit in the output of `git log -p`, with or without `--oneline`. */
 const LOGGED_COMMIT = /^(?:commit [\da-f]{7,64}\b|[\da-f]{7,64} .*\r?\n(?=diff --git ))/gm;
@@ -76,7 +76,8 @@ async function filesAt(source: string): Promise<string[]> {
   const stats = await stat(source).catch(() => undefined);
   if (!stats) throw new InputError("no such file or folder", source);
   if (!stats.isDirectory()) return [source];
-  const names = await glob(FILES, { cwd: source });
+  const present = filesUnder(source, (folder) => folder === "cur" || folder === "new");
+  const names = matching(present, FILES);
   if (names.length === 0) throw new InputError("the folder has neither a series.yaml nor patches", source);
   return names.sort((a, b) => a.localeCompare(b, "en", { numeric: true })).map((name) => path.join(source, name));
 }
