@@ -83,7 +83,12 @@ export async function updateSnapshots(
       }
     }
     const write = ({ file, current }: Slot): Promise<void> => files.writeSnapshot(file, textOf(current));
-    await pMap(changed, write, { concurrency: WRITES_AT_ONCE });
+    // Leaving at the first failure would strand the temporary files of the writes under way.
+    await pMap(changed, write, { concurrency: WRITES_AT_ONCE, stopOnError: false }).catch(
+      ({ errors }: AggregateError) => {
+        throw errors[0];
+      },
+    );
   }
   for (const file of survey.damage ? [] : [...needless, ...(await survey.strays())]) {
     await files.removeSnapshot(file, folder);
