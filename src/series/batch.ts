@@ -61,7 +61,7 @@ export function pack(pairs: Pair[], options: CheckOptions): Batch {
 
 function unpacked(side: PackedSide): Side {
   if ("ir" in side) return { shader: () => deserialize(Buffer.from(side.ir, "base64")) };
-  return { shader: () => parseShader(side.text, side.origin), origin: side.origin };
+  return { ...side, shader: () => parseShader(side.text, side.origin) };
 }
 
 /** A worker keeps its first copy of each table, so that whatever is remembered by table outlasts a batch. */
