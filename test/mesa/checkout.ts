@@ -1,4 +1,5 @@
 // A scratch repository of a Mesa release, and nirvet run on it as a user would.
+import assert from "node:assert";
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
@@ -7,14 +8,18 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { text } from "node:stream/consumers";
 import { promisify } from "node:util";
-import { expect } from "vitest";
 
-const { MESA_SOURCE, MESA_SCRATCH } = process.env;
+const { MESA_SOURCE, MESA_SCRATCH, MESA_NIRVET_OPTIONS } = process.env;
+// nirvet takes any such variable for one of Mesa's, and would keep its captures under it.
+for (const name of ["MESA_SOURCE", "MESA_SCRATCH", "MESA_NIRVET_OPTIONS"]) delete process.env[name];
 if (!MESA_SOURCE) throw new Error("set MESA_SOURCE to a Mesa source tree, which is only read");
-const folder = MESA_SCRATCH ?? mkdtempSync(path.join(tmpdir(), "nirvet-mesa-"));
+export const folder = MESA_SCRATCH ?? mkdtempSync(path.join(tmpdir(), "nirvet-mesa-"));
 
 export const version = readFileSync(path.join(MESA_SOURCE, "VERSION"), "utf8").trim();
 export const repo = path.join(folder, `mesa-${version}`);
+
+const more = MESA_NIRVET_OPTIONS?.split(" ") ?? [];
+export const placeOptions = ["--repo", repo, "--cache", path.join(folder, "cache"), ...more];
 
 // Nothing slow is synchronous here: vitest gives up on a worker that does not answer for a minute.
 export async function git(...args: string[]) {
@@ -37,7 +42,7 @@ export async function checkOutRelease() {
 
 export function edit(file: string, change: (text: string) => string) {
   const before = readFileSync(path.join(repo, file), "utf8");
-  expect(change(before), `the edit to ${file} finds no place`).not.toBe(before);
+  assert(change(before) !== before, `the edit to ${file} finds no place`);
   writeFileSync(path.join(repo, file), change(before));
 }
 
@@ -48,19 +53,15 @@ export async function commit(subject: string, file: string, change: (text: strin
 }
 
 export async function nirvet(...args: string[]) {
-  const more = process.env.MESA_NIRVET_OPTIONS?.split(" ") ?? [];
-  const options = ["--repo", repo, "--cache", path.join(folder, "cache"), "--json", ...more];
-  // nirvet takes any such variable for one of Mesa's, and would keep its captures under it.
-  const env = { ...process.env, MESA_SOURCE: undefined, MESA_SCRATCH: undefined, MESA_NIRVET_OPTIONS: undefined };
   const start = performance.now();
-  const child = spawn(process.execPath, ["dist/cli/main.js", ...args, ...options], { env });
+  const child = spawn(process.execPath, ["dist/cli/main.js", ...args, ...placeOptions, "--json"]);
   let progress = "";
   child.stderr.on("data", (chunk) => {
     progress += chunk;
     process.stderr.write(chunk);
   });
   const [stdout, [status]] = await Promise.all([text(child.stdout), once(child, "close")]);
-  expect(stdout, progress).not.toBe("");
+  assert(stdout, progress);
 
   const builds = [...progress.matchAll(/buil[td] in ([\d.]+) s(?:, captured in ([\d.]+) s)?/g)];
   const inCommands = builds.reduce((sum, [, build, capture]) => sum + Number(build) + Number(capture ?? 0), 0);

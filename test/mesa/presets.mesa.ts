@@ -78,15 +78,19 @@ describe.each(Object.entries(LOOPS))("%s", (preset, places) => {
   });
 
   test("an uncommitted edit to a line that never runs is not exercised", async () => {
-    edit(file, (text) => text.replace("if (data)\n      return false;", "if (data)\n      return true;"));
-    const { status, exercise } = await nirvet("replay", "--worktree", ...corpus);
+    edit(file, (text) => text.replace("if (data)\n      return false;", `if (data)\n      return ${Date.now()} > 0;`));
+    const spared = await nirvet("replay", "--worktree", "--last-dumps", ...corpus);
+    expect(spared).toMatchObject({ status: 0, exercise: [{ state: "not-exercised", lastDumpsOnly: true }] });
+
+    const { status, exercise, builds } = await nirvet("replay", "--worktree", ...corpus);
     expect(exercise).toMatchObject([
       { state: "not-exercised", files: [{ file, ran: [], missed: [expect.any(Number)] }] },
     ]);
     expect(status).toBe(0);
+    // The driver's own last dumps were enough for the first run, so it left no pass log for this one.
+    expect(builds).toBe(1);
   });
 
-  // The time that this prints is the benchmark of a one-line edit on a warm cache.
   test("an uncommitted edit to a line that runs gets its answer", async () => {
     edit(file, (text) => text.replace("alu->op = nir_op_umax;", "alu->op = nir_op_imin;"));
     const { status, exercise, builds } = await nirvet("replay", "--worktree", ...corpus);
