@@ -17,6 +17,8 @@ export interface Side {
   origin?: Origin;
 }
 
+export const isDump = (side: Side): boolean => side.text !== undefined && side.origin !== undefined;
+
 /** What a source may know about a pair. */
 export type Circumstances = Pick<
   CheckOptions,
@@ -68,8 +70,7 @@ class Twins {
 
   /** An earlier newer side that can stand in for this pair's older one. */
   next({ before, after, program, sources, neutral }: Pair): Side | undefined {
-    const isPlain = before.origin && after.origin && !program && !sources && !neutral;
-    if (!isPlain) return undefined;
+    if (!isDump(before) || !isDump(after) || program || sources || neutral) return undefined;
     const twin = this.latest.find(({ text }) => text === before.text);
     if (this.latest.unshift(after) > TWINS_KEPT) this.latest.pop();
     return twin === before ? undefined : twin;

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { recently } from "../nir/tree/recent.js";
 import { numberOf } from "./intrinsic-flags.js";
-import type { Judge, Pair, Side } from "./judge.js";
+import { isDump, type Judge, type Pair, type Side } from "./judge.js";
 import type { Finding } from "./result.js";
 
 const MAX_REMEMBERED = 50_000;
@@ -15,12 +15,10 @@ const digestOf = recently(({ text = "" }: Side): string => {
   return hash.update(text.slice(whole.length)).digest("base64url").slice(0, 22);
 });
 
-const isText = (side: Side): boolean => side.text !== undefined && side.origin !== undefined;
-
 /** Undefined unless every side is plain text. */
 function keyOf({ before, after, program = [], sources, intrinsics, ...circumstances }: Pair): string | undefined {
   const sides = [before, after, ...program.flat()];
-  if (sources || circumstances.neutral || !sides.every(isText)) return undefined;
+  if (sources || circumstances.neutral || !sides.every(isDump)) return undefined;
   const unchanged = program.map(([older, newer]) => older === newer);
   return `${sides.map(digestOf)} ${JSON.stringify([circumstances, unchanged, intrinsics && numberOf(intrinsics)])}`;
 }
