@@ -4,6 +4,9 @@ import path from "node:path";
 import { onTestFinished } from "vitest";
 import { main } from "../../src/cli/program.js";
 
+/** The program, for a test that needs a process of its own. */
+export const MAIN = path.resolve(import.meta.dirname, "../../.test-build/cli/main.js");
+
 /** A shader that writes `op(x, constant)`. `iadd 0` and `imul 1` behave alike. */
 export function nir(op: string, constant: number, stage = "FRAGMENT") {
   const [input, output] =

@@ -1,10 +1,10 @@
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { folderOf, PREAMBLE } from "../modelled/fixture.js";
-import { nir, scratch } from "./nir.js";
+import { MAIN, nir, scratch } from "./nir.js";
 
 const spawn = (args, input?, nodeArgs = []) =>
-  spawnSync(process.execPath, ["--import", "tsx", ...nodeArgs, "src/cli/main.ts", ...args], {
+  spawnSync(process.execPath, [...nodeArgs, MAIN, ...args], {
     input,
     encoding: "utf8",
   });

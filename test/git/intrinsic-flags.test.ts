@@ -1,20 +1,14 @@
 import { readdirSync } from "node:fs";
-import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
-import type { CheckOptions } from "../../src/check/outcome.js";
-import { json, nirvet, scratch } from "../cli/nir.js";
-import { makeRepo, plus0, prints, times1, times3 } from "./repo.js";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { flagsOfCheckout } from "../../src/sources/intrinsic-flags.js";
+import { json, nir, nirvet, scratch } from "../cli/nir.js";
+import { brief, makeRepo, plus0, prints, times3 } from "./repo.js";
 
-const { checks } = vi.hoisted(() => ({ checks: [] as CheckOptions[] }));
-vi.mock("../../src/check/check.js", async (original) => {
-  const actual = await original<typeof import("../../src/check/check.js")>();
-  const check: typeof actual.check = (before, after, options = {}) => {
-    checks.push(options);
-    return actual.check(before, after, options);
-  };
-  return { ...actual, check };
-});
-beforeEach(() => void checks.splice(0));
-const given = (): unknown[] => checks.map(({ intrinsics }) => intrinsics);
+/** A read that nothing uses, which may go only if it is eliminable. */
+const withDead = (name: string) => plus0.replace("32    %4", `32 %9 = @${name}\n32 %4`);
+/** Reads on both sides of an effect. One may stand for the other only if they are reorderable. */
+const reading = (name: string, second: string) =>
+  nir("iadd", 0).replace("32    %3 = iadd %1, %2", `32 %8 = @${name}\n@poke\n32 %9 = ${second}\n32 %3 = iadd %8, %9`);
 
 const TABLE = "src/compiler/nir/nir_intrinsics.py";
 const [ELIMINATE, REORDER] = ["NIR_INTRINSIC_CAN_ELIMINATE", "NIR_INTRINSIC_CAN_REORDER"];
@@ -38,8 +32,13 @@ function workIn(folder: string): void {
 }
 
 describe("logs and files", () => {
-  const files = { a: plus0, b: times3, log: `nir_opt_cse\n${plus0}nir_opt_dce\n${times3}` };
+  // Without the flags, the read that goes counts as an effect, and hides the difference.
+  const files = { a: withDead("gauge"), b: times3, log: `nir_opt_cse\n${withDead("gauge")}nir_opt_dce\n${times3}` };
   const QUICK = ["--no-solver", "--jobs", "1"];
+
+  test("get a purity for each intrinsic of the table", async () => {
+    expect(await flagsOfCheckout(scratch({ [TABLE]: SMALL })("."), () => {})).toEqual(FLAGS);
+  });
 
   test.each([
     ["check", "a", "b"],
@@ -49,20 +48,21 @@ describe("logs and files", () => {
     ["reduce", "log"],
   ])("%s %s takes the flags of --repo", async (command, ...names) => {
     const at = scratch({ ...files, [`mesa/${TABLE}`]: SMALL });
-    await json(command, ...names.map(at), "--repo", at("mesa"), ...QUICK);
-    expect(given()[0]).toEqual(FLAGS);
-    expect(new Set(given()).size).toBe(1);
+    const run = (...args: string[]) => nirvet([command, ...names.map(at), ...args, ...QUICK]);
+    expect((await run()).stdout).not.toContain("differs");
+    expect((await run("--repo", at("mesa"))).stdout).toContain("differs");
     expect(readdirSync(at("mesa/src/compiler/nir"))).toEqual(["nir_intrinsics.py"]);
   });
 
   test("take those of the checkout around the current folder, if there is one", async () => {
     const at = scratch({ ...files, [`mesa/${TABLE}`]: SMALL });
     const said = notices();
+    const verdicts = [];
     for (const folder of ["mesa/src", "."]) {
       workIn(at(folder));
-      await json("check", at("a"), at("b"), ...QUICK);
+      verdicts.push((await json("check", at("a"), at("b"), ...QUICK)).results[0].verdict);
     }
-    expect([given(), said]).toEqual([[FLAGS, undefined], []]);
+    expect([verdicts, said]).toEqual([["differs", "unknown"], []]);
   });
 
   test.each([
@@ -74,25 +74,35 @@ describe("logs and files", () => {
     const said = notices();
     if (path) vi.stubEnv("PATH", path);
     onTestFinished(() => void vi.unstubAllEnvs());
-    expect((await nirvet(["check", at("a"), at("b"), "--repo", at("."), ...QUICK])).status).toBe(1);
-    expect(given()).toEqual([undefined]);
+    expect((await nirvet(["check", at("a"), at("b"), "--repo", at("."), ...QUICK])).status).toBe(125);
     expect(said).toEqual([expect.stringMatching(new RegExp(`^nirvet: .*nir_intrinsics.py.*${cause}.*\\n$`))]);
   });
 });
 
 test("a pair of commits gets the less free of their flags", async () => {
-  const repo = makeRepo();
+  const shaders = (isOptimised: boolean) =>
+    Object.fromEntries(
+      ["gauge", "poll", "fresh"].flatMap((name) => [
+        [`dead-${name}`, isOptimised ? plus0 : withDead(name)],
+        [`shared-${name}`, reading(name, isOptimised ? "mov %8" : `@${name}`)],
+      ]),
+    );
+  const repo = makeRepo(shaders(true));
   const said = notices();
-  const step = (script: string, nir: string): string =>
-    repo.commit("step", { [TABLE]: script, "passes/a": prints(nir) });
-  step(table({ gauge: [ELIMINATE, REORDER], poll: [ELIMINATE] }), times1);
-  step(table({ gauge: [ELIMINATE], poll: [ELIMINATE, REORDER], fresh: [ELIMINATE, REORDER] }), plus0);
-  step("import sys; sys.exit(3)", times1);
-  repo.change("still broken", plus0);
+  const step = (script: string, isOptimised: boolean): string => {
+    const passes = Object.entries(shaders(isOptimised)).map(([name, text]) => [`passes/${name}`, prints(text)]);
+    return repo.commit("step", { [TABLE]: script, ...Object.fromEntries(passes) });
+  };
+  step(table({ gauge: [ELIMINATE, REORDER], poll: [ELIMINATE] }), false);
+  step(table({ gauge: [ELIMINATE], poll: [ELIMINATE, REORDER], fresh: [ELIMINATE, REORDER] }), true);
+  step("import sys; sys.exit(3)", false);
+  step("import sys; sys.exit(3)", true);
   workIn(repo.folder);
-  await repo.run("replay", "base..HEAD");
-  const both = { gauge: "eliminable", poll: "eliminable", fresh: "reorderable" };
-  expect(given().filter(Boolean)).toEqual([both]);
+  const { results } = await repo.run("replay", "base..HEAD");
+  const decided = results.filter(({ verdict }) => verdict !== "unknown").map(brief);
+  expect(decided).toEqual(
+    ["dead-fresh", "dead-gauge", "dead-poll", "shared-fresh"].map((name) => `2 ${name} preserved`),
+  );
   expect(said).toHaveLength(1);
   expect(repo.git("status", "--porcelain", "--ignored")).toBe("");
 });

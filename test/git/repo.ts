@@ -1,10 +1,9 @@
 // Small real repositories whose "compiler" is a script: the build copies passes/, and a capture prints from the copy.
 import { execFileSync, spawn } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import path from "node:path";
 import { onTestFinished, vi } from "vitest";
-import { json, nir, scratch } from "../cli/nir.js";
+import { json, MAIN, nir, scratch } from "../cli/nir.js";
 
 export const [plus0, times1, times3] = [nir("iadd", 0), nir("imul", 1), nir("imul", 3)];
 
@@ -19,12 +18,7 @@ const COMPILE = `. "$NIRVET_BUILD/$(cat "$1")"\n`;
 
 export const prints = (text: string) => `cat <<'END'\n${text}END\n`;
 
-export const CLI = [
-  process.execPath,
-  "--import",
-  createRequire(import.meta.url).resolve("tsx"),
-  path.resolve("src/cli/main.ts"),
-];
+export const CLI = [process.execPath, MAIN];
 export const GIT_ENV = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" };
 
 export function makeRepo(shaders: Record<string, string> = { a: plus0 }) {
@@ -57,7 +51,6 @@ export function makeRepo(shaders: Record<string, string> = { a: plus0 }) {
   git("tag", "base");
 
   const commands = { build: `sh build.sh ${at(".")}`, capture: "sh compile.sh {}" };
-  // One job, since workers started from inside vitest could not load TypeScript.
   const general = ["--cache", at("cache"), "--quiet", "--no-solver", "--jobs", "1"];
   const flags = ["--repo", folder, "--corpus", at("corpus"), "--build", commands.build, "--capture", commands.capture];
   flags.push(...general);

@@ -1,10 +1,11 @@
 // Installs the checkout's last commit as a user would, into a project outside it.
 import { execFile } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { promisify } from "node:util";
+import { globSync } from "tinyglobby";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 
 const checkout = fileURLToPath(new URL("../..", import.meta.url));
@@ -39,31 +40,41 @@ console.log(verdict);
 export const wrong: number = parseShader(text).stage;
 `;
 
-beforeAll(() => run(scratch, ["git", "clone", "--quiet", checkout, clone]));
+/** A new project that depends on these packages. */
+async function projectWith(name, ...specifiers) {
+  const project = path.join(scratch, name);
+  mkdirSync(project);
+  writeFileSync(path.join(project, "package.json"), JSON.stringify({ private: true, type: "module" }));
+  await npm(project, "install", ...specifiers);
+  return project;
+}
 
-describe.each(
-  Object.entries({
-    async tarball() {
-      await npm(clone, "ci", "--ignore-scripts");
-      await npm(clone, "pack", "--pack-destination", scratch);
-      rmSync(path.join(clone, "node_modules"), { recursive: true });
-      return path.join(
-        scratch,
-        readdirSync(scratch).find((name) => name.endsWith(".tgz"))!,
-      );
-    },
-    git: async () => `git+${pathToFileURL(clone).href}`,
-  }),
-)("installed from %s", (name, specifier) => {
-  const project = path.join(scratch, `${name} user`);
+const filesOf = (folder) =>
+  globSync("**", { cwd: folder, dot: true, ignore: ["node_modules"] })
+    .sort()
+    .map((file) => [file, readFileSync(path.join(folder, file), "base64")]);
+
+describe("installed from git", () => {
+  let project;
   const at = (file) => path.join(project, file);
   const nirvet = (args, status = 0) => run(project, [at("node_modules/.bin/nirvet"), ...args], status);
   const json = async (args, status = 0) => JSON.parse(await nirvet([...args, "--json"], status));
 
   beforeAll(async () => {
-    mkdirSync(project);
-    writeFileSync(at("package.json"), JSON.stringify({ private: true, type: "module" }));
-    await npm(project, "install", await specifier(), "typescript@5.9", "@types/node@20");
+    await run(scratch, ["git", "clone", "--quiet", checkout, clone]);
+    project = await projectWith("git user", `git+${pathToFileURL(clone).href}`, "typescript@5.9", "@types/node@20");
+  });
+
+  test("a tarball installs the same files, and runs", async () => {
+    // The install from git has just built this commit, by the script that packing would run.
+    cpSync(at("node_modules/nirvet/dist"), path.join(clone, "dist"), { recursive: true });
+    const [{ filename }] = JSON.parse(
+      await npm(clone, "pack", "--ignore-scripts", "--json", "--pack-destination", scratch),
+    );
+    const other = await projectWith("tarball user", path.join(scratch, filename));
+    expect(filesOf(path.join(other, "node_modules/nirvet"))).toEqual(filesOf(at("node_modules/nirvet")));
+    const replay = ["node_modules/.bin/nirvet", "replay", "node_modules/nirvet/series/starter", "--no-snapshots"];
+    expect(await run(other, replay)).toContain("proved");
   });
 
   test("it replays the bundled series against its snapshots", async () => {

@@ -1,20 +1,17 @@
 import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import path from "node:path";
-import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import which from "which";
 import { stringify } from "yaml";
-import { scratch } from "../cli/nir.js";
+import { MAIN, scratch } from "../cli/nir.js";
 import { passLog, QUICK, seriesFiles } from "./fixture.js";
 
 const hasRsync = which.sync("rsync", { nothrow: true }) !== null;
 if (!hasRsync) console.warn("Skipping the test of the GitLab CI template: gitlab-ci-local needs rsync.");
 
 test.skipIf(!hasRsync)("the template's pipeline reports what one machine does", { timeout: 600_000 }, async () => {
-  const loader = pathToFileURL(path.resolve("node_modules/tsx/dist/loader.mjs")).href;
-  const program = ["--import", loader, path.resolve("src/cli/main.ts")];
   const replay = ["replay", "series", "app.log", ...QUICK];
   const at = scratch({
     ...seriesFiles(),
@@ -22,7 +19,7 @@ test.skipIf(!hasRsync)("the template's pipeline reports what one machine does", 
     "ci/nirvet.gitlab-ci.yml": readFileSync("ci/nirvet.gitlab-ci.yml"),
     ".gitlab-ci.yml": stringify({
       include: [{ local: "ci/nirvet.gitlab-ci.yml" }],
-      variables: { NIRVET: [process.execPath, ...program].join(" "), NIRVET_RUN: replay.join(" ") },
+      variables: { NIRVET: [process.execPath, MAIN].join(" "), NIRVET_RUN: replay.join(" ") },
       "nirvet-shard": { parallel: 2 },
     }),
   });
@@ -39,7 +36,7 @@ test.skipIf(!hasRsync)("the template's pipeline reports what one machine does", 
   const reports = { html: "index.html", junit: "junit.xml", markdown: "summary.md" };
   await run(
     process.execPath,
-    ...program,
+    MAIN,
     ...replay,
     ...Object.entries(reports).flatMap(([flag, file]) => [`--${flag}`, file]),
   );

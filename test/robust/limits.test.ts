@@ -7,7 +7,7 @@ import { entryFor } from "../../src/sources/files.js";
 import { MAX_DUMP, MAX_INSTRUCTIONS, MAX_LINE } from "../../src/nir/syntax/limits.js";
 import { LogSplitter, splitLog } from "../../src/nir/logs/log.js";
 import { parseShader } from "../../src/nir/syntax/parse.js";
-import { json, nir, nirvet, scratch } from "../cli/nir.js";
+import { json, MAIN, nir, nirvet, scratch } from "../cli/nir.js";
 import { dump } from "../text/nir.js";
 import { PAST_LIMITS, WITHIN_LIMITS } from "./extremes.js";
 
@@ -36,7 +36,7 @@ test("all that is past a limit is answered within a heap of 256 MB", () => {
     [1, 2].map((side) => [`${side}/${name}`, shader(side)]),
   );
   const at = scratch(Object.fromEntries(files));
-  const command = ["--max-old-space-size=256", "--import", "tsx", "src/cli/main.ts", "check", at("1"), at("2")];
+  const command = ["--max-old-space-size=256", MAIN, "check", at("1"), at("2")];
   const { status, stdout } = spawnSync(process.execPath, [...command, "--jobs", "1", "--no-solver", "--json"], {
     encoding: "utf8",
   });
@@ -93,7 +93,7 @@ test("a worker that dies costs one result", async () => {
           : emit.call(process, name, ...args);`,
   });
   const { NODE_OPTIONS = "" } = process.env;
-  process.env.NODE_OPTIONS = `${NODE_OPTIONS} --import tsx --require ${JSON.stringify(at("fault.cjs"))}`;
+  process.env.NODE_OPTIONS = `${NODE_OPTIONS} --require ${JSON.stringify(at("fault.cjs"))}`;
   const pool = openPool({ jobs: 2, patience: 0, solver: false });
   try {
     const side = (constant, file) => entryFor(splitLog(nir("iadd", constant), file)[0]);
@@ -121,10 +121,9 @@ describe("snapshots", () => {
     await json("replay", at("old"), "--update", "--snapshots", at("s"));
     const before = contents(at("s"));
     // Past this limit on a file's size, a write fails half way, as it does on a full disk.
-    const command = 'ulimit -f 200; exec "$0" --import tsx src/cli/main.ts replay "$1" --update --snapshots "$2"';
-    const { status, stderr } = spawnSync("sh", ["-c", command, process.execPath, at("new"), at("s")], {
+    const command = 'ulimit -f 200; exec "$0" "$1" replay "$2" --update --snapshots "$3"';
+    const { status, stderr } = spawnSync("sh", ["-c", command, process.execPath, MAIN, at("new"), at("s")], {
       encoding: "utf8",
-      env: { ...process.env, TSX_DISABLE_CACHE: "1" },
     });
     expect([status, stderr]).toEqual([2, expect.stringContaining("cannot write the snapshot")]);
     expect(contents(at("s"))).toEqual([["_base.nir", expect.stringContaining(nir("iadd", 2).trim())], before[1]]);

@@ -1,11 +1,9 @@
-import { afterEach, expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { openPool } from "../../src/series/pool.js";
 import { replay } from "../../src/series/replay.js";
 import { parseShader } from "../../src/nir/syntax/parse.js";
 import { nir } from "../cli/nir.js";
 import { toy, toySeries } from "./toy.js";
-
-afterEach(() => vi.unstubAllEnvs());
 
 /** Half go to a worker as text and half as IR. */
 function series(texts) {
@@ -26,7 +24,6 @@ async function replayWith(options, texts) {
 }
 
 test("workers give the results that one process gives", async () => {
-  vi.stubEnv("NODE_OPTIONS", "--import tsx");
   const texts = Array.from({ length: 40 }, (_, i) => (i % 2 ? nir("imul", i % 3) : nir("iadd", 0)));
   texts[21] = texts[21].replace("%3 = ", "%3 == ");
   const alone = await replayWith({ jobs: 1, patience: 0 }, texts);
