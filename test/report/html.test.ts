@@ -256,6 +256,8 @@ describe.skipIf(!executablePath)("in a browser", () => {
     const page = await open(await written({ log }, "replay", "log"));
     const parted = await page.textContent(".sides table:nth-child(2) tr:last-child td");
     expect(await page.textContent(".added.parting .code")).toContain(parted.split("line")[0]);
+    for (const where of ["above", "below"]) await page.getByRole("button", { name: `lines ${where}` }).click();
+    expect(await page.locator(".added").count()).toBeGreaterThanOrEqual(11);
     expect(await page.textContent("#detail")).not.toMatch(/%5\d\d/);
 
     for (const [width, height] of [
@@ -286,6 +288,14 @@ describe.skipIf(!executablePath)("in a browser", () => {
     expect(await page.textContent(".reason")).toMatch(/^differs: buffer y/);
     expect(await page.locator("canvas").count()).toBe(0);
     expect(await page.textContent("#command")).toMatch(/^nirvet check \S+a \S+b --no-solver --shader \S+$/);
+  });
+
+  test("without a clipboard, as over plain HTTP, the text is offered selected", async () => {
+    const page = await open(await htmlReport(reportOf([result("a", 1, "differs")])));
+    await page.evaluate("delete Navigator.prototype.clipboard");
+    await page.getByRole("button", { name: "Copy command" }).click();
+    await page.waitForSelector("textarea");
+    expect(await page.evaluate("String(getSelection())")).toBe("nirvet replay s --shader a --step 1");
   });
 
   test("draws a differing fragment shader", async () => {

@@ -17,12 +17,13 @@ export function detailOf(shader: string, step: StepRef | undefined, detail?: Det
   const { reason, counterexample, declared, firstStep, file, line, evidence = {} } = detail;
   const { before, after, hunks, pictures, trouble } = evidence;
   const where = step && (firstStep ? `from ${stepTitle(firstStep)} to ${stepTitle(step)}` : `at ${stepTitle(step)}`);
+  const diff = hunks?.length && diffView(evidence, Boolean(counterexample ?? declared), counterexample?.parting);
   const facts = [
     before !== undefined &&
       after !== undefined &&
       `${grouped(before)} → ${grouped(after)} instructions (${signed(after - before)})`,
-    Boolean(hunks?.length) && "after is numbered like before",
-    counterexample?.parting && "▶\u00a0marks where they part",
+    diff && "after is numbered like before",
+    diff && diff.querySelector(".parting") && "▶\u00a0marks where they part",
     file !== undefined && `${file}:${line}`,
   ];
   const cause = detail.cause?.kind ?? detail.gap ?? detail.obstacle;
@@ -34,14 +35,17 @@ export function detailOf(shader: string, step: StepRef | undefined, detail?: Det
     copyButtons(detail, command),
     h("p", { class: "facts" }, facts.filter(Boolean).join(" · ")),
     trouble && h("p", {}, `No diff: ${trouble}`),
-    hunks &&
-      (hunks.length > 0
-        ? diffView(evidence, Boolean(counterexample ?? declared), counterexample?.parting)
-        : h("p", {}, "The aligned NIR is the same.")),
+    hunks && (diff || h("p", {}, "The aligned NIR is the same.")),
     counterexample && h("div", { class: "witness" }, witness(counterexample), pictures && pictureStrip(pictures)),
     declared && declaration(declared),
-    command && h("p", {}, "To reproduce it: ", h("code", { id: "command" }, command)),
+    command && h("p", {}, "To reproduce it: ", commandLine(command)),
   ];
+}
+
+/** A line may break between its words, but not after a flag's dashes. */
+function commandLine(command: string): HTMLElement {
+  const words = command.split(" ").flatMap((word, i) => [i > 0 && " ", h("span", {}, word)]);
+  return h("code", { id: "command" }, words);
 }
 
 function declaration(declared: Declared): HTMLElement {
