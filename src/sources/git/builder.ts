@@ -139,7 +139,8 @@ export class Builder {
     return captures;
   }
 
-  private async build(commit: Commit, change: ChangedCode[], run: Run, report: Report): Promise<Failure | undefined> {
+  /** The caller holds the workspace. */
+  async build(commit: Commit, change: ChangedCode[], run: Run, report: Report): Promise<Failure | undefined> {
     const { workspace, cache } = this;
     report({ phase: "building" });
     try {

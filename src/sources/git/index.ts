@@ -1,24 +1,18 @@
-import { InputError } from "../../nir/tree/input-error.js";
 import type { Series, Step } from "../../series/series.js";
 import type { Notice } from "../intrinsic-flags.js";
 import { assumptionsOf } from "../modelled/compiler.js";
 import type { Transform } from "../modelled/transform.js";
 import { Builder, type Built } from "./builder.js";
-import { Cache } from "./cache.js";
 import { changedCode, type ChangedCode } from "./changed-code.js";
 import { checkRulesOfCommit } from "./changed-rules.js";
-import { lacking } from "./choose-preset.js";
-import { commitsOf } from "./commits.js";
 import { exerciseOf } from "./exercise.js";
 import { CommitFlags } from "./intrinsic-flags.js";
 import { detectMigrations, migrationOf } from "./migrations.js";
+import { openWorkspace } from "./open.js";
 import type { Plan } from "./plan.js";
-import { recipeFor } from "./recipe.js";
-import { Repository, type History } from "./repository.js";
+import type { History } from "./repository.js";
 import { Revisions } from "./revision.js";
-import { buildsMesa, requireMesa, withPreset } from "./set-up.js";
 import type { Progress } from "./settings.js";
-import { Workspace } from "./workspace.js";
 
 /** Real commits as a series. A revision is built and captured when it is first asked for. */
 export async function openGitSeries(
@@ -27,20 +21,7 @@ export async function openGitSeries(
   notice: Notice = () => {},
 ): Promise<Series> {
   const { commits } = plan;
-  const repository = await Repository.open(plan.settings.repo ?? ".");
-  const { complete, ...asked } = await commitsOf(repository, plan, notice);
-  const { known } = asked;
-  if (buildsMesa(plan.settings)) await requireMesa(repository, known[0]);
-  const settings = await withPreset(plan.settings, repository, asked, notice);
-  const recipe = await recipeFor(settings);
-  const [absent] = recipe.build.isMeson ? await lacking(recipe.preset!, repository, [known[0], known.at(-1)!]) : [];
-  if (absent) throw new InputError(`this Mesa has no ${absent}, so ${settings.preset} cannot run without a GPU`);
-
-  const cache = new Cache(settings.cache);
-  const workspace = new Workspace(repository, recipe.build, cache);
-  const onBusy = (): void => progress({ phase: "waiting" });
-  const history = complete ? await workspace.use(onBusy, () => complete(workspace)) : known;
-  const git = complete ? workspace.git : repository.git;
+  const { settings, recipe, cache, workspace, history, git } = await openWorkspace(plan, progress, notice);
   const migrations = await detectMigrations(git, history);
   const flags = new CommitFlags(git, notice);
   const builder = new Builder(recipe, workspace, cache, settings, notice);
