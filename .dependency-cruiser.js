@@ -4,7 +4,7 @@
 const LAYERS = [
   ...["tree", "spec", "dialects", "syntax", "logs", "diff", "edit", "validate", "decode"].map((part) => `nir/${part}`),
   ...["core", "lower", "targets", "link", "execute", "prove", "search", "explain", "check", "reduce", "rules"],
-  ...["series", "sources", "report", "cli"],
+  ...["series", "sources", "hunt", "report", "cli"],
 ];
 
 /** A placer only serves link/placement, which supports no proof. A target's definition names it and never calls it. */

@@ -9,6 +9,7 @@ import { addCheck } from "./check.js";
 import { addDiff } from "./diff.js";
 import { addDoctor } from "./doctor.js";
 import { addGitOptions } from "./git-options.js";
+import { addHunt } from "./hunt.js";
 import { addImport } from "./import.js";
 import { addInit } from "./init.js";
 import { addMerge } from "./merge.js";
@@ -50,7 +51,7 @@ async function run(argv: string[], io: Io): Promise<number> {
       .addHelpText("after", `${examples("nirvet replay series/upstream", "nirvet help check")}\n${EXIT_HELP}`);
     for (const add of [addCheck, addReplay, addBisect, addRun, addDiff, addReduce, addMerge, addInit, addImport])
       add(program, deliver);
-    for (const add of [addRules, addBisectStep, addDoctor, addCache]) add(program, deliver);
+    for (const add of [addRules, addHunt, addBisectStep, addDoctor, addCache]) add(program, deliver);
     for (const command of program.commands) if (TAKE_COMMITS.includes(command.name())) addGitOptions(command);
     for (const command of program.commands.filter((it) => FIND_DIFFERENCES.includes(it.name()))) {
       addSaveOption(command).setOptionValue("matched", new Set());

@@ -14,7 +14,7 @@ export async function blame(judge: Judge, series: Series, span: Span, result: Re
   return { ...result, ...(pass && { pass }), ...(fixes && { fixes }) };
 }
 
-function fixesLine({ commit, name }: StepRef): string | undefined {
+export function fixesLine({ commit, name }: Omit<StepRef, "index">): string | undefined {
   return commit && commit.length >= 12 ? `Fixes: ${commit.slice(0, 12)} ("${name}")` : undefined;
 }
 
