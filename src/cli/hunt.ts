@@ -2,7 +2,7 @@ import { availableParallelism } from "node:os";
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { plainLines } from "../report/style.js";
 import { judgeFor } from "../series/judge.js";
-import { provingOnce } from "../series/repeats.js";
+import { judgingOnce } from "../series/repeats.js";
 import type { Plan } from "../sources/git/plan.js";
 import { notice, withCheckoutFlags } from "./checkout.js";
 import { declareOption, deliberatePasses, type DeclareOptions } from "./declare.js";
@@ -76,7 +76,7 @@ async function huntAnswer(given: string | undefined, options: HuntOptions): Prom
   const tell = options.quiet ? () => {} : notice;
   const progress = options.quiet ? () => {} : progressOn(process.stderr, () => (range ? 2 : 1));
   const builds = await openBuilds({ commits, settings: givenSettings(options) }, progress, notice);
-  const judge = await withCheckoutFlags(provingOnce(judgeFor({ solver: false })), options);
+  const judge = await withCheckoutFlags(judgingOnce(judgeFor({ solver: false })), options);
   let shownAt = 0;
   try {
     const found = await hunt(builds, {

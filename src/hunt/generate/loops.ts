@@ -184,6 +184,7 @@ export function loop(outer: Scope, fill: Fill): Statement[] {
   const required = stepsInHeader ? [] : [...steps];
   if (form === "body") required.splice(random.oneIn(3) ? required.length : 0, 0, exit(scope, sure, someExit(), fill));
   const body = required.flatMap((it) => [...fill(scope, random.below(2)), it]);
+  if (random.oneIn(6)) body.push(exit(scope, anyCondition(scope, counters), "continue", fill));
   body.push(
     ...fill(
       { ...scope, jumps: [...scope.jumps, "continue"] },
