@@ -6,6 +6,7 @@ import { chromium } from "playwright-core";
 import { parse } from "shell-quote";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import which from "which";
+import { pageData } from "../../src/report/html/data.js";
 import { htmlReport } from "../../src/report/html/document.js";
 import { json, nir, nirvet, scratch } from "../cli/nir.js";
 import { makeRepo, plus0, times1, times3 } from "../git/repo.js";
@@ -43,6 +44,22 @@ const BROKEN_NUMBERS = `{
   }
   broken;
 }`;
+
+test("a commit with a wrong rule is not said to preserve behaviour, though no shader shows it", () => {
+  const results = [1, 2, 3].map((step) => result("a", step, "proved", { regrouped: step === 3 }));
+  const rules = ["differs", "unknown"].map((verdict, i) => ({
+    ...result("", i + 1, verdict),
+    file: "rules.py",
+    line: 7,
+  }));
+  const { matrices, notes } = pageData({ ...reportOf(results), rules }, []).overview;
+  expect(matrices[0].steps.map(({ clauses }) => clauses.map(({ text }) => text).join("; "))).toEqual([
+    "has 1 wrong algebraic rule; 1 proved",
+    "undecided for 1 algebraic rule; 1 proved",
+    "preserves behaviour: 1 proved (1 with floats regrouped)",
+  ]);
+  expect(notes).toContain("differs: rules.py:7 at step 1");
+});
 
 describe.skipIf(!executablePath)("in a browser", () => {
   let browser;

@@ -8,6 +8,7 @@ import { leftOutLines } from "../left-out.js";
 import { resultMarkdown } from "../markdown.js";
 import { numberedLikeDiff } from "../renumber.js";
 import { byShader, byStep, sectionsOf, type Report, type Reported, type Section } from "../report.js";
+import { ruleParagraphs } from "../rules.js";
 import { snapshotParagraphs } from "../snapshots.js";
 import { page, styleOf } from "../style.js";
 import { commandFor } from "./command.js";
@@ -29,6 +30,7 @@ export function pageData(report: Report, flags: string[]): { overview: Overview;
   const matrices = sectionsOf(report).map((section) => matrixOf(section, stepsOf(section, report), placed));
   const style = styleOf({ all: true });
   const notes = page([
+    ...ruleParagraphs(report.rules, style),
     exerciseLines(report.exercise, style),
     leftOutLines(report, style),
     ...snapshotParagraphs(report.snapshots ?? [], style),
@@ -51,11 +53,12 @@ export function pageData(report: Report, flags: string[]): { overview: Overview;
 }
 
 /** Commits in order, or passes with those that need a look first. */
-function stepsOf(section: Section, { command, exercise = [] }: Report): Step[] {
+function stepsOf(section: Section, { command, exercise = [], rules = [] }: Report): Step[] {
   const steps = byStep(section).map((results) => {
     const [{ source, step = PAIR }] = results;
     const reach = exercise.find((each) => each.source === source && each.step.index === step.index);
-    return { ...step, clauses: clausesOf(results, command === "bisect", reach) };
+    const ownRules = rules.filter((rule) => rule.step?.index === step.index && rule.step.name === step.name);
+    return { ...step, clauses: clausesOf(results, command === "bisect", reach, ownRules) };
   });
   const rank = ({ index, clauses }: Step): number =>
     section.kind === "passes" ? OUTCOMES.indexOf(clauses[0].outcome) : index;

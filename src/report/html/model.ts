@@ -44,6 +44,7 @@ export interface Clause {
 export type StepOutcome =
   | "changes"
   | "invalid"
+  | "wrong-rule"
   | "not-as-declared"
   | "undecided"
   | "not-exercised"

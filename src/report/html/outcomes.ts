@@ -1,13 +1,17 @@
 import { VERDICTS } from "../../check/outcome.js";
 import { isUnexercised, type Exercise } from "../../series/exercise.js";
+import type { StepRule } from "../../series/rules.js";
 import type { Reported } from "../report.js";
-import { groupBy } from "../style.js";
+import { count, groupBy } from "../style.js";
 import type { Clause, StepOutcome } from "./model.js";
+
+type ShaderOutcome = Exclude<StepOutcome, "wrong-rule">;
 
 /** The most urgent first. */
 export const OUTCOMES: StepOutcome[] = [
   "changes",
   "invalid",
+  "wrong-rule",
   "not-as-declared",
   "undecided",
   "not-exercised",
@@ -18,7 +22,7 @@ export const OUTCOMES: StepOutcome[] = [
   "spanned",
 ];
 
-function outcomeOf({ status, verdict, declared }: Reported, isBisection: boolean): StepOutcome {
+function outcomeOf({ status, verdict, declared }: Reported, isBisection: boolean): ShaderOutcome {
   switch (status) {
     case "unexpected":
       return verdict === "invalid" ? "invalid" : declared ? "not-as-declared" : "changes";
@@ -41,11 +45,13 @@ function shadersIn(results: Reported[]): string {
 function passingTally(results: Reported[]): string {
   return VERDICTS.flatMap((verdict) => {
     const n = verdict === "identical" ? 0 : results.filter((result) => result.verdict === verdict).length;
-    return n > 0 ? `${n.toLocaleString("en")} ${verdict}` : [];
+    const regrouped = verdict === "proved" ? results.filter((result) => result.regrouped).length : 0;
+    const note = regrouped > 0 ? ` (${regrouped.toLocaleString("en")} with floats regrouped)` : "";
+    return n > 0 ? `${n.toLocaleString("en")} ${verdict}${note}` : [];
   }).join(", ");
 }
 
-function wordsFor(outcome: StepOutcome, results: Reported[], isAlone: boolean): string {
+function wordsFor(outcome: ShaderOutcome, results: Reported[], isAlone: boolean): string {
   switch (outcome) {
     case "changes":
       return `changes behaviour in ${shadersIn(results)}`;
@@ -70,20 +76,34 @@ function wordsFor(outcome: StepOutcome, results: Reported[], isAlone: boolean): 
   }
 }
 
+/** A rule can be wrong although no shader shows it. */
+function ruleClauses(rules: StepRule[]): Clause[] {
+  const [wrong, open] = ["unexpected", "undecided"].map((it) => rules.filter(({ status }) => status === it).length);
+  const clauses: Clause[] = [];
+  if (wrong > 0) clauses.push({ outcome: "wrong-rule", text: `has ${count(wrong, "wrong algebraic rule")}` });
+  if (open > 0) clauses.push({ outcome: "undecided", text: `undecided for ${count(open, "algebraic rule")}` });
+  return clauses;
+}
+
 /** What one commit or pass does, in words, with what needs a look first. */
-export function clausesOf(results: Reported[], isBisection: boolean, exercise?: Exercise): Clause[] {
+export function clausesOf(
+  results: Reported[],
+  isBisection: boolean,
+  exercise: Exercise | undefined,
+  rules: StepRule[],
+): Clause[] {
   const groups = groupBy(results, (result) => outcomeOf(result, isBisection)).map((group) => ({
     outcome: outcomeOf(group[0], isBisection),
     group,
   }));
   const isIdle = exercise && isUnexercised(exercise) && groups.every(({ outcome }) => outcome === "preserves");
   if (isIdle) groups.push({ outcome: "not-exercised", group: [] });
-  return groups
-    .sort((a, b) => OUTCOMES.indexOf(a.outcome) - OUTCOMES.indexOf(b.outcome))
-    .flatMap(({ outcome, group }) => {
-      const words = wordsFor(outcome, group, groups.length === 1);
-      const first = group.reduce((least, { firstStep }) => Math.min(least, firstStep?.index ?? least), Infinity);
-      const span = first < Infinity && outcome !== "spanned" ? `, over steps ${first} to ${group[0].step?.index}` : "";
-      return words ? { outcome, text: words + span } : [];
-    });
+  const ofRules = ruleClauses(rules);
+  const ofShaders = groups.flatMap(({ outcome, group }) => {
+    const words = wordsFor(outcome, group, groups.length + ofRules.length === 1);
+    const first = group.reduce((least, { firstStep }) => Math.min(least, firstStep?.index ?? least), Infinity);
+    const span = first < Infinity && outcome !== "spanned" ? `, over steps ${first} to ${group[0].step?.index}` : "";
+    return words ? { outcome, text: words + span } : [];
+  });
+  return [...ofShaders, ...ofRules].sort((a, b) => OUTCOMES.indexOf(a.outcome) - OUTCOMES.indexOf(b.outcome));
 }

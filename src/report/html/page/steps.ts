@@ -7,6 +7,7 @@ import type { View } from "./view.js";
 const OUTCOME_WORDS: Record<StepOutcome, [one: string, several?: string]> = {
   changes: ["changes behaviour", "change behaviour"],
   invalid: ["makes invalid NIR", "make invalid NIR"],
+  "wrong-rule": ["has a wrong rule", "have a wrong rule"],
   "not-as-declared": ["not as declared"],
   undecided: ["undecided"],
   "not-exercised": ["not exercised"],
