@@ -16,7 +16,7 @@ import {
 } from "./options.js";
 import { openReporting } from "./reporting.js";
 import { nothingToDo, withJudge, type Answer, type Deliver } from "./session.js";
-import { inSourceOrder, NO_STEPS, SOURCE_HELP, sourceNames, streamSource } from "./source.js";
+import { inSourceOrder, LARGE_RUN, logSize, NO_STEPS, SOURCE_HELP, sourceNames, streamSource } from "./source.js";
 
 export function addBisect(program: Command, deliver: Deliver): void {
   addReportFileOptions(addStepOption(addCommonOptions(program.command("bisect"))))
@@ -50,10 +50,15 @@ async function bisectSource(name: string, options: CheckingOptions & ReportOptio
   const record: BisectOptions["record"] =
     around &&
     (async (subject, result) => void reported.push({ ...(await around(subject, async () => result)!), source: name }));
-  const searched = await withJudge(options, async (plain) => {
-    const judge = source.kind === "passes" ? await withCheckoutFlags(plain, options) : plain;
-    return bisectWindows(source.windows, { ...options, judge, record, deliberate }, options.jobs);
-  });
+  const isLarge = ((await logSize(name, options)) ?? 0) > LARGE_RUN;
+  const searched = await withJudge(
+    options,
+    async (plain) => {
+      const judge = source.kind === "passes" ? await withCheckoutFlags(plain, options) : plain;
+      return bisectWindows(source.windows, { ...options, judge, record, deliberate }, options.jobs);
+    },
+    isLarge,
+  );
   if (searched.length === 0) throw nothingToDo(options, NO_STEPS);
 
   const sum = (key: "shaders" | "compared" | "evaluated" | "revisions"): number =>

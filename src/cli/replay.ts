@@ -1,4 +1,3 @@
-import { stat } from "node:fs/promises";
 import type { Command } from "commander";
 import pMap from "p-map";
 import { InputError } from "../nir/tree/input-error.js";
@@ -29,7 +28,16 @@ import {
 } from "./options.js";
 import { openReporting, type Reporting } from "./reporting.js";
 import { withJudge, type Answer, type Deliver } from "./session.js";
-import { inSourceOrder, NO_STEPS, SOURCE_HELP, sourceKind, sourceNames, streamSource } from "./source.js";
+import {
+  inSourceOrder,
+  LARGE_RUN,
+  logSize,
+  NO_STEPS,
+  SOURCE_HELP,
+  sourceKind,
+  sourceNames,
+  streamSource,
+} from "./source.js";
 
 interface Options extends CheckingOptions, ReportOptions, DeclareOptions {
   update?: boolean;
@@ -65,20 +73,18 @@ export function addReplay(program: Command, deliver: Deliver): void {
 
 /** In bytes. */
 const SHORT_LOG = 16 << 20;
-const LARGE_RUN = 4 << 20;
 
 interface Opening {
   name: string;
   isStreamed: boolean;
-  /** Of a streamed log that is a plain file. */
+  /** Of a log that is a plain file. */
   size?: number;
 }
 
 /** Without snapshots a log is checked as it is read. With them it is taken a window at a time. */
 async function openingOf(name: string, options: Options): Promise<Opening> {
   const isStreamed = !options.snapshots && !options.update && (await sourceKind(name, options)) === "log";
-  const stats = isStreamed ? await stat(name).catch(() => undefined) : undefined;
-  return { name, isStreamed, size: stats?.isFile() ? stats.size : undefined };
+  return { name, isStreamed, size: await logSize(name, options) };
 }
 
 async function replayAll(names: string[], options: Options): Promise<Answer> {

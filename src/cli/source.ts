@@ -1,3 +1,4 @@
+import { stat } from "node:fs/promises";
 import { InputError } from "../nir/tree/input-error.js";
 import type { Result } from "../series/result.js";
 import type { Selection } from "../series/selection.js";
@@ -36,6 +37,15 @@ export async function sourceKind(name: string, options: GitOptions): Promise<Sou
     throw new InputError("--worktree follows a range of commits, and this is none", name);
   }
   return kind;
+}
+
+/** In bytes of logs. So much work goes to the workers at once. */
+export const LARGE_RUN = 4 << 20;
+
+/** Undefined unless it is a log in a plain file. */
+export async function logSize(name: string, options: GitOptions): Promise<number | undefined> {
+  const stats = (await sourceKind(name, options)) === "log" ? await stat(name).catch(() => undefined) : undefined;
+  return stats?.isFile() ? stats.size : undefined;
 }
 
 /** The one place that opens each kind of SOURCE. */
