@@ -129,6 +129,34 @@ describe("snapshots", () => {
     expect(contents(at("s"))).toEqual([["_base.nir", expect.stringContaining(nir("iadd", 2).trim())], before[1]]);
   });
 
+  test.each(["write", "rename"])("are each whole after a kill at the second %s of an update", async (call) => {
+    const logOf = (a, b) => `${nir("iadd", a)}p\n${nir("iadd", b)}`;
+    const at = scratch({
+      old: logOf(0, 1),
+      new: logOf(2, 3),
+      "kill.cjs": `const fs = require("node:fs"), real = fs.${call};
+        let calls = 0;
+        fs.${call} = (...args) => {
+          if (++calls < 2) return real(...args);
+          if (real.name === "write") fs.writeSync(args[0], args[1].subarray(0, 50));
+          process.kill(process.pid, "SIGKILL");
+        };`,
+    });
+    const update = (log, folder) => ["replay", at(log), "--no-solver", "--update", "--snapshots", at(folder)];
+    const snapshots = (folder) => contents(at(folder)).filter(([name]) => name.endsWith(".nir"));
+    await json(...update("old", "s"));
+    await json(...update("new", "fresh"));
+    const [older, newer] = [snapshots("s"), snapshots("fresh")];
+
+    const { signal } = spawnSync(process.execPath, ["--require", at("kill.cjs"), MAIN, ...update("new", "s")]);
+    expect([signal, snapshots("s").length]).toEqual(["SIGKILL", 2]);
+    snapshots("s").forEach((left, i) => expect([older[i], newer[i]]).toContainEqual(left));
+    expect(snapshots("s")).not.toEqual(newer);
+
+    await json(...update("new", "s"));
+    expect(snapshots("s")).toEqual(newer);
+  });
+
   test("stay inside their folder, whatever a log calls its shaders", async () => {
     const log = ["../../x", "/x", ".."].map((name) => `p\n${nir("iadd", 0).replace("GLSL1", name)}`.repeat(2)).join("");
     const at = scratch({ log });
