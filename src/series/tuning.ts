@@ -15,7 +15,7 @@ export const COMPILER_FLAGS = process.versions.v8.startsWith("11.")
 /** Nearly all that a check allocates dies with it, so a larger young generation saves most collections. */
 export const WORKER_FLAGS = [
   ...COMPILER_FLAGS,
-  "--min-semi-space-size=32",
-  "--max-semi-space-size=32",
+  "--min-semi-space-size=16",
+  "--max-semi-space-size=16",
   "--single-threaded-gc",
 ];
