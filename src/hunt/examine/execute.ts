@@ -58,7 +58,7 @@ class Pipeline {
         const bits = name ? (input[name] ?? 0) >>> 0 : handed.get(varyingKey(cell));
         // A load of a whole vector or slot also reads padding, which nothing uses.
         if (bits === undefined && cell.space.id.kind === "variable")
-          throw new Incomparable("the stages are half linked");
+          throw new Incomparable("a stage reads a variable that nothing sets");
         return bits ?? 0;
       });
       const { finished, findings, journal, lanes, shared } = machine.run(world, {
@@ -99,9 +99,10 @@ export function compareExecutor(test: Test, dumps: Dump[]): Comparison {
     if (featuresOf(test.program).has("textures")) throw new Incomparable("the executor makes up its textures");
     if (!isPredictable(test.program)) throw new Incomparable("the result depends on the size of a subgroup");
     const lowered = dumps.map((dump) => lowerAlone(parseShader(dump.text, dump), USUAL_READING));
+    // An early dump may not state the size of its workgroup.
     const pipeline = new Pipeline(
       test,
-      lowered.map((it) => new Machine(it, it.dispatch)),
+      lowered.map((it) => new Machine(it, { ...it.dispatch, groupSize: test.program.invocations })),
     );
     for (const [trial, each] of test.trials.entries()) {
       const message = pipeline.difference(each);

@@ -39,7 +39,7 @@ export async function replayPasses(checker: Checker, dumps: Dump[], pass?: strin
 export const firstAlarm = (results: Result[]): Result | undefined =>
   results.find(({ verdict, status }) => isAlarm(verdict) && status === "unexpected");
 
-/** The executor on the first dumps and on the last. */
+/** The executor on the last dumps, and on the first unless their text omits a value, as it does of some initializers. */
 export function compareEnds(test: Test, dumps: Dump[]): Comparison {
   const snapshots = snapshotsOf(test.program, dumps);
   if (snapshots.length === 0) return { kind: "incomparable", reason: "a stage printed no NIR" };
@@ -48,7 +48,7 @@ export function compareEnds(test: Test, dumps: Dump[]): Comparison {
   const found = ends[at];
   if (found?.kind === "disagrees")
     return { ...found, message: `on the ${at === 0 ? "first" : "last"} dump, ${found.message}` };
-  return ends.find(({ kind }) => kind === "incomparable") ?? ends[0];
+  return ends[1];
 }
 
 export const onlyTrial = (test: Test, trial: number): Test => ({ ...test, trials: [test.trials[trial]] });

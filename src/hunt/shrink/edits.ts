@@ -28,22 +28,26 @@ export function sectionEdits({ stages }: Program): Edit[] {
 export function statementEdits(program: Program): Edit[] {
   return statementsIn(codeOf(program)).flatMap((statement) => {
     const { blocks } = childrenOf(statement);
-    const inner = statement.kind === "loop" ? [statement.body] : blocks.filter((block) => block.length > 0);
+    const inner =
+      statement.kind === "loop"
+        ? [statement.body.filter(({ kind }) => kind !== "jump")]
+        : blocks.filter((block) => block.length > 0);
     const unused: Statement[][] =
       statement.kind === "atomic" && statement.result ? [[{ ...statement, result: undefined }]] : [];
     return [[], ...inner, ...unused].map((by) => ({ statement, by, saves: sizeOf([statement]) - sizeOf(by) }));
   });
 }
 
+export function writtenPlaces(it: Statement): Expression[] {
+  const places = ["target" in it && it.target, "result" in it && it.result, it.kind === "call" && it.operands[0]];
+  return places.filter((place) => typeof place === "object");
+}
+
 /** The expressions that a statement reads. Of a place that it writes, those are the indices. */
 function valuesOf(statement: Statement): Expression[] {
   const indices = (place: Expression): Expression[] =>
     operandsOf(place).flatMap((it, i) => (i === 0 ? indices(it) : it));
-  const written = [
-    "target" in statement && statement.target,
-    "result" in statement && statement.result,
-    statement.kind === "call" && statement.operands[0],
-  ];
+  const written = writtenPlaces(statement);
   return childrenOf(statement).expressions.flatMap((it) => (written.includes(it) ? indices(it) : it));
 }
 

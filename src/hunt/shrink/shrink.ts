@@ -2,7 +2,7 @@ import type { Expression, Program, Statement } from "../program/tree.js";
 import { codeOf, expressionsIn, rewrite, statementsIn } from "../program/walk.js";
 import { testOf, type Test } from "../shader-test.js";
 import { expressionEdits, sectionEdits, sizeOf, statementEdits, type Edit } from "./edits.js";
-import { isWellFormed, plainerPrograms, withoutUnused } from "./tidy.js";
+import { isWellFormed, plainerPrograms, withOneInlined, withoutUnused } from "./tidy.js";
 
 /** Which of the tests still show the fault. Asking about several at once is cheaper. */
 export type StillFails = (tests: Test[]) => Promise<boolean[]>;
@@ -52,8 +52,15 @@ export class Shrinker {
     this.test = { ...test, program: rewrite(test.program) };
   }
 
-  /** Only removes whole sections, which is quick and says much about the cause. */
+  /** Only removes inputs and whole sections, which is quick and says much about the cause. */
   async narrow(): Promise<Test> {
+    const { program, trials } = this.test;
+    for (const trial of trials.length > 1 ? trials : []) {
+      const alone = { program, trials: [trial] };
+      if (!(await this.stillFails([alone]))[0]) continue;
+      this.test = alone;
+      break;
+    }
     await this.sweep(sectionEdits(this.test.program));
     return this.test;
   }
@@ -63,7 +70,8 @@ export class Shrinker {
       before = this.test;
       await this.tryPrograms(plainerPrograms(this.test.program));
       const { program, trials } = this.test;
-      await this.sweep([...statementEdits(program), ...expressionEdits(program, trials[0].input)]);
+      await this.sweep([...statementEdits(program), ...expressionEdits(program, trials[0]?.input ?? {})]);
+      while ((await this.tryPrograms(withOneInlined(this.test.program).slice(0, this.batch))) >= 0);
     }
     return this.test;
   }

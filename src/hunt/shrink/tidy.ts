@@ -1,6 +1,15 @@
-import { COLOUR, INVOCATION, VERTEX_ID, type Jump, type Program, type Stage, type Statement } from "../program/tree.js";
-import { childrenOf, codeOf, namesIn, rewrite, statementsIn, subexpressions } from "../program/walk.js";
-import { sizeOf } from "./edits.js";
+import {
+  COLOUR,
+  INVOCATION,
+  VERTEX_ID,
+  type Expression,
+  type Jump,
+  type Program,
+  type Stage,
+  type Statement,
+} from "../program/tree.js";
+import { childrenOf, codeOf, expressionsIn, namesIn, rewrite, statementsIn, subexpressions } from "../program/walk.js";
+import { sizeOf, writtenPlaces } from "./edits.js";
 
 function isWellScoped(block: Statement[], outer: ReadonlySet<string>, jumps: Jump[]): boolean {
   const names = new Set(outer);
@@ -72,6 +81,26 @@ function withoutUnread(program: Program): Program {
   }
   const dead = all.filter((it) => !kept.has(writtenBy(it) ?? COLOUR.name));
   return rewrite(program, { statements: new Map(dead.map((it) => [it, []])) });
+}
+
+/** For each local variable that is read once: the program with the last value given to it in the place of that read. */
+export function withOneInlined(program: Program): Program[] {
+  const code = codeOf(program);
+  const [all, expressions] = [statementsIn(code), expressionsIn(code)];
+  return all.flatMap((declaration) => {
+    if (declaration.kind !== "declare") return [];
+    const isIt = (it: Expression): boolean => it.kind === "variable" && it.name === declaration.variable.name;
+    const writes = [declaration, ...all.filter((it) => it.kind === "assign").filter(({ target }) => isIt(target))];
+    const isTarget = (use: Expression): boolean => writes.some((it) => it.kind === "assign" && it.target === use);
+    const [read, ...others] = expressions.filter((it) => isIt(it) && !isTarget(it));
+    const { value } = writes.at(-1)!;
+    const isPlace = (it: Statement): boolean => writtenPlaces(it).some((place) => subexpressions(place).includes(read));
+    if (!read || others.length > 0 || subexpressions(value).includes(read) || all.some(isPlace)) return [];
+    return rewrite(program, {
+      statements: new Map(writes.map((it) => [it, []])),
+      expressions: new Map([[read, value]]),
+    });
+  });
 }
 
 /** The same program with less around what it computes. */
