@@ -3,7 +3,7 @@ import type { Verdict } from "../check/outcome.js";
 import { mix, Random } from "../core/random.js";
 import { Causes, type Cause, type Moment } from "./causes.js";
 import { startClock } from "./clock.js";
-import type { Driver } from "./drivers/driver.js";
+import type { Driver, Fate } from "./drivers/driver.js";
 import { Examiner } from "./examine/examine.js";
 import { compareEnds, firstAlarm, onlyTrial, replayPasses, suspectFrom } from "./examine/symptoms.js";
 import type { Checker, Suspect } from "./examine/symptoms.js";
@@ -167,15 +167,18 @@ export class Campaign {
     return queue.shift()!;
   }
 
-  private async runJob(): Promise<Seeded[]> {
+  private async runJob(guide?: Guide): Promise<void> {
     const batch = this.draw(this.settings.driver.executes ? BATCH : 2);
-    const fates = await this.settings.driver.run(batch.map(({ test }) => test));
+    const tests = batch.map(({ test }) => test);
+    const fates = await this.settings.driver.run(tests);
     batch.forEach(({ seed, test }, i) => this.note(suspectFrom(seed, test, fates[i])));
-    return batch.filter((_, i) => fates[i].kind === "passed");
+    // A process that dies writes no counts.
+    const those = (kind: Fate["kind"]): Test[] => tests.filter((_, i) => fates[i].kind === kind);
+    await guide?.learn(those("passed"), those("wrong"));
   }
 
-  private async guideJob(): Promise<void> {
-    await this.settings.range!.guide.learn((await this.runJob()).map(({ test }) => test));
+  private guideJob(): Promise<void> {
+    return this.runJob(this.settings.range!.guide);
   }
 
   private async compareJob(): Promise<void> {

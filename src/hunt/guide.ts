@@ -37,16 +37,26 @@ export class Guide {
     return random.pick(this.kept.get(goals.sort((a, b) => this.hits.get(a)! - this.hits.get(b)!)[0])!);
   }
 
-  /** Keeps the tests that reach a goal that few others do. They are measured singly only if together they reach one. */
-  async learn(tests: Test[]): Promise<void> {
-    const isWanted = (goal: string): boolean => (this.kept.get(goal)?.length ?? 0) < KEPT_FOR_A_GOAL;
-    const together = this.meter ? await this.lines(tests) : [OTHER_NIR];
-    for (const goal of together) this.hits.set(goal, (this.hits.get(goal) ?? 0) + 1);
-    for (const test of tests) {
-      if (!together.some(isWanted)) return;
-      const goals = this.meter ? await this.lines([test]) : await this.otherNir(test);
-      for (const goal of goals.filter(isWanted)) this.kept.set(goal, [...(this.kept.get(goal) ?? []), test]);
+  /** Keeps those of the `passing` tests that reach a goal that few others do. `failing` ones only count as coverage. */
+  async learn(passing: Test[], failing: Test[] = []): Promise<void> {
+    if (this.meter && failing.length > 0) await this.lines(failing);
+    const goals = await this.keepAmong(passing);
+    for (const goal of goals) this.hits.set(goal, (this.hits.get(goal) ?? 0) + 1);
+  }
+
+  /** Halves the tests for as long as they reach a goal that is wanted. Returns the goals that they reach together. */
+  private async keepAmong(tests: Test[]): Promise<string[]> {
+    if (tests.length === 0) return [];
+    const goals = this.meter ? await this.lines(tests) : tests.length > 1 ? [OTHER_NIR] : await this.otherNir(tests[0]);
+    const wanted = (): string[] => goals.filter((goal) => (this.kept.get(goal)?.length ?? 0) < KEPT_FOR_A_GOAL);
+    if (tests.length === 1) {
+      for (const goal of wanted()) this.kept.set(goal, [...(this.kept.get(goal) ?? []), ...tests]);
+      return goals;
     }
+    const middle = tests.length >> 1;
+    for (const half of [tests.slice(0, middle), tests.slice(middle)])
+      if (wanted().length > 0) await this.keepAmong(half);
+    return goals;
   }
 
   private async lines(tests: Test[]): Promise<string[]> {

@@ -56,10 +56,10 @@ function reachLines({ files, kept, corpus }: NonNullable<Hunt["reach"]>, style: 
     const rest = missed.length > 0 ? `; not ${missed.slice(0, 20).join(", ")}${missed.length > 20 ? ", ..." : ""}` : "";
     return `${plain(file)}: ${ran.length} of ${count(ran.length + missed.length, "changed line")} ran${rest}`;
   });
-  return [
-    corpus ? `${count(kept, "program")} that reach the changes: ${plain(corpus)}` : "No program reached the changes.",
-    ...indent(lines),
-  ];
+  const head = corpus
+    ? `${count(kept, "passing program")} that reach the changes: ${plain(corpus)}`
+    : "No passing program reached the changes.";
+  return [head, ...indent(lines)];
 }
 
 export function huntReport(hunt: Hunt, style: Style): string {
