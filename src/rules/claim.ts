@@ -2,12 +2,13 @@
 import type { FloatRules } from "../nir/decode/float-rules.js";
 import { floatLike, masked, range } from "../nir/spec/alu/idioms.js";
 import type { Scalar } from "../nir/spec/alu/op.js";
+import { SMALL_FLOAT_OPS } from "../nir/spec/alu/small-floats.js";
 import { Unsupported } from "../core/program.js";
 import { Graph, isConstant, type Term } from "../prove/terms/graph.js";
 import { equal } from "../prove/terms/integer.js";
 import { all, and, implies, not, or } from "../prove/terms/logic.js";
 import { BLINDNESS, type Blindness } from "./conditions.js";
-import { Meaning, type Input, type Marks } from "./meaning.js";
+import { Meaning, MOVES, type Input, type Marks } from "./meaning.js";
 import { operationsOf, signatureOf, type Pattern, type Rule, type Tree } from "./rule.js";
 import { FIRST, TermScalars, type Value } from "./scalars.js";
 import type { Sizes } from "./sizes.js";
@@ -19,6 +20,8 @@ export interface Instance {
   mode: FloatRules;
   /** Cases to leave out, such as those that an earlier rule takes. */
   excluded?: Exclusion[];
+  /** Also leaves out the cases in which the replacement breaks an operation's precondition. */
+  grantsPreconditions?: boolean;
 }
 
 export type Exclusion = (s: TermScalars, meaning: Meaning) => Scalar;
@@ -36,6 +39,8 @@ export interface Claim {
   search: Value[];
   replace: Value[];
   isFloat: boolean;
+  /** A float in a format that NIR holds in an integer, so that rounding moves it by one. */
+  isPackedFloat: boolean;
   /** Whether the replacement gives one of the results that the search may. */
   holds: Term;
 }
@@ -43,7 +48,6 @@ export interface Claim {
 const MAX_WORK = 300_000;
 const MAX_CHOICES = 6;
 const FLOAT_MARKS = ["nsz", "nnan", "ninf"];
-const MOVES = /^(bcsel|mov|vec\d+)$/;
 
 function givesFloat(pattern: Pattern, tree: Tree): boolean {
   if (pattern.kind !== "operation") return pattern.kind === "constant" && pattern.type === "float";
@@ -105,6 +109,7 @@ export function claimOf(instance: Instance, arithmetic: Arithmetic): Claim {
 
   const unseen = blindnessOf(instance);
   const isFloat = unseen.nanBits === true && sizes.get(rule.search)! >= 16;
+  const isPackedFloat = Object.hasOwn(SMALL_FLOAT_OPS, rule.search.opcode);
   const count = (rule.search.component === undefined && signatureOf(tree, rule.search.opcode)!.dest.components) || 1;
   const seen = (components: Scalar[]): Scalar[] =>
     range(count)
@@ -117,7 +122,9 @@ export function claimOf(instance: Instance, arithmetic: Arithmetic): Claim {
   // NIR keeps no NaN's bits, so one NaN stands for all.
   const fields = arithmetic === "bits" ? [...s.floats].flatMap(inputFieldsIn).map((term) => s.of(term)) : [];
   const usualNans = fields.map((a) => or(g, bit(s.op("feq", a, a)), equal(g, bit(a), bit(floatLike(s, a, NaN)))));
+  s.assumptions.length = 0;
   const replace = seen(meaning.of(rule.replace, count));
+  const granted = instance.grantsPreconditions ? [...s.assumptions] : [];
 
   function agree(a: Scalar, b: Scalar): Term {
     const [x, y] = [s.valueOf(a), s.valueOf(b)];
@@ -141,8 +148,23 @@ export function claimOf(instance: Instance, arithmetic: Arithmetic): Claim {
     );
     if (holds === g.true) break;
   }
-  const premises = [...meaning.premises, ...usualNans, ...excluded.map((it) => not(g, bit(it(s, meaning))))];
+  const premises = [
+    ...meaning.premises,
+    ...usualNans,
+    ...granted,
+    ...excluded.map((it) => not(g, bit(it(s, meaning)))),
+  ];
   const values = (scalars: Scalar[]): Value[] => scalars.map((scalar) => s.valueOf(scalar));
   const inputs = [...meaning.inputs.values()];
-  return { g, inputs, truncatesHalves, premises, search: values(search), replace: values(replace), isFloat, holds };
+  return {
+    g,
+    inputs,
+    truncatesHalves,
+    premises,
+    search: values(search),
+    replace: values(replace),
+    isFloat,
+    isPackedFloat,
+    holds,
+  };
 }

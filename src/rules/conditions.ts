@@ -188,7 +188,8 @@ export const BLINDNESS: ReadonlyMap<string, Blindness> = new Map<string, Blindne
   ["xz_components_unused", { components: [0, 2] }],
 ]);
 
-const MARKS = ["nsz", "nnan", "ninf", "contract", "no_signed_wrap", "no_unsigned_wrap"];
+/** `meaning.ts` and `verdict.ts` read these. */
+const MARKS = ["nsz", "nnan", "ninf", "contract", "no_signed_wrap", "no_unsigned_wrap", "is_undef"];
 
 export const isKnownCondition = (name: string): boolean =>
   STRUCTURAL.has(name) || BLINDNESS.has(name) || MARKS.includes(name) || valueTest(name) !== undefined;

@@ -2,10 +2,11 @@
 import { Unsupported } from "../core/program.js";
 import { GiveUp } from "../prove/terms/graph.js";
 import { claimOf, type Claim, type Instance } from "./claim.js";
+import { findUnflushed } from "./denormals.js";
 import type { Assignment } from "./evaluate.js";
 import { holdsAtSight, proveBits, type Method } from "./prove-bits.js";
 import { proveReals } from "./prove-reals.js";
-import { testBits, testReals } from "./refute.js";
+import { isReplacementUndefined, testBits, testReals, type Failure } from "./refute.js";
 import { samplesOf } from "./samples.js";
 
 /**
@@ -22,18 +23,18 @@ export interface Effort {
   solver: boolean;
 }
 
-export interface Failure {
-  claim: Claim;
-  input: Assignment;
-}
-
 export type Outcome =
   | { verdict: "proved"; method: Method }
   | { verdict: "tested"; inputs: number }
   /** The failure is one of bits alone. */
   | { verdict: "inexact"; inputs: number; failure: Failure; holdsOverReals: boolean }
   | { verdict: "differs"; failure: Failure }
-  | { verdict: "unknown"; obstacle: "unsupported" | "budget-spent" | "nothing-defined"; reason: string };
+  | {
+      verdict: "unknown";
+      obstacle: "unsupported" | "budget-spent" | "nothing-defined" | "new-hazard";
+      reason: string;
+      failure?: Failure;
+    };
 
 const SAMPLES = { beforeProof: 48, withoutProof: 2000 };
 
@@ -75,11 +76,24 @@ async function decideReals(instance: Instance, latitude: Latitude, effort: Effor
     : NOTHING_COMPARED;
 }
 
+async function decideValues(instance: Instance, latitude: Latitude, effort: Effort): Promise<Outcome> {
+  const outcome = await (latitude === "none"
+    ? decideBits(claimOf(instance, "bits"), effort)
+    : decideReals(instance, latitude, effort));
+  if (outcome.verdict !== "differs" || instance.grantsPreconditions || !isReplacementUndefined(outcome.failure))
+    return outcome;
+  const granting = await decideValues({ ...instance, grantsPreconditions: true }, latitude, effort);
+  if (granting.verdict === "differs") return granting;
+  const reason = "the replacement gives an operation an operand outside its range, where drivers may differ";
+  return { verdict: "unknown", obstacle: "new-hazard", reason, failure: outcome.failure };
+}
+
 export async function decide(instance: Instance, latitude: Latitude, effort: Effort): Promise<Outcome> {
   try {
-    return await (latitude === "none"
-      ? decideBits(claimOf(instance, "bits"), effort)
-      : decideReals(instance, latitude, effort));
+    const outcome = await decideValues(instance, latitude, effort);
+    const failure =
+      outcome.verdict === "differs" || latitude === "implied" ? undefined : findUnflushed(instance, effort.seed);
+    return failure ? { verdict: "differs", failure } : outcome;
   } catch (error) {
     if (error instanceof Unsupported)
       return { verdict: "unknown", obstacle: "unsupported", reason: `there is no model of ${error.message}` };

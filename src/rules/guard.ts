@@ -89,7 +89,10 @@ function asksForLowering(formula: Formula, isNegated = false): boolean {
   if (formula.kind === "not") return asksForLowering(formula.of, !isNegated);
   if (formula.kind !== "atom") return formula.of.some((part) => asksForLowering(part, isNegated));
   if (CONTROL.test(formula.text) || formula.text === "true") return false;
-  return /lower_/.test(formula.text) ? !isNegated : !/has_|support_/.test(formula.text) || isNegated;
+  // `!a & b` is one atom, and negates a.
+  return /lower_/.test(formula.text)
+    ? isNegated === formula.text.startsWith("!")
+    : !/has_|support_/.test(formula.text) || isNegated;
 }
 
 export function readGuard(text: string): Guard {
@@ -106,4 +109,12 @@ export function readGuard(text: string): Guard {
 export function guardImplies(guard: string, other: string): boolean {
   const [premise, conclusion] = [parse(guard), parse(other)];
   return settingsOf([premise, conclusion])?.every((set) => !holds(premise, set) || holds(conclusion, set)) ?? false;
+}
+
+/** Whether it can hold in a shader that flushes the denormals of this size. */
+export function guardAllowsFlushing(text: string, width: number): boolean {
+  const formula = parse(text);
+  const controls = atomsOf(formula).filter((atom) => atom.includes("denorm") && CONTROL.exec(atom)?.[2] === `${width}`);
+  const flushes = (set: string[]): boolean => controls.every((atom) => set.includes(atom) === atom.includes("flush"));
+  return settingsOf([formula])?.some((set) => flushes(set) && holds(formula, set)) ?? false;
 }

@@ -1,7 +1,7 @@
 /** The value of a pattern at given sizes. */
 import { Unsupported } from "../core/program.js";
 import { staysInRange } from "../lower/alu.js";
-import { floatLike, range } from "../nir/spec/alu/idioms.js";
+import { floatLike, like, range } from "../nir/spec/alu/idioms.js";
 import { aluOp } from "../nir/spec/alu/index.js";
 import type { Operand, Scalar } from "../nir/spec/alu/op.js";
 import type { Term } from "../prove/terms/graph.js";
@@ -16,7 +16,7 @@ export interface Input {
   component: number;
   term: Term;
   /** How the search reads it. */
-  types: Set<Operand["type"]>;
+  types: Set<Operand["type"] | "moved">;
 }
 
 /** The marks that hold for an operation of the search. */
@@ -24,6 +24,8 @@ export type Marks = (operation: Operation) => string[];
 
 /** The sign of a zero operand of these decides more than the sign of a zero result. */
 const DIVIDES = new Set(["fdiv", "frcp", "frsq", "fpow"]);
+const INDEXES_A_PART = /^(extract|insert)_[iu]\d+$/;
+export const MOVES = /^(bcsel|mov|vec\d+)$/;
 const WRAPS = ["iadd", "isub", "imul", "ishl"] as const;
 
 export class Meaning {
@@ -72,9 +74,10 @@ export class Meaning {
     const components = this.read(variable, undefined, count);
     for (const i of range(count)) this.input(variable, i).types.add(type);
     const use = { type, isConstant: variable.isConstant, hasFloatClasses: this.tree.hasControlsPerInstruction };
-    for (const test of variable.conditions.map(valueTest))
+    for (const test of [...variable.conditions, ...(type === "bool" ? ["@bool"] : [])].map(valueTest))
       if (test) this.premises.add(this.s.valueOf(test(this.s, components, use)).bits);
-    return components;
+    const isUndef = variable.conditions.includes("is_undef");
+    return isUndef ? components.map((a) => this.s.either(a, like(this.s, a, 0))) : components;
   }
 
   private operation(operation: Operation, wanted: number, marks?: Marks): Scalar[] {
@@ -85,12 +88,17 @@ export class Meaning {
     const { srcs, dest } = signatureOf(this.tree, operation.opcode)!;
     if (op?.srcs.length !== srcs.length) throw new Unsupported(opcode);
     const count = dest.components || Math.max(wanted, (operation.component ?? 0) + 1);
-    const own = marks?.(operation) ?? [];
+    // The sign of a NaN may be any of -1, -0, 0 and 1.
+    const own = marks ? [...marks(operation), ...(opcode === "fsign" ? ["nnan"] : [])] : [];
     const operands = operation.args.map((arg, i) => {
       if (op.srcs[i].bits && op.srcs[i].bits !== this.sizes.get(arg)) throw new Unsupported(`${opcode} at this size`);
       const components = this.of(arg, srcs[i].components || count, marks, srcs[i].type);
       return srcs[i].type === "float" ? components.map((a) => this.relaxed(a, own, DIVIDES.has(opcode))) : components;
     });
+    if (INDEXES_A_PART.test(opcode))
+      s.assumptions.push(...op.define(s, operands, count, bits).map((a) => s.valueOf(a).defined));
+    if (MOVES.test(opcode))
+      for (const arg of operation.args) if (arg.kind === "variable") this.input(arg, 0).types.add("moved");
     const wrapping = WRAPS.find((name) => name === opcode);
     return op.define(s, operands, count, bits).map((value, i) => {
       if (dest.type === "float") return this.relaxed(value, own, true);

@@ -1,5 +1,6 @@
 /** Proves a claim with floats taken for real numbers. */
 import { decompose, FORMATS } from "../core/primitives/float-format.js";
+import { givesFloat } from "../core/primitives/signatures.js";
 import { z3 } from "../prove/solver/z3.js";
 import { bigValue, GiveUp, isConstant, type Term } from "../prove/terms/graph.js";
 import type { Claim } from "./claim.js";
@@ -107,7 +108,7 @@ class Script {
     const { op, args } = term;
     if (isConstant(term)) return rational(floatOf(term)!);
     if (op === "i2f" || op === "u2f") return `(to_real ${this.integer(args[0], op === "i2f")})`;
-    if (!op.startsWith("f")) return undefined;
+    if (!givesFloat(op) || op === "ldexp") return undefined;
     const operands = args.map((arg) => this.real(arg));
     const [a, b, c] = operands;
     switch (op) {

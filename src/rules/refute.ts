@@ -4,6 +4,13 @@ import { FORMATS } from "../core/primitives/float-format.js";
 import type { Claim } from "./claim.js";
 import { Evaluator, type Assignment } from "./evaluate.js";
 
+export interface Failure {
+  claim: Claim;
+  input: Assignment;
+  /** Set if it takes a shader that flushes denormals. */
+  flushes?: true;
+}
+
 export interface Trial {
   /** How many inputs met the conditions and gave results that could be compared. */
   compared: number;
@@ -19,6 +26,12 @@ export function evaluatorFor({ premises, holds, search, replace }: Claim): Evalu
     holds,
     ...[...search, ...replace].flatMap(({ bits, defined }) => [bits, defined]),
   ]);
+}
+
+export function isReplacementUndefined({ claim, input }: Failure): boolean {
+  return !evaluatorFor(claim)
+    .run(input)
+    .allHold(claim.replace.map(({ defined }) => defined));
 }
 
 /** `agrees` is undefined where it cannot tell. */
@@ -50,7 +63,7 @@ export function testReals(claim: Claim, inputs: Iterable<Assignment>): Trial {
       const [a, b] = [run.valueOf(x.bits), run.valueOf(y.bits)];
       const [da, db] = [doubts.get(x.bits)!, doubts.get(y.bits)!];
       if (a === b) return true;
-      if (!claim.isFloat) return da + db > 0 ? undefined : false;
+      if (!claim.isFloat) return da + db > 0 ? undefined : claim.isPackedFloat && Math.abs(Number(a) - Number(b)) === 1;
       const [p, q] = [a, b].map((bits) => FORMATS[x.bits.width].decode(bits));
       if (!Number.isFinite(p) || db === LOOSE) return undefined;
       return Math.abs(p - q) <= MARGIN * (doubtOfFloat(da) + doubtOfFloat(db));

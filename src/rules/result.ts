@@ -4,8 +4,8 @@ import type { Bits } from "../core/program.js";
 import { groupBy } from "../core/group-by.js";
 import { cone } from "../prove/terms/graph.js";
 import type { Instance } from "./claim.js";
-import type { Failure } from "./decide.js";
-import { evaluatorFor } from "./refute.js";
+
+import { evaluatorFor, type Failure } from "./refute.js";
 import { variablesOf } from "./rule.js";
 import type { Value } from "./scalars.js";
 
@@ -54,7 +54,7 @@ function show(bits: Bits, width: number, isFloat: boolean): string {
 
 const vector = (components: string[]): string => (components.length > 1 ? `[${components.join(", ")}]` : components[0]);
 
-export function counterexampleOf(instance: Instance, { claim, input }: Failure): RuleCounterexample {
+export function counterexampleOf(instance: Instance, { claim, input, flushes }: Failure): RuleCounterexample {
   const run = evaluatorFor(claim).run(input);
   const result = (values: Value[]): string =>
     vector(
@@ -66,11 +66,7 @@ export function counterexampleOf(instance: Instance, { claim, input }: Failure):
     const shown = components
       .toSorted((a, b) => a.component - b.component)
       .map(({ term, types }) =>
-        show(
-          input.get(term) ?? 0,
-          term.width,
-          types.has("float") || (claim.isFloat && !types.has("int") && term.width === claim.search[0].bits.width),
-        ),
+        show(input.get(term) ?? 0, term.width, types.has("float") || (claim.isFloat && types.has("moved"))),
       );
     return [name, vector(shown)];
   });
@@ -80,6 +76,10 @@ export function counterexampleOf(instance: Instance, { claim, input }: Failure):
     operands: Object.fromEntries(operands),
     search: result(claim.search),
     replacement: result(claim.replace),
-    given: truncates ? "conversions to 16 bits round toward zero" : undefined,
+    given: flushes
+      ? "the shader flushes denormals"
+      : truncates
+        ? "conversions to 16 bits round toward zero"
+        : undefined,
   };
 }

@@ -66,7 +66,7 @@ export function* samplesOf(claim: Claim, count: number, seed: number): Generator
 
   function draw({ term: { width }, types }: Input, isPlain: boolean, drawn: Assignment): Bits {
     if (width === 1 || types.has("bool")) return wrapBits(-random.below(2), width);
-    const isFloat = width >= 16 && (types.has("float") || (claim.isFloat && !types.has("int") && !random.oneIn(4)));
+    const isFloat = width >= 16 && (types.has("float") || (claim.isFloat && types.has("moved") && !random.oneIn(4)));
     if (isPlain)
       return isFloat ? floatBits(random.pick(PLAIN_FLOATS), width) : wrapBits(random.pick(PLAIN_INTEGERS), width);
     const known = random.oneIn(4) ? [...constants, ...drawn.keys()].filter((term) => term.width === width) : [];

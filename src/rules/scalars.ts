@@ -35,10 +35,12 @@ export class TermScalars implements Scalars {
   truncatesHalves: Term;
   /** Whether only a value that is a mediump integer both signed and unsigned may be narrowed to one. */
   keepsToMediump = false;
+  /** Conditions without which an operation has no value here, although Mesa may fold it to one. */
+  readonly assumptions: Term[] = [];
   /** The operands that were read as floats. */
   readonly floats = new Set<Term>();
   private readonly values: Value[] = [];
-  private readonly beforeNarrowing = new Map<Scalar, Scalar>();
+  private readonly beforeNarrowing = new Map<Term, Term>();
   private readonly rules: FloatRules;
 
   constructor(
@@ -78,6 +80,7 @@ export class TermScalars implements Scalars {
         return this.of(select(g, a.bits, b.bits, c.bits), and(g, a.defined, ite(g, a.bits, b.defined, c.defined)));
       case "defined_if":
       case "assuming":
+        if (name === "assuming") this.assumptions.push(a.bits);
         return this.of(b.bits, all(g, [a.defined, a.bits, b.defined]));
       case "feither":
         return this.either(args[0], args[1]);
@@ -92,8 +95,9 @@ export class TermScalars implements Scalars {
     if (name === "f2fmp" || (name === "f2f" && bits === 16)) return this.toHalf(value);
     if (name === "i2imp") return this.toMediump(value);
     const result = this.apply(name, [value], bits);
-    const original = isResize && bits === 32 ? this.beforeNarrowing.get(value) : undefined;
-    return original === undefined ? result : this.either(result, original);
+    const { bits: narrow, defined } = this.values[value];
+    const original = isResize && bits === 32 ? this.beforeNarrowing.get(narrow) : undefined;
+    return original ? this.either(result, this.of(original, defined)) : result;
   }
 
   either(usual: Scalar, other: Scalar): Scalar {
@@ -104,7 +108,7 @@ export class TermScalars implements Scalars {
   private toMediump(value: Scalar): Scalar {
     const narrow = this.apply("u2u", [value], 16);
     const result = this.keepsToMediump ? this.op("defined_if", below(this, value, 0x8000), narrow) : narrow;
-    this.beforeNarrowing.set(result, value);
+    this.beforeNarrowing.set(this.values[result].bits, this.values[value].bits);
     return result;
   }
 

@@ -2,7 +2,7 @@
 import { aluOp } from "../nir/spec/alu/index.js";
 import type { Instance } from "./claim.js";
 import { isKnownCondition } from "./conditions.js";
-import { decide, type Effort, type Failure, type Latitude, type Outcome } from "./decide.js";
+import { decide, type Effort, type Latitude, type Outcome } from "./decide.js";
 import { readGuard, type Guard } from "./guard.js";
 import { suggestRepair } from "./repair.js";
 import { counterexampleOf, describeSizes, type RuleResult } from "./result.js";
@@ -33,7 +33,7 @@ function latitudeOf(rule: Rule, tree: Tree, guard: Guard): Latitude {
   )
     return "marked";
   const isUnpinned = operations.some(({ opcode }) => APPROXIMATE.test(opcode) || aluOp(opcode)?.neverExact);
-  return (guard.isLowering && hasFloats(rule, tree)) || isUnpinned ? "implied" : "none";
+  return (guard.isLowering && hasFloats(rule, tree)) || (isUnpinned && !rule.expectedToFail) ? "implied" : "none";
 }
 
 function unknownConditions({ search }: Rule, guard: Guard): string[] {
@@ -62,7 +62,12 @@ const ofAll = (some: number, count: number): string =>
 
 function passing(decided: Decided[]): Finding {
   const unknown = decided.find((it) => it.verdict === "unknown");
-  if (unknown) return { verdict: "unknown", reason: unknown.reason, obstacle: unknown.obstacle };
+  if (unknown) {
+    const { obstacle, failure, instance } = unknown;
+    const reason =
+      obstacle === "nothing-defined" ? `for ${describeSizes(instance)}, ${unknown.reason}` : unknown.reason;
+    return { verdict: "unknown", reason, obstacle, counterexample: failure && counterexampleOf(instance, failure) };
+  }
   const proofs = decided.filter((it) => it.verdict === "proved");
   const inexact = decided.filter((it) => it.verdict === "inexact");
   const inputs = decided.reduce((sum, it) => sum + ("inputs" in it ? it.inputs : 0), 0);
@@ -114,7 +119,7 @@ async function refutation(all: Decided[], earlier: Rule[], latitude: Latitude, e
   const { left, shadow } = await withoutShadows(found, earlier, latitude, effort);
   const open = left.filter((it) => it.verdict === "differs");
   const refuted = open.length > 0 ? open : found;
-  const { instance, failure }: { instance: Instance; failure: Failure } = mostUsual(refuted);
+  const { instance, failure } = mostUsual(refuted);
   const { rule } = instance;
   const holding = all.filter(({ verdict }) => verdict === "proved");
   const bySize =
@@ -122,7 +127,7 @@ async function refutation(all: Decided[], earlier: Rule[], latitude: Latitude, e
       ? `limit its bit sizes; it is proved for ${describeSizes(mostUsual(holding).instance)}`
       : undefined;
   const notes = [
-    `the results differ${latitude === "none" ? "" : " by more than rounding"} ${ofAll(refuted.length, all.length)}`,
+    `the results differ${latitude === "none" || failure.flushes ? "" : " by more than rounding"} ${ofAll(refuted.length, all.length)}`,
     ...(shadow
       ? [`the earlier rule at line ${shadow.line} shadows ${open.length > 0 ? "other" : "the"} failing cases`]
       : []),
@@ -132,7 +137,9 @@ async function refutation(all: Decided[], earlier: Rule[], latitude: Latitude, e
     verdict: "differs",
     reason: notes.join("; "),
     counterexample: counterexampleOf(instance, failure),
-    suggestion: bySize ?? (await suggestRepair(instance, latitude, effort)),
+    suggestion: failure.flushes
+      ? "pass the operand through fcanonicalize"
+      : (bySize ?? (await suggestRepair(instance, latitude, effort))),
     shadowedBy: shadow && { rule: shadow.text, line: shadow.line },
     isShadowed: open.length === 0,
   };

@@ -48,6 +48,7 @@ cases("integers", true, [
   ["a condition is granted", "(('umod', 'a@8', '#b(is_pos_power_of_two)'), ('iand', a, ('isub', b, 1)))", proved],
   ["an undefined search is exempt", "(('udiv', 'a@8', a), 1)", proved],
   ["an undefined replacement is not", "(('umin', 'a@8', 1), ('udiv', a, a))", differs({ counterexample: { replacement: "undefined" } })],
+  ["a broken precondition is no refutation", "(('imul', 'a@32', b), ('imul24_relaxed', a, b))", { obstacle: "new-hazard" }],
   ["unused bits may change", "(('iand(only_lower_8_bits_used)', 'a@32', 0xfff), a)", proved],
   ["used bits may not", "(('iand(only_lower_16_bits_used)', 'a@32', 0xfff), a)", differs()],
   ["no_signed_wrap is granted", "(('ilt', 'a@8', ('iadd(no_signed_wrap)', a, 1)), True)", proved],
@@ -67,8 +68,10 @@ cases("integers", true, [
 
 // prettier-ignore
 cases("floats", true, [
-  ["a zero's sign counts", "(('fadd', 'a@32', 0.0), a)", repairedBy("(nsz)")],
-  ["unless it is marked", "(('fadd(nsz)', 'a@32', 0.0), a)", proved],
+  ["a zero's sign counts", "(('fadd', 'a@32', 0.0), ('fcanonicalize', a))", repairedBy("(nsz)")],
+  ["unless it is marked", "(('fadd(nsz)', 'a@32', 0.0), ('fcanonicalize', a))", proved],
+  ["a denormal must still be flushed", "(('fmul', 'a@32', 1.0), a)", repairedBy("fcanonicalize")],
+  ["unless the shader does not ask", "(('fmul', 'a@32', 1.0), a, '!nir_is_denorm_flush_to_zero(mode, 32)')", proved],
   ["a NaN counts", "(('inot', ('flt', a, b)), ('fge', a, b))", repairedBy("(nnan)")],
   ["unless it is marked", "(('inot', ('flt(nnan)', a, b)), ('fge', a, b))", saying("proved", "exhaustion")],
   ["a mark frees only its own instruction", "(('inot(nnan)', ('flt', a, b)), ('fge', a, b))", differs()],
