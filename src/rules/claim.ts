@@ -102,8 +102,10 @@ export function claimOf(instance: Instance, arithmetic: Arithmetic): Claim {
   g.limit = MAX_WORK;
   const s = new TermScalars(g, mode);
   const truncatesHalves = g.unknown("truncates halves", 1);
-  if (arithmetic === "bits") s.truncatesHalves = truncatesHalves;
-  else s.keepsToMediump = true;
+  // Integers are only modelled as rounding to nearest, so a device that converts one to a half does so too.
+  const convertsInteger = operationsOf(rule.search).some((it) => /^[iu]2f/.test(it.opcode) && sizes.get(it) === 16);
+  if (arithmetic === "bits" && !convertsInteger) s.truncatesHalves = truncatesHalves;
+  s.keepsToMediump = arithmetic === "reals";
   const meaning = new Meaning(s, tree, sizes);
   const bit = (scalar: Scalar): Term => s.valueOf(scalar).bits;
 

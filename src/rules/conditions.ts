@@ -19,6 +19,7 @@ const yes = (s: Scalars): Scalar => s.int(1, 1);
 const no = (s: Scalars): Scalar => s.int(0, 1);
 const both = (s: Scalars, ...tests: Scalar[]): Scalar => fold(s, "iand", tests);
 const is = (s: Scalars, a: Scalar, value: number | bigint): Scalar => s.op("ieq", a, like(s, a, value));
+export const isBoolean = (s: Scalars, a: Scalar): Scalar => s.op("ior", isZero(s, a), is(s, a, -1));
 const isInteger = ({ type }: Use): boolean => type === "int" || type === "uint";
 const isNumber = (s: Scalars, a: Scalar): Scalar => s.op("feq", a, a);
 const isFinite = (s: Scalars, a: Scalar): Scalar => s.op("flt", s.op("fabs", a), floatLike(s, a, Infinity));
@@ -142,7 +143,7 @@ const TESTS: Record<string, Test> = {
     const filledBelow = s.op("ior", a, s.op("iadd", a, like(s, a, -1)));
     return both(s, isNonZero(s, a), isLowMask(s, filledBelow), not(s, is(s, a, -1)));
   },
-  "@bool": (s, a) => s.op("ior", isZero(s, a), is(s, a, -1)),
+  "@bool": isBoolean,
 };
 
 const VECTOR_TESTS: Record<string, VectorTest> = {

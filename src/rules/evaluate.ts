@@ -108,7 +108,8 @@ function floatDoubt(x: FloatEvaluation, [da, db = FIRM, dc = FIRM]: Doubt[]): Do
   const operands = [x.a, x.b, x.c];
   const isReal = (value: number): boolean => Number.isFinite(value) && !isDenormal(value, source);
   if (da + db + dc === LOOSE || !(rule.discrete ? !operands.some(Number.isNaN) : operands.every(isReal))) return LOOSE;
-  if (!Number.isFinite(result) || (!rule.discrete && isDenormal(result, format))) return LOOSE;
+  // Rounding toward zero hides an overflow in the largest number.
+  if (!(Math.abs(result) < format.largest) || (!rule.discrete && isDenormal(result, format))) return LOOSE;
   Object.assign(x, { da, db, dc });
   const isFirm = da + db + dc === FIRM;
   const isExact = isFirm && rule.exactOnShort?.(x) && operands.every(isShort) && result === unrounded(x);

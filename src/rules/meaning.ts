@@ -5,7 +5,7 @@ import { floatLike, like, range } from "../nir/spec/alu/idioms.js";
 import { aluOp } from "../nir/spec/alu/index.js";
 import type { Operand, Scalar } from "../nir/spec/alu/op.js";
 import type { Term } from "../prove/terms/graph.js";
-import { valueTest } from "./conditions.js";
+import { isBoolean, valueTest } from "./conditions.js";
 import { isUnsizedConversion, signatureOf, type Operation, type Pattern, type Tree, type Variable } from "./rule.js";
 import type { TermScalars } from "./scalars.js";
 import type { Sizes } from "./sizes.js";
@@ -74,7 +74,7 @@ export class Meaning {
     const components = this.read(variable, undefined, count);
     for (const i of range(count)) this.input(variable, i).types.add(type);
     const use = { type, isConstant: variable.isConstant, hasFloatClasses: this.tree.hasControlsPerInstruction };
-    for (const test of [...variable.conditions, ...(type === "bool" ? ["@bool"] : [])].map(valueTest))
+    for (const test of variable.conditions.map(valueTest))
       if (test) this.premises.add(this.s.valueOf(test(this.s, components, use)).bits);
     const isUndef = variable.conditions.includes("is_undef");
     return isUndef ? components.map((a) => this.s.either(a, like(this.s, a, 0))) : components;
@@ -93,6 +93,8 @@ export class Meaning {
     const operands = operation.args.map((arg, i) => {
       if (op.srcs[i].bits && op.srcs[i].bits !== this.sizes.get(arg)) throw new Unsupported(`${opcode} at this size`);
       const components = this.of(arg, srcs[i].components || count, marks, srcs[i].type);
+      if (marks && srcs[i].type === "bool")
+        for (const a of components) this.premises.add(s.valueOf(isBoolean(s, a)).bits);
       return srcs[i].type === "float" ? components.map((a) => this.relaxed(a, own, DIVIDES.has(opcode))) : components;
     });
     if (INDEXES_A_PART.test(opcode))

@@ -1,4 +1,6 @@
 /** A mark or a condition that makes a refuted rule hold. */
+import { Unsupported } from "../core/program.js";
+import { GiveUp } from "../prove/terms/graph.js";
 import { claimOf, type Instance } from "./claim.js";
 import { decide, type Effort, type Latitude } from "./decide.js";
 import type { Input } from "./meaning.js";
@@ -60,9 +62,14 @@ function repaired(instance: Instance, { adds }: Repair): Instance {
 }
 
 function passesTests(instance: Instance, latitude: Latitude, seed: number): boolean {
-  const claim = claimOf(instance, latitude === "none" ? "bits" : "reals");
-  const { failure, compared } = (latitude === "none" ? testBits : testReals)(claim, samplesOf(claim, SAMPLES, seed));
-  return !failure && compared > 0;
+  try {
+    const claim = claimOf(instance, latitude === "none" ? "bits" : "reals");
+    const { failure, compared } = (latitude === "none" ? testBits : testReals)(claim, samplesOf(claim, SAMPLES, seed));
+    return !failure && compared > 0;
+  } catch (error) {
+    if (error instanceof Unsupported || error instanceof GiveUp) return false;
+    throw error;
+  }
 }
 
 /** The first simple change under which the rule still matches something, and is no longer refuted. */
@@ -71,7 +78,7 @@ export async function suggestRepair(instance: Instance, own: Latitude, effort: E
     const [changed, latitude] = [repaired(instance, repair), repair.latitude ?? own];
     if (!passesTests(changed, latitude, effort.seed)) continue;
     const { verdict } = await decide(changed, latitude, effort);
-    if (verdict !== "differs" && verdict !== "unknown") return `${repair.advice}; this case is then ${verdict}`;
+    if (verdict === "proved" || verdict === "tested") return `${repair.advice}; this case is then ${verdict}`;
   }
   return undefined;
 }

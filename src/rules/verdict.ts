@@ -171,6 +171,10 @@ async function findingFor({ tree, rules }: RuleFile, index: number, effort: Effo
     const reason = `it depends on the condition ${unknown.join(" and ")}, whose meaning is not known`;
     return { verdict: "unknown", obstacle: "unsupported", reason };
   }
+  if (operationsOf(rule.search).some(({ opcode }) => opcode === "amul")) {
+    const reason = "it may depend on the range of the addresses that amul computes, which each driver decides";
+    return { verdict: "unknown", obstacle: "unsupported", reason };
+  }
   const earlier = rules.slice(0, index).filter(({ pass }) => pass === rule.pass);
   return refutation(decided, earlier, latitude, effort);
 }
