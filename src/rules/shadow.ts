@@ -14,6 +14,7 @@ import {
   type Rule,
   type Variable,
 } from "./rule.js";
+import { canMatch } from "./sizes.js";
 
 export interface Shadow {
   rule: Rule;
@@ -45,7 +46,10 @@ class Matcher {
 
   /** The ways in which `earlier` matches every instruction that `own` does. */
   matches(earlier: Pattern, own: Pattern, type: Operand["type"], match: Match): Match[] {
-    if (earlier.kind === "constant") return this.isConstant(own) ? [needing(match, equalTo(earlier, own))] : [];
+    if (earlier.kind === "constant") {
+      const canBeEqual = this.isConstant(own) && canMatch(earlier, this.instance.sizes.get(own)!);
+      return canBeEqual ? [needing(match, equalTo(earlier, own))] : [];
+    }
     if (earlier.bits && earlier.bits !== this.instance.sizes.get(own)) return [];
     if (earlier.kind === "variable") return this.variable(earlier, own, type, match);
     return own.kind === "operation" ? this.operation(earlier, own, match) : [];
@@ -62,7 +66,7 @@ class Matcher {
     for (const name of earlier.conditions) {
       if (own.kind === "variable" && own.conditions.includes(name)) continue;
       const test = valueTest(name);
-      if (!test || !this.isConstant(own)) return [];
+      if (!test || name === "@bool" ||  !this.isConstant(own)) return [];
       const use = { type, isConstant: true, hasFloatClasses: this.instance.tree.hasControlsPerInstruction };
       next = needing(next, (s, meaning) => test(s, meaning.of(own, 1), use));
     }
@@ -94,9 +98,8 @@ const needing = (match: Match, need: Exclusion): Match => ({ ...match, needs: [.
 function equalTo(constant: Constant, own: Pattern): Exclusion {
   return (s, meaning) => {
     const [a] = meaning.of(own, 1);
-    if (constant.type !== "float") return s.op("ieq", a, like(s, a, constant.value));
-    return s.bitsOf(a) < 16 ? s.int(0, 1) : s.op("ieq", a, floatLike(s, a, constant.value));
-  };
+    return s.op("ieq", a, constant.type === "float" ? floatLike(s, a, constant.value) : like(s, a, constant.value));
+ };
 }
 
 /** Those of `earlier` that are tried whenever the rule is, and match some of its cases. */

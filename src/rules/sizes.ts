@@ -68,14 +68,16 @@ class Classes {
   }
 }
 
-/** A float in a search matches only where its size holds it exactly. */
-function canMatch(part: Pattern, size: number): boolean {
-  return part.kind !== "constant" || part.type !== "float" || FORMATS[size].round(part.value) === part.value;
+/** A boolean in a search matches only one bit, and a float only a size that holds it exactly. */
+export function canMatch(part: Pattern, size: number): boolean {
+  if (part.kind !== "constant") return true;
+  return part.type === "float" ? FORMATS[size]?.round(part.value) === part.value : part.type === "int" || size === 1;
 }
 
 /** The smallest first. Undefined if no size suits both sides, which Mesa's build rejects too. */
 export function sizesOf({ search, replace }: Rule, tree: Tree): Sizes[] | undefined {
-  const searched = new Set(partsOf(search));
+  if ([...new Classes(tree, [search]).of.values()].some(({ sizes }) => sizes.length === 0)) return [];
+ const searched = new Set(partsOf(search));
   let assignments: [Pattern, number][][] = [[]];
   for (const { parts, sizes, hasArithmetic } of new Set(new Classes(tree, [search, replace]).of.values())) {
     if (sizes.length === 0) return undefined;

@@ -152,7 +152,7 @@ async function findingFor({ tree, rules }: RuleFile, index: number, effort: Effo
   const sizes = sizesOf(rule, tree);
   if (!sizes) return { verdict: "unknown", obstacle: "unsupported", reason: "no bit sizes suit both its sides" };
   if (!mode) return { verdict: "proved", reason: "it never applies: its condition cannot hold" };
-  if (sizes.length === 0) return { verdict: "proved", reason: "it never applies: no bit size holds its constants" };
+  if (sizes.length === 0) return { verdict: "proved", reason: "it never applies: no bit size suits its search" };
 
   const latitude = latitudeOf(rule, tree, guard);
   const decided = await decideEach(

@@ -63,6 +63,7 @@ cases("integers", true, [
   }],
   ["or only some", "(('imul', 0, a), 0), (('imul', 'a@8', '#b'), ('imul', a, ('umax', b, 2)))", differs()],
   ["or is not always tried", "(('imul', 0, a), 0, 'options->x'), (('imul', 'a@8', '#b'), ('imul', a, ('umax', b, 1)))", differs()],
+  ["or is for booleans", "(('ine', a, False), a), (('ine', 'a@8', 0), True)", differs()],
   ["or needs a constant", "(('imul', 0, a), 0), (('imul', 'a@8', b), ('imul', a, ('umax', b, 1)))", differs()],
 ]);
 
