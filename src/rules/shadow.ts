@@ -66,7 +66,7 @@ class Matcher {
     for (const name of earlier.conditions) {
       if (own.kind === "variable" && own.conditions.includes(name)) continue;
       const test = valueTest(name);
-      if (!test || name === "@bool" ||  !this.isConstant(own)) return [];
+      if (!test || name === "@bool" || !this.isConstant(own)) return [];
       const use = { type, isConstant: true, hasFloatClasses: this.instance.tree.hasControlsPerInstruction };
       next = needing(next, (s, meaning) => test(s, meaning.of(own, 1), use));
     }
@@ -99,7 +99,7 @@ function equalTo(constant: Constant, own: Pattern): Exclusion {
   return (s, meaning) => {
     const [a] = meaning.of(own, 1);
     return s.op("ieq", a, constant.type === "float" ? floatLike(s, a, constant.value) : like(s, a, constant.value));
- };
+  };
 }
 
 /** Those of `earlier` that are tried whenever the rule is, and match some of its cases. */

@@ -77,7 +77,7 @@ export function canMatch(part: Pattern, size: number): boolean {
 /** The smallest first. Undefined if no size suits both sides, which Mesa's build rejects too. */
 export function sizesOf({ search, replace }: Rule, tree: Tree): Sizes[] | undefined {
   if ([...new Classes(tree, [search]).of.values()].some(({ sizes }) => sizes.length === 0)) return [];
- const searched = new Set(partsOf(search));
+  const searched = new Set(partsOf(search));
   let assignments: [Pattern, number][][] = [[]];
   for (const { parts, sizes, hasArithmetic } of new Set(new Classes(tree, [search, replace]).of.values())) {
     if (sizes.length === 0) return undefined;

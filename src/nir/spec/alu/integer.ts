@@ -79,7 +79,11 @@ function packedDot(width: number, first: "u2u" | "i2i", second: "u2u" | "i2i", s
     const sum = fold(s, "iadd", [...products, s.convert(first, accumulator, 64)]);
     if (!saturate) return s.convert("u2u", sum, 32);
     const [min, max] = first === "i2i" ? [-(2 ** 31), 2 ** 31 - 1] : [0, 2 ** 32 - 1];
-    return s.convert("u2u", least(s, "ilt", greatest(s, "ilt", sum, s.int(min, 64)), s.int(max, 64)), 32);
+    const clamped = s.convert("u2u", least(s, "ilt", greatest(s, "ilt", sum, s.int(min, 64)), s.int(max, 64)), 32);
+    if (width === 8) return clamped;
+    // SPIR-V lets only the accumulation overflow.
+    const dot = fold(s, "iadd", products);
+    return s.op("assuming", s.op("ieq", dot, field(s, dot, 0, 32, first, 64)), clamped);
   });
 }
 
