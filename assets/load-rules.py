@@ -2,7 +2,8 @@
 
 usage: load-rules.py FILE NIR_FOLDER
 
-The file gets a stand-in for nir_algebraic, which keeps the rules and generates no C. Opcodes come from the tree.
+The file gets a stand-in for nir_algebraic, which keeps the rules and generates no C. Opcodes come from
+NIR_FOLDER, which is empty if there is no tree.
 """
 
 import argparse
@@ -108,7 +109,7 @@ def run():
     argparse.ArgumentParser.parse_args = stand_in_arguments
     sys.path[:1] = [os.path.dirname(path), nir_folder]
     sys.argv = [path]
-    from nir_opcodes import opcodes
+    opcodes = __import__("nir_opcodes").opcodes if nir_folder else {}
 
     with open(path, "rb") as source:
         tree = ast.fix_missing_locations(NoteLines().visit(ast.parse(source.read(), path)))
@@ -120,7 +121,7 @@ def run():
             raise
     return {
         "rules": rules,
-        "hasControlsPerInstruction": any(hasattr(op, "valid_fp_math_ctrl") for op in opcodes.values()),
+        "hasControlsPerInstruction": any(hasattr(op, "valid_fp_math_ctrl") for op in opcodes.values()) or not opcodes,
         "opcodes": {
             name: {
                 "types": [*op.input_types, op.output_type],

@@ -3,12 +3,15 @@ import { InputError } from "../nir/tree/input-error.js";
 import { rulesReport } from "../report/rules.js";
 import type { RuleResult } from "../rules/result.js";
 import type { RuleFile } from "../rules/rule.js";
+import { notice } from "./checkout.js";
 import { addAnswerOptions, addEffortOptions, examples, type CheckingOptions } from "./options.js";
 import type { Answer, Deliver } from "./session.js";
 
 interface Options extends CheckingOptions {
   since?: string;
 }
+
+const MANY = 1000;
 
 export function addRules(program: Command, deliver: Deliver): void {
   addEffortOptions(addAnswerOptions(program.command("rules")))
@@ -33,6 +36,8 @@ async function ofFiles(names: string[], options: Options): Promise<RuleResult[]>
       throw new InputError("it has no rules: it gives none to nir_algebraic.AlgebraicPass", name);
     files.push(file);
   }
+  const count = files.reduce((sum, file) => sum + file.rules.length, 0);
+  if (count > MANY && process.stderr.isTTY) notice(`checking ${count} rules, which takes a few minutes`);
   const results: RuleResult[] = [];
   for (const file of files) results.push(...(await checkRules(file, options)));
   return results;

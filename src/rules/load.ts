@@ -49,9 +49,7 @@ export async function loadRules(given: string, { name = given, repo = "." } = {}
   const file = path.resolve(given);
   const stats = statSync(file, { throwIfNoEntry: false });
   if (!stats?.isFile()) throw new InputError(stats ? "it is a folder, not a file of rules" : "no such file", name);
-  const nirFolder = nirFolderOf(file, repo);
-  if (!nirFolder) throw new InputError(`it lies in no tree with ${NIR_FOLDER}/nir_opcodes.py; --repo names one`, name);
-  const answer = await runLoader(file, nirFolder, name);
+  const answer = await runLoader(file, nirFolderOf(file, repo) ?? "", name);
   if (!("error" in answer)) return parseRules(answer, name);
   throw new InputError(
     answer.error,

@@ -1,4 +1,6 @@
 /** From what `assets/load-rules.py` prints to rules. */
+import { isCommutative } from "../core/primitives/signatures.js";
+import { ALU_OPS } from "../nir/spec/alu/index.js";
 import type { Operand } from "../nir/spec/alu/op.js";
 import { InputError } from "../nir/tree/input-error.js";
 import type { BaseType } from "../nir/tree/types.js";
@@ -84,6 +86,7 @@ function ruleOf({ condition, ...rule }: PythonRule, tree: Tree, file: string): R
   return { ...rule, search, replace, guard: condition, text: `(${parts.join(", ")})` };
 }
 
+/** A file outside any tree has the opcodes that are modelled here. */
 function treeOf({ opcodes, hasControlsPerInstruction }: Loaded): Tree {
   const signatures: Tree["signatures"] = new Map();
   for (const [name, { types, sizes, commutative }] of Object.entries(opcodes)) {
@@ -93,6 +96,9 @@ function treeOf({ opcodes, hasControlsPerInstruction }: Loaded): Tree {
     });
     signatures.set(name, { srcs: operands.slice(0, -1), dest: operands.at(-1)!, isCommutative: commutative });
   }
+  if (signatures.size === 0)
+    for (const [name, { srcs, dest }] of ALU_OPS)
+      signatures.set(name, { srcs, dest, isCommutative: isCommutative(name) });
   return { signatures, hasControlsPerInstruction };
 }
 

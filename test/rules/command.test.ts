@@ -36,7 +36,7 @@ test.each([
   [rulesFile("(('iadd', a), a)"), `:${FIRST_LINE}: iadd takes 2 sources, not 1`],
   [rulesFile("(('ineg', a), b)"), `:${FIRST_LINE}: the replacement uses b`],
 ])("bad input is named: %#", async (text, message) => {
-  const at = scratch({ [OPCODES]: opcodesFile(), [RULES]: text });
+  const at = scratch({ [RULES]: text });
   const { status, stderr } = await nirvet(["rules", at(RULES)]);
   expect([status, stderr]).toEqual([2, expect.stringContaining(at(RULES) + message)]);
 });
