@@ -61,7 +61,8 @@ test.runIf(which.sync("gcov", { nothrow: true }))("gcov tells which changed line
   repo.commit("change dead code", { "pass.c": program("0", "2") });
   repo.commit("change both", { "pass.c": program("argc - 1", "3") });
   repo.commit("change another driver", { "other.c": program("0", "1") });
-  const build = `${repo.commands.build} && cd "$NIRVET_BUILD" && nirvet-cover cc -c ../tree/pass.c && nirvet-cover cc pass.o`;
+  const hasNoCounts = 'test ! -e "$NIRVET_BUILD/pass.gcda"';
+  const build = `${hasNoCounts} && ${repo.commands.build} && cd "$NIRVET_BUILD" && nirvet-cover cc -c ../tree/pass.c && nirvet-cover cc pass.o`;
   const commands = ["--build", build, "--capture", `"$NIRVET_BUILD/a.out" && ${repo.commands.capture}`];
 
   const { status, exercise } = await repo.run("replay", "HEAD~3..", ...commands);

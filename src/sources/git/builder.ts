@@ -156,6 +156,7 @@ export class Builder {
     const script = await this.recipe.build.script(workspace.tree);
     const { isWrapped } = this.recipe.build;
     if (isWrapped) await this.coverage.instrument(change, this.settings.coverage !== false);
+    await this.coverage.reset();
     const env = isWrapped ? this.coverage.environment() : {};
     let isRunning = true;
     const ticker = setInterval(async () => {

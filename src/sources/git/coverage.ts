@@ -53,7 +53,7 @@ export class Coverage {
     return change.some(({ file, lines }) => lines && sources.has(path.join(this.workspace.tree, file)));
   }
 
-  /** The build may have run some of the code itself. */
+  /** A build may run some of the code itself. Its counts are not the captures', and older ones would flood its log. */
   async reset(): Promise<void> {
     for (const compilation of await this.compilations()) {
       for (const counts of await filesOf(compilation, "gcda")) await rm(counts, { force: true });
