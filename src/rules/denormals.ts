@@ -3,6 +3,7 @@ import { floatBits, FORMATS, isDenormal } from "../core/primitives/float-format.
 import { NO_FLOAT_FLAGS } from "../nir/decode/float-rules.js";
 import { claimOf, type Instance } from "./claim.js";
 
+import { Evaluator, type Assignment } from "./evaluate.js";
 import { guardAllowsFlushing } from "./guard.js";
 import { evaluatorFor, type Failure } from "./refute.js";
 import { partsOf, signatureOf, type Pattern } from "./rule.js";
@@ -20,17 +21,23 @@ export function findUnflushed(instance: Instance, seed: number): Failure | undef
     part.kind === "operation" && signatureOf(tree, part.opcode)!.dest.type === "float";
   if (!tree.signatures.has("fcanonicalize") || !isFloatOperation(rule.search) || isFloatOperation(rule.replace))
     return undefined;
-  const conditions = partsOf(rule.search).flatMap((part) => (part.kind === "constant" ? [] : part.conditions));
-  if (conditions.some((name) => FLUSHED_ELSEWHERE.test(name)) || !guardAllowsFlushing(rule.guard, width))
-    return undefined;
+  const names = partsOf(rule.search).flatMap((part) => (part.kind === "constant" ? [] : part.conditions));
+  if (names.some((name) => FLUSHED_ELSEWHERE.test(name)) || !guardAllowsFlushing(rule.guard, width)) return undefined;
 
   const format = FORMATS[width];
   const claim = claimOf({ ...instance, mode: { ...NO_FLOAT_FLAGS, denormals: { [width]: "flush" } } }, "bits");
   const run = evaluatorFor(claim);
+  // Conditions look at a value as it is, before any flush.
+  const unflushed = claimOf(instance, "bits");
+  const conditions = new Evaluator(unflushed.premises);
+  const meetsConditions = (input: Assignment): boolean =>
+    conditions
+      .run(new Map(unflushed.inputs.map(({ term }, i) => [term, input.get(claim.inputs[i].term)!])))
+      .allHold(unflushed.premises);
   for (const sample of samplesOf(claim, SAMPLES, seed)) {
     for (const { term } of claim.inputs.filter(({ term }) => term.width === width)) {
       const input = new Map(sample).set(term, floatBits(format.smallestNormal / 2, width));
-      if (!run.run(input).allHold([...claim.premises, claim.search[0].defined])) continue;
+      if (!meetsConditions(input) || !run.run(input).allHold([...claim.premises, claim.search[0].defined])) continue;
       const [before, after] = [claim.search, claim.replace].map(([{ bits }]) => format.decode(run.valueOf(bits)));
       if (before === 0 && isDenormal(after, format)) return { claim, input, flushes: true };
     }

@@ -72,6 +72,7 @@ cases("floats", true, [
   ["a zero's sign counts", "(('fadd', 'a@32', 0.0), ('fcanonicalize', a))", repairedBy("(nsz)")],
   ["unless it is marked", "(('fadd(nsz)', 'a@32', 0.0), ('fcanonicalize', a))", proved],
   ["a denormal must still be flushed", "(('fmul', 'a@32', 1.0), a)", repairedBy("fcanonicalize")],
+  ["unless a condition rules it out", "(('fcanonicalize', 'a@16(is_integral)'), a)", proved],
   ["unless the shader does not ask", "(('fmul', 'a@32', 1.0), a, '!nir_is_denorm_flush_to_zero(mode, 32)')", proved],
   ["a NaN counts", "(('inot', ('flt', a, b)), ('fge', a, b))", repairedBy("(nnan)")],
   ["unless it is marked", "(('inot', ('flt(nnan)', a, b)), ('fge', a, b))", saying("proved", "exhaustion")],
