@@ -1,10 +1,11 @@
+import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { globSync } from "tinyglobby";
 import { expect, test, vi } from "vitest";
 import { openGitSeries } from "../../src/sources/git/index.js";
 import { json, nirvet } from "../cli/nir.js";
-import { brief, makeRepo, plus0, prints, times1, times3 } from "./repo.js";
+import { brief, CLI, makeRepo, plus0, prints, times1, times3 } from "./repo.js";
 
 const PATIENTLY = { timeout: 60_000 };
 
@@ -38,6 +39,17 @@ test("a build that failed for want of a package is not remembered", async () => 
   expect((await repo.run("replay", "base..", ...build)).status).toBe(125);
   writeFileSync(repo.at("package"), "");
   expect((await repo.run("replay", "base..", ...build)).status).toBe(0);
+});
+
+test("a checkout that a limit on file size kills is not captured as the commit", async () => {
+  const repo = makeRepo();
+  repo.commit("wrong", { large: Buffer.alloc(1 << 20), "passes/a": prints(times3) });
+  const limited = ["-c", 'ulimit -f 500; exec "$@"', "sh", ...CLI, "replay", "base..", ...repo.flags];
+  expect(spawnSync("sh", limited, { encoding: "utf8" })).toMatchObject({
+    status: 125,
+    stdout: expect.stringContaining("git was killed"),
+  });
+  expect((await repo.run("replay", "base..")).status).toBe(1);
 });
 
 test("damaged entries, stale git locks and a pruned commit are got over", async () => {

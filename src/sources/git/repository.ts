@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
-import { simpleGit, type SimpleGit } from "simple-git";
+import type { SimpleGit } from "simple-git";
 import { InputError } from "../../nir/tree/input-error.js";
 import { messageOf } from "../../series/judge.js";
+import { gitClient } from "../git-client.js";
 
 export interface Commit {
   hash: string;
@@ -28,7 +29,7 @@ export class Repository {
   static async open(folder: string): Promise<Repository> {
     if (!existsSync(folder)) throw new InputError("no such folder", folder);
     try {
-      const git = simpleGit(folder);
+      const git = gitClient(folder);
       const answer = await git.raw(["rev-parse", "--path-format=absolute", "--git-common-dir", "--show-object-format"]);
       const [common, format] = answer.trim().split("\n");
       return new Repository(git, path.resolve(folder), common, format);
@@ -133,7 +134,7 @@ export function privateGit(folder: string, more: Record<string, string> = {}): S
     ...more,
   };
   const config = ["gc.auto=0"];
-  return simpleGit({ baseDir: folder, config, allowEnvironment: Object.keys(env) }).env({
+  return gitClient(folder, { config, allowEnvironment: Object.keys(env) }).env({
     ...env,
     PATH: process.env.PATH,
     LC_ALL: "C",

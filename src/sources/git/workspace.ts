@@ -8,7 +8,7 @@ import { digest, type Cache, type WorkLabel } from "./cache.js";
 import { runCommand, type Run } from "./command.js";
 import { withLock } from "./lock.js";
 import { KEY } from "./records.js";
-import { ambientEnvironment, privateGit, type Repository } from "./repository.js";
+import { ambientEnvironment, gitMessage, privateGit, type Repository } from "./repository.js";
 
 export interface Build {
   /** The preset, or else the build command. */
@@ -96,7 +96,9 @@ export class Workspace {
     if (!existsSync(label) || !existsSync(own("HEAD"))) {
       await rm(this.tree, { recursive: true, force: true });
       await mkdir(this.tree);
-      await this.git.raw(["init", "--quiet", `--object-format=${objectFormat}`]);
+      await this.git.raw(["init", "--quiet", `--object-format=${objectFormat}`]).catch((error) => {
+        throw new InputError(`cannot make the work tree: ${gitMessage(error)}`, this.tree);
+      });
       await writeFile(own("objects/info/alternates"), `${path.join(commonFolder, "objects")}\n`);
       await this.cache.write(label, { repo: folder, build: this.builtBy.name } satisfies WorkLabel);
     }

@@ -1,13 +1,13 @@
-import { simpleGit } from "simple-git";
 import { InputError } from "../../../nir/tree/input-error.js";
 import { messageOf } from "../../../series/judge.js";
+import { gitClient } from "../../git-client.js";
 import { changesIn, type Patch } from "./patch.js";
 
 /** The commits of a range, oldest first. Merges are left out, as in a series sent for review. */
 export async function patchesOfRange(repo: string, range: string): Promise<Patch[]> {
   if (range.startsWith("-")) throw new InputError(`"${range}" is not a range of commits`);
   try {
-    const git = simpleGit(repo);
+    const git = gitClient(repo);
     const walk = /\.\.|\^!/.test(range) ? ["--reverse", "--topo-order"] : ["--no-walk"];
     const hashes = (await git.raw(["rev-list", "--no-merges", ...walk, range, "--"])).split("\n").filter(Boolean);
     const patches: Patch[] = [];
