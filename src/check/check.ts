@@ -10,7 +10,7 @@ import { explainDisagreement } from "./disagreement.js";
 import { withBestPlan } from "./handover.js";
 import { Inquiry } from "./inquiry.js";
 import { checkAtNeutral } from "./neutral.js";
-import type { CheckOptions, Outcome } from "./outcome.js";
+import { passes, type CheckOptions, type Outcome } from "./outcome.js";
 import { compareAsPlaced } from "./placed.js";
 import type { Stages } from "./pipeline.js";
 import { inProgram, mayBeLinking, wholeOutcome } from "./program.js";
@@ -102,17 +102,23 @@ async function compareDirectly(inquiry: Inquiry): Promise<Outcome> {
   if (inquiry.isProved) return sameNormalForm(inquiry);
   if (inquiry.holdsAsAssumed) return inquiry.asAssumed();
   const tester = inquiry.test();
-  if (
+  const needsSolver =
     options.solver !== false &&
     !(options.isOneOfMany && isLargeWithLoops(inquiry.code.before)) &&
     !tester.finite &&
     !tester.doubtful &&
     !tester.dropped &&
-    !tester.unmodelled &&
-    (await consultSolver(inquiry, tester))
-  ) {
-    return inquiry.proof("the solver shows that no input tells them apart");
-  }
+    !tester.unmodelled;
+  const consulted = needsSolver ? await consultSolver(inquiry, tester) : undefined;
+  if (consulted === "proved") return inquiry.proof("the solver shows that no input tells them apart");
+  const outcome = testedOutcome(inquiry, tester);
+  // The lost answer may have been the input that shows a difference.
+  return consulted === "failed" && passes(outcome)
+    ? unknown("budget-spent", `the solver crashed or hung, so only tests were run: ${outcome.reason}`)
+    : outcome;
+}
+
+function testedOutcome(inquiry: Inquiry, tester: Tester): Outcome {
   const witness = tester.agrees ? requalified(inquiry) : undefined;
   if (witness) return differs(witness);
   const mayBeRenumbered = tester.dropped !== undefined && inquiry.changes.doubts.has("outputs");
@@ -120,14 +126,19 @@ async function compareDirectly(inquiry: Inquiry): Promise<Outcome> {
 }
 
 /** Says whether the solver proves the pair. If not, the tester has tried its inputs and learned what is unreachable. */
-async function consultSolver({ pair, analysis, isProvable }: Inquiry, tester: Tester): Promise<boolean> {
+async function consultSolver(
+  { pair, analysis, isProvable }: Inquiry,
+  tester: Tester,
+): Promise<"proved" | "open" | "failed"> {
   const { solve } = await import("../prove/solver/index.js");
+  const { z3 } = await import("../prove/solver/z3.js");
+  const { lostAnswers } = z3;
   // Once results have differed, however legally, there is no proof to be had, and any model would only repeat that.
   const solution = tester.inexact ? undefined : await solve(pair, analysis);
-  if (solution?.kind === "proved" && isProvable && !tester.hang && !tester.hazard) return true;
+  if (solution?.kind === "proved" && isProvable && !tester.hang && !tester.hazard) return "proved";
   if (solution?.kind === "candidates") for (const pins of solution.pins) tester.tryPins(pins);
 
   const { reachChanges } = await import("./reach.js");
   await reachChanges(pair, analysis, tester);
-  return false;
+  return z3.lostAnswers > lostAnswers ? "failed" : "open";
 }

@@ -1,5 +1,6 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { analyse, reach } from "../../src/prove/index.js";
+import { z3 } from "../../src/prove/solver/z3.js";
 import { check } from "../../src/check/check.js";
 import { element, get, out, pairOf, provedBy, repeat, set, shader, when, write } from "./pairs.js";
 
@@ -128,6 +129,25 @@ describe("a difference on one input in four billion is found behind", () => {
     const outcome = await check(shader(ending("%z")), shader(ending("#5")));
     expect(outcome.verdict).toBe("differs");
   });
+});
+
+test("a difference that a dying solver would have found does not pass", async () => {
+  const ending = (rare) =>
+    shader(
+      result(
+        "32 %h = imul %x, #0x7feb352d",
+        "32 %t = ushr %h, #15",
+        "32 %m = ixor %h, %t",
+        `1 %hit = ieq %m, ${rare}`,
+        "32 %s = b2i32 %hit",
+        "32 %r = iadd %s, %x",
+      ),
+    );
+  await z3.run("(check-sat)");
+  const send = vi.spyOn(z3.child, "send").mockImplementation(() => z3.child.kill("SIGKILL"));
+  const crashed = await check(ending("#0x12345678"), ending("#0x12345679"));
+  expect(send).toHaveBeenCalled();
+  expect(crashed).toMatchObject({ verdict: "unknown", reason: expect.stringContaining("the solver crashed") });
 });
 
 test("a loop that stops early, after hundreds of trips, is found", async () => {

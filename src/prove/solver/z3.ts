@@ -24,6 +24,8 @@ const MAX_REMEMBERED = 500;
 
 /** Z3 in a process of its own, started on first use. A hang or a crash costs one answer, and the next starts another. */
 export class Z3Process {
+  /** How often a caller has gone without an answer. */
+  lostAnswers = 0;
   private child?: ChildProcess;
   private isReady = false;
   /** Why it cannot start. It is not tried again. */
@@ -32,7 +34,7 @@ export class Z3Process {
   private readonly answers = new Map<string, Promise<string | undefined>>();
 
   /** What the script prints, or undefined if the solver failed on it. It rejects if the solver cannot start. */
-  run(script: string, hangMs = HANG_MS): Promise<string | undefined> {
+  async run(script: string, hangMs = HANG_MS): Promise<string | undefined> {
     let answer = this.answers.get(script);
     if (!answer) {
       if (this.answers.size >= MAX_REMEMBERED) this.answers.clear();
@@ -40,6 +42,7 @@ export class Z3Process {
       this.queue = answer.catch(() => {});
       this.answers.set(script, answer);
     }
+    if ((await answer) === undefined) this.lostAnswers++;
     return answer;
   }
 
