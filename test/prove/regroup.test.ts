@@ -73,9 +73,20 @@ describe("what only holds of real numbers is not proved", () => {
     ["a constant that is one unit off", mul(x, 3), mul(x, 3 + 2 ** -22)],
     ["constants that overflow together", mul(mul(x, 1e30), 1e30), mul(x, Infinity)],
     ["constants that underflow together", mul(mul(x, 1e-30), 1e-30), 0],
+    ["scaling up and back", mul(x, y), mul(mul(mul(mul(mul(x, 2 ** 60), 2 ** 60), y), 2 ** -60), 2 ** -60)],
+    ["scaling down and back", mul(x, y), mul(mul(mul(x, 2 ** -120), y), 2 ** 120)],
+    ["an exact flrp that misses its end", all("exact", ["flrp", x, y, z]), all("exact", fma(z, add(y, neg(x)), x))],
     ["a sign", add(mul(x, y), neg(z)), fma(neg(x), y, z)],
     ["a comparison's strictness", ["b2f32", ["flt", add(x, neg(y)), 0]], ["b2f32", ["fge", y, x]]],
   ])("%s", (_, before, after) => expect(inquiryOf(before, after).isProved).toBe(false));
+});
+
+test.each([
+  ["sums and products", add(mul(x, add(1, neg(z))), mul(y, z))],
+  ["two ffmas", fma(y, z, fma(neg(x), z, x))],
+])("an exact flrp may become %s", (_, strict) => {
+  const inquiry = inquiryOf(all("exact", ["flrp", x, y, z]), all("exact", strict));
+  expect([inquiry.isProved, inquiry.proof("").regrouped]).toEqual([true, undefined]);
 });
 
 function randomTree(random, depth, flags) {

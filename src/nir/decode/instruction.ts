@@ -74,7 +74,7 @@ function decodeAlu(source: Alu, { rulesFor }: Decoding): Op {
   const [signed, unsigned] = [flags.includes("nsw"), flags.includes("nuw")];
   const rules = rulesFor(op.neverExact ? [...flags, "approximate"] : flags);
   const noWrap = wrapping && (signed || unsigned) ? { op: wrapping, signed, unsigned } : undefined;
-  return { kind: "alu", source, op, isMove, rules, noWrap };
+  return { kind: "alu", source, op: (rules.noTransform && op.strictly) || op, isMove, rules, noWrap };
 }
 
 /** Only the lowering of an image load reads the one flag, and only that of an address or offset the other. */

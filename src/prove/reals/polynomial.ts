@@ -6,6 +6,8 @@ export interface Monomial {
   coefficient: number;
   /** The sum of the magnitudes of all that was added into the coefficient. Rounding errors are relative to it. */
   weight: number;
+  /** The octaves, up or down, of all the constants that were multiplied into it. An intermediate may stray so far. */
+  swing: number;
 }
 
 /** By the monomial's atoms, joined. A monomial that has cancelled stays, for its weight. */
@@ -13,7 +15,7 @@ export type Polynomial = ReadonlyMap<string, Monomial>;
 
 function collect(monomials: Iterable<Monomial>): Polynomial {
   const sum = new Map<string, Monomial>();
-  for (const { atoms, coefficient, weight } of monomials) {
+  for (const { atoms, coefficient, weight, swing } of monomials) {
     const key = atoms.join();
     const known = sum.get(key);
     if (weight === 0) continue;
@@ -21,15 +23,18 @@ function collect(monomials: Iterable<Monomial>): Polynomial {
       atoms,
       coefficient: coefficient + (known?.coefficient ?? 0),
       weight: weight + (known?.weight ?? 0),
+      swing: Math.max(swing, known?.swing ?? 0),
     });
   }
   return sum;
 }
 
-export const constant = (value: number): Polynomial =>
-  collect([{ atoms: [], coefficient: value, weight: Math.abs(value) }]);
+export const octaves = (value: number): number => Math.abs(Math.log2(Math.abs(value)));
 
-export const atom = (number: number): Polynomial => collect([{ atoms: [number], coefficient: 1, weight: 1 }]);
+export const constant = (value: number): Polynomial =>
+  collect([{ atoms: [], coefficient: value, weight: Math.abs(value), swing: octaves(value) }]);
+
+export const atom = (number: number): Polynomial => collect([{ atoms: [number], coefficient: 1, weight: 1, swing: 0 }]);
 
 export const plus = (a: Polynomial, b: Polynomial): Polynomial => collect([...a.values(), ...b.values()]);
 
@@ -38,6 +43,7 @@ export function times(a: Polynomial, b: Polynomial): Polynomial {
     atoms: [...x.atoms, ...y.atoms].sort((i, j) => i - j),
     coefficient: x.coefficient * y.coefficient,
     weight: x.weight * y.weight,
+    swing: x.swing + y.swing,
   });
   return collect([...a.values()].flatMap((x) => [...b.values()].map((y) => product(x, y))));
 }

@@ -6,10 +6,18 @@
 import { FORMATS, type FloatFormat } from "../../core/primitives/float-format.js";
 import { hasModes, mayRegroup, preservesAsMuch } from "../terms/float-heads.js";
 import type { Graph, Term } from "../terms/graph.js";
-import { atom, constant, plus, substitute, times, type Monomial, type Polynomial } from "./polynomial.js";
+import { atom, constant, octaves, plus, substitute, times, type Monomial, type Polynomial } from "./polynomial.js";
 import { isArithmetic, ordinaryValue, realValue, type Field } from "./real-value.js";
 
 const MOST = { expansions: 40, monomials: 96 };
+
+/** Folding only some of the constants of a sum can leave two that partly undo each other. */
+const SPARE_OCTAVES = 4;
+
+/** Scaling by new constants that undo each other may overflow or underflow in between. */
+function staysInRange(newer: Monomial | undefined, older: Monomial | undefined): boolean {
+  return !newer || newer.swing <= Math.max(older?.swing ?? 0, octaves(newer.weight)) + SPARE_OCTAVES;
+}
 
 /** A coefficient may have been folded, and so rounded, but not to zero or to infinity. */
 function isCovered(newer: Monomial | undefined, older: Monomial | undefined, format: FloatFormat): boolean {
@@ -17,7 +25,8 @@ function isCovered(newer: Monomial | undefined, older: Monomial | undefined, for
   const rounded = format.round(exact);
   const isFolded = given === rounded && Math.abs(given) >= format.smallestNormal;
   const allowance = (older?.weight ?? 0) * (1 + 2 ** (1 - format.precision));
-  return Number.isFinite(rounded) && (given === exact || isFolded) && (newer?.weight ?? 0) <= allowance;
+  const isSame = Number.isFinite(rounded) && (given === exact || isFolded);
+  return isSame && (newer?.weight ?? 0) <= allowance && staysInRange(newer, older);
 }
 
 /** Atoms are numbered by their term's id, and reciprocals below zero. */

@@ -37,7 +37,7 @@ export class FloatChoices {
         ? form
         : mayMatch && (this.byValue ??= new RealResults(g, this.results)).regroupingOf(form);
       if (!choice) continue;
-      this.hasRegrouped = true;
+      this.hasRegrouped ||= choice !== term;
       return choice;
     }
     return undefined;

@@ -30,10 +30,18 @@ function unlessZeroFactor(s: Scalars, a: Scalar, b: Scalar, ifZero: Scalar, othe
   return s.op("select", s.op("ior", isFloatZero(s, a), isFloatZero(s, b)), ifZero, otherwise);
 }
 
+function weighted(s: Scalars, a: Scalar, b: Scalar, t: Scalar): Scalar {
+  return s.op("fadd", s.op("fmul", a, fsub(s, floatLike(s, t, 1), t)), s.op("fmul", b, t));
+}
+
 /** Mesa lowers it to either form, and they round very differently when one end is much the larger. */
 function interpolate(s: Scalars, a: Scalar, b: Scalar, t: Scalar): Scalar {
-  const weighted = s.op("fadd", s.op("fmul", a, fsub(s, floatLike(s, t, 1), t)), s.op("fmul", b, t));
-  return s.op("feither", weighted, s.op("ffma", t, fsub(s, b, a), a));
+  return s.op("feither", weighted(s, a, b, t), s.op("ffma", t, fsub(s, b, a), a));
+}
+
+/** Both forms give `b` itself at 1. */
+function interpolateStrictly(s: Scalars, a: Scalar, b: Scalar, t: Scalar): Scalar {
+  return s.op("feither", weighted(s, a, b, t), s.op("ffma", b, t, s.op("ffma", s.op("fneg", a), t, a)));
 }
 
 function inTurns(name: "fsin" | "fcos"): AluOp {
@@ -95,7 +103,7 @@ export const FLOAT_OPS: AluTable = {
   ffract: each("f -> f", (s, a) => fsub(s, a, s.op("ffloor", a))),
   fmod: remainder("ffloor"),
   frem: remainder("ftrunc"),
-  flrp: neverExact(each("f f f -> f", interpolate)),
+  flrp: { ...neverExact(each("f f f -> f", interpolate)), strictly: each("f f f -> f", interpolateStrictly) },
 
   fsqrt: primitive("f -> f", "fsqrt"),
   frsq: primitive("f -> f", "frsq"),

@@ -62,6 +62,8 @@ export interface AluOp {
   dest: Operand;
   /** Mesa lowers it in more than one way even when it is marked exact. */
   neverExact?: boolean;
+  /** What it means when marked exact, if that rules out one of those ways. */
+  strictly?: AluOp;
   /** All `count` components of the result, from all components of each source. */
   define(s: Scalars, srcs: Scalar[][], count: number, bits: number): Scalar[];
 }

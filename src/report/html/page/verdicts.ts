@@ -17,7 +17,7 @@ const MEANINGS: [CellKind, string][] = [
   [{ verdict: "identical", status: "preserved" }, "The NIR is the same but for numbering and layout."],
   [
     { verdict: "proved", status: "preserved" },
-    "On every input, after does only what before was allowed to do. A proof treats float operations as opaque and memory as sequentially consistent.",
+    "On every input, after does only what before was allowed to do. A proof lets floats be regrouped as their flags allow, and takes memory to be sequentially consistent.",
   ],
   [
     { verdict: "tested", status: "preserved" },
