@@ -67,7 +67,10 @@ export async function writeSnapshot(file: string, nir: string): Promise<void> {
     await mkdir(path.dirname(file), { recursive: true });
     await writeWhole(file, `// nirvet snapshot, format ${FORMAT}\n${nir}`);
   } catch (error) {
-    throw new InputError(`cannot write the snapshot: ${messageOf(error)}`, file);
+    throw new InputError(
+      `cannot write the snapshot: ${messageOf(error)}. Others may be updated already, and none was removed; run --update again`,
+      file,
+    );
   }
 }
 

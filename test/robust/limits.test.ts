@@ -125,7 +125,7 @@ describe("snapshots", () => {
     const { status, stderr } = spawnSync("sh", ["-c", command, process.execPath, MAIN, at("new"), at("s")], {
       encoding: "utf8",
     });
-    expect([status, stderr]).toEqual([2, expect.stringContaining("cannot write the snapshot")]);
+    expect([status, stderr]).toEqual([2, expect.stringMatching(/cannot write the snapshot.*may be updated/)]);
     expect(contents(at("s"))).toEqual([["_base.nir", expect.stringContaining(nir("iadd", 2).trim())], before[1]]);
   });
 
