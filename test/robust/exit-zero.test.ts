@@ -114,6 +114,7 @@ test("a solver that cannot start makes the result unknown", async () => {
 test.each([
   ["options:\n  a: true\n  b: off\n", "3: off is text"],
   ["targets:\n  t: { options: { a: no } }\n", "2: no is text"],
+  ['options:\n  discard_is_demote: "no"\n', "2: no is text"],
   ["commits:\n  - subject: nir: foo\n", "2: a value with a colon in it needs quotes"],
   ["commits:\n  - subject: a\n     author: b\n", "3: this key is indented further"],
   ['commits:\n  - subject: "a\n  - subject: b\nname: c\n', "2: Missing closing"],

@@ -19,6 +19,7 @@ export const MAX_ALIASES = 1000;
 const MAX_DEPTH = 32;
 const MAX_LENGTH = 4 << 20;
 /** What YAML 1.1 read as a boolean. */
+const CHECKER_FLAGS = /^(?:discard_is_demote|has_base_workgroup_id|has_base_global_invocation_id)$/;
 const OLD_BOOLEAN = /^(?:[yn]|yes|no|on|off)$/i;
 
 /** One YAML document, or an InputError at the line of its first fault. */
@@ -48,6 +49,13 @@ export function parseYaml(source: string, file: string, lines = new LineCounter(
     Scalar(key, scalar, ancestors) {
       const owner = ancestors.at(-3);
       const isOption = key === "value" && isPair(owner) && isScalar(owner.key) && owner.key.value === "options";
+      const pair = ancestors.at(-1);
+      const isFlag = isOption && isPair(pair) && isScalar(pair.key) && CHECKER_FLAGS.test(String(pair.key.value));
+      if (isFlag && typeof scalar.value === "string" && !/^true$/i.test(scalar.value))
+        throw fault(
+          `${scalar.source} is text here, and would count as true: write true or false, without quotes`,
+          scalar.range![0],
+        );
       if (!isOption || scalar.type !== "PLAIN" || !OLD_BOOLEAN.test(scalar.source ?? "")) return;
       const problem = `${scalar.source} is text here, and would count as true: write true or false, or put it in quotes`;
       throw fault(problem, scalar.range![0]);
