@@ -41,13 +41,14 @@ export type Deliver = (command: string, options: CommonOptions, answer: Answer) 
 /** Prints the answer, and returns the exit status. */
 export function present(io: Io, command: string, options: CommonOptions, answer: Answer): number {
   const colour = io.isTerminal && !io.env.NO_COLOR && io.env.TERM !== "dumb";
+  const idle = unmatched(options).map((entry) => `nothing matches --${entry}`);
   if (options.json) for (const piece of jsonPieces(command, answer.json)) io.stdout(piece);
-  else io.stdout(answer.text(styleOf({ colour, all: options.all })));
+  // A summary of only a part of what was asked for would read as a pass.
+  else if (idle.length === 0 || answer.changed) io.stdout(answer.text(styleOf({ colour, all: options.all })));
 
   const reasons = (gap: Finding["gap"]): string[] => [
     ...new Set(answer.undecided.filter((finding) => finding.gap === gap).map(({ reason }) => reason!)),
   ];
-  const idle = unmatched(options).map((entry) => `nothing matches --${entry}`);
   const [badInput, crashed] = [[...(answer.problems ?? []), ...idle, ...reasons("malformed")], reasons("crashed")];
   for (const reason of [...badInput, ...crashed].slice(0, 10)) io.stderr(`nirvet: ${plain(reason)}\n`);
 

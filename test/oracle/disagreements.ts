@@ -93,6 +93,11 @@ export const DISAGREEMENTS: Disagreement[] = [
     applies: ({ operands }) => operands.some((a) => a > 255),
   },
   {
+    title: "broken promise",
+    opcodes: /^udot_2x16_uadd_sat$/,
+    applies: ({ operands: [a, b] }) => (a & 0xffff) * (b & 0xffff) + (a >>> 16) * (b >>> 16) >= 2 ** 32,
+  },
+  {
     title: "just below the least integer",
     opcodes: /^f2i(\d+|mp)$/,
     applies: ({ resultWidth, operands: [a], theirs }) => a < -(2 ** (resultWidth - 1)) && theirs[0] === 0,
@@ -102,7 +107,6 @@ export const DISAGREEMENTS: Disagreement[] = [
     opcodes: /^f2e4m3fn$/,
     applies: ({ ours, theirs }) => ours[0] === 0x7f && theirs[0] === 0xff,
   },
-  { title: "sum wraps", opcodes: /^udot_2x16_uadd_sat$/, applies: ({ ours }) => ours[0] === 0xffffffff },
   { title: "select converts", opcodes: /^b32fcsel_mdg$/, applies: () => true },
   {
     title: "doubles in single precision",
