@@ -1,18 +1,15 @@
 // Chooses the generated part of the default corpus: the fewest programs that make the most passes change something.
 // npx tsx bench/choose-corpus.ts MESA_CHECKOUT [PROGRAMS]
 import { rm } from "node:fs/promises";
-import { deliberatePasses } from "../src/cli/declare.js";
 import { openBuilds } from "../src/hunt/drivers/builds.js";
 import type { Driver } from "../src/hunt/drivers/driver.js";
 import { offeredFeatures } from "../src/hunt/drivers/offered.js";
-import { replayPasses } from "../src/hunt/examine/symptoms.js";
 import { filesOf, writeFiles } from "../src/hunt/findings.js";
 import { drawInputs } from "../src/hunt/generate/inputs.js";
 import { generateProgram } from "../src/hunt/generate/program.js";
 import { testOf, type Test } from "../src/hunt/shader-test.js";
 import { followDumps } from "../src/nir/logs/follow.js";
 import type { Dump } from "../src/nir/logs/log.js";
-import { judgeFor } from "../src/series/judge.js";
 import { asset } from "../src/sources/git/preset-files.js";
 
 interface Candidate {
@@ -42,16 +39,12 @@ async function candidatesOn(driver: Driver, count: number): Promise<Candidate[]>
   return candidates;
 }
 
-/** Greedily, among those that raise no alarm. */
-async function choose(driver: Driver, candidates: Candidate[]): Promise<Candidate[]> {
-  const checker = { judge: judgeFor({ solver: false }), deliberate: await deliberatePasses({}) };
+function chooseGreedily(candidates: Candidate[]): Candidate[] {
   const [chosen, covered] = [[] as Candidate[], new Set<string>()];
   const gain = ({ passes }: Candidate): number => [...passes].filter((it) => !covered.has(it)).length;
   for (;;) {
     const best = candidates.sort((a, b) => gain(a) - gain(b)).pop();
     if (!best || gain(best) === 0) return chosen;
-    const results = await replayPasses(checker, (await driver.capture(best.test)).dumps);
-    if (results.some(({ status }) => status === "unexpected")) continue;
     chosen.push(best);
     for (const pass of best.passes) covered.add(pass);
   }
@@ -65,7 +58,7 @@ const plan = {
 const builds = await openBuilds(plan, () => {}, console.error);
 await builds.use(0, async (build) => {
   if (!("driver" in build)) throw new Error(build.reason);
-  const chosen = await choose(build.driver, await candidatesOn(build.driver, Number(count)));
+  const chosen = chooseGreedily(await candidatesOn(build.driver, Number(count)));
   await rm(asset("generated"), { recursive: true, force: true });
   for (const { seed, test } of chosen) await writeFiles(asset("generated"), filesOf(test, `seed-${seed}`, "gl"));
   const passes = new Set(chosen.flatMap((it) => [...it.passes].map((pass) => pass.split(" ")[0])));

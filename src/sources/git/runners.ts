@@ -47,6 +47,11 @@ export function runnerOf(name: RunnerName, settings: GitSettings, cache: Cache):
   return (name === "vulkan" ? vulkanRunner : dxilRunner)(settings, new VulkanTools(cache));
 }
 
+async function defaultGlCorpus(piglit: string): Promise<CorpusFile[]> {
+  const piglits = await readCorpus(path.join(piglit, "tests/spec"), PIGLIT_CORPUS);
+  return [...piglits, ...(await readCorpus(asset("."), "generated/*.shader_test"))];
+}
+
 async function piglitRunner(settings: GitSettings): Promise<Runner> {
   const piglit = findPiglit(settings);
   if (!piglit) {
@@ -54,9 +59,7 @@ async function piglitRunner(settings: GitSettings): Promise<Runner> {
   }
   const command = (program: string): string => `${quote([path.join(piglit, "bin", program)])} ${FILE} -auto -fbo`;
   return {
-    corpus: await (settings.corpus
-      ? readCorpus(settings.corpus, CORPUS_FILES.gl)
-      : readCorpus(path.join(piglit, "tests/spec"), PIGLIT_CORPUS)),
+    corpus: await (settings.corpus ? readCorpus(settings.corpus, CORPUS_FILES.gl) : defaultGlCorpus(piglit)),
     identity: [command("shader_runner")],
     async script(file) {
       const own = runnerFor(await readFile(file.path, "utf8"));
