@@ -1,6 +1,8 @@
 /** The search itself: which job comes next, until the budget is spent. */
 import type { Verdict } from "../check/outcome.js";
 import { mix, Random } from "../core/random.js";
+import type { Judge } from "../series/judge.js";
+import { gap } from "../series/result.js";
 import { Causes, type Cause, type Moment } from "./causes.js";
 import { startClock } from "./clock.js";
 import type { Driver, Fate } from "./drivers/driver.js";
@@ -52,10 +54,11 @@ export interface Tally {
 
 type Job = "run" | "guide" | "narrow" | "reduce" | "compare" | "replay";
 
-/** How the time is divided among the jobs that can be done. */
+/** How the time is divided among the jobs that can be done. Where nothing executes, `run` and `replay` swap. */
 const SHARES: Record<Job, number> = { run: 8, guide: 4, narrow: 3, reduce: 4, compare: 2, replay: 3 };
 
 const BATCH = 48;
+const BATCH_TO_COMPILE = 8;
 const INPUTS = 4;
 const MAX_WAITING = 200;
 /** A range counts as exercised once every changed line has run, and so many mutants of programs that reach them. */
@@ -66,6 +69,12 @@ const GRACE = 0.1;
 interface Seeded {
   seed: number;
   test: Test;
+}
+
+/** A log's steps are all asked for at once. This puts each to the judge when the one before it is done. */
+function inTurn(judge: Judge): Judge {
+  let last: Promise<unknown> = Promise.resolve();
+  return (pair) => (last = last.then(() => judge(pair))) as ReturnType<Judge>;
 }
 
 export class Campaign {
@@ -102,10 +111,15 @@ export class Campaign {
     return { ...this.clock(), programs: this.tally.programs };
   }
 
+  /** The suspects that have yet to be reduced. */
+  get waiting(): Suspect[] {
+    return [...this.narrowed, ...this.whole];
+  }
+
   async run(): Promise<void> {
     const lanes = await Promise.allSettled(times(this.settings.jobs, () => this.lane()));
     for (const lane of lanes) if (lane.status === "rejected") throw lane.reason;
-    this.tally.notReduced += this.whole.length + this.narrowed.length;
+    this.tally.notReduced += this.waiting.length;
   }
 
   private async lane(): Promise<void> {
@@ -130,11 +144,12 @@ export class Campaign {
       reduce: this.narrowed.length > 0,
       replay: draws,
       compare: draws && driver.executes && !range,
-      run: draws && driver.executes,
+      run: draws,
       guide: draws && range !== undefined && !this.busy.has("guide"),
     };
     const open = (Object.keys(isOpen) as Job[]).filter((job) => isOpen[job]);
-    const lag = (job: Job): number => this.spent[job] / SHARES[job];
+    const shares = driver.executes ? SHARES : { ...SHARES, run: SHARES.replay, replay: SHARES.run };
+    const lag = (job: Job): number => this.spent[job] / shares[job];
     return open.sort((a, b) => Number(this.busy.has(a)) - Number(this.busy.has(b)) || lag(a) - lag(b))[0];
   }
 
@@ -168,9 +183,10 @@ export class Campaign {
   }
 
   private async runJob(guide?: Guide): Promise<void> {
-    const batch = this.draw(this.settings.driver.executes ? BATCH : 2);
+    const { driver } = this.settings;
+    const batch = this.draw(driver.executes ? BATCH : BATCH_TO_COMPILE);
     const tests = batch.map(({ test }) => test);
-    const fates = await this.settings.driver.run(tests);
+    const fates = await driver.run(tests, { validates: !driver.executes });
     batch.forEach(({ seed, test }, i) => this.note(suspectFrom(seed, test, fates[i])));
     // A process that dies writes no counts.
     const those = (kind: Fate["kind"]): Test[] => tests.filter((_, i) => fates[i].kind === kind);
@@ -199,11 +215,18 @@ export class Campaign {
   }
 
   private async replayJob(): Promise<void> {
-    const { driver, checker } = this.settings;
+    const { driver, checker, budget } = this.settings;
     const [{ seed, test }] = this.draw(1);
     const { fate, dumps } = await driver.capture(test);
     if (fate.kind !== "passed") return this.note(suspectFrom(seed, test, fate));
-    const results = await replayPasses(checker, dumps);
+    // A hardware driver's log can take minutes, so its steps are dropped once the time is up.
+    let isWhole = true;
+    const judge: Judge = async (pair) => {
+      isWhole &&= this.clock().seconds < budget.seconds;
+      return isWhole ? checker.judge(pair) : gap("failed", "the time is up");
+    };
+    const results = await replayPasses({ ...checker, judge: inTurn(judge) }, dumps);
+    if (!isWhole) return;
     this.tally.replayed++;
     for (const { verdict } of results) this.tally.verdicts[verdict] = (this.tally.verdicts[verdict] ?? 0) + 1;
     const alarm = firstAlarm(results);

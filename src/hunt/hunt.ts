@@ -52,6 +52,8 @@ async function search({ driver, meter }: Build, settings: HuntSettings, base?: D
   const campaign = new Campaign({ ...settings, driver, features, range, onCause });
   await campaign.run();
 
+  for (const { seed, test, symptom } of campaign.waiting)
+    await writeFiles(path.join(folder, "unreduced"), filesOf(test, `${symptom.kind}-${seed.toString(16)}`, driver.api));
   const causes = campaign.causes.all;
   const results = await Promise.all(causes.map(save));
   const hunt: Hunt = {

@@ -38,6 +38,22 @@ test.each([
   expect(await locate(absolute, logOf(ops), checker)).toMatchObject(place);
 });
 
+test("a value that a dump does not print is no disagreement", () => {
+  const variable = "impl main {\n    decl_var  INTERP_MODE_NONE none i64vec2 c = { 0x00000004 }";
+  const read = `32 %4 = deref_var &c (function_temp i64vec2)
+    64x2 %5 = @load_deref (%4) (access=none)
+    32 %6 = i2i32 %5.y
+    32 %3 = ishl %6, %0`;
+  const text = dump("mov", 0)
+    .replace("impl main {", variable)
+    .replace(/32 +%3 = mov %2/, read);
+  const branching = text.replace(
+    "    block b1:",
+    "1 %7 = ieq %3, %0\nif %7 {\nblock b1:\n@store_ssbo (%1, %0, %0) (wrmask=x, access=none, align_mul=4, align_offset=0)\n} else {\nblock b2:\n}\nblock b3:\nblock b4:",
+  );
+  expect(compareEnds(absolute, splitLog(branching + dump("iabs", 1)))).toEqual({ kind: "agrees" });
+});
+
 test("the executor is held against the probes on the first dump and on the last", () => {
   expect(compareEnds(absolute, logOf("iabs mov iabs"))).toEqual({ kind: "agrees" });
   const message = "on the last dump, the executor has r = -4, not 4";

@@ -54,7 +54,9 @@ class Pipeline {
       const handed = new Map(outputs.map((word) => [varyingKey(word), Number(word.bits)]));
       const world = new GivenWorld(0, (cell, self) => {
         if (self.isChoice(cell)) return choices[cell.space.name];
-        const name = this.nameOf(cell.space.describe(cell.keys, cell.address));
+        const place = cell.space.describe(cell.keys, cell.address);
+        if (place.startsWith("uniform ")) throw new Incomparable("Mesa has moved constants into uniforms");
+        const name = this.nameOf(place);
         const bits = name ? (input[name] ?? 0) >>> 0 : handed.get(varyingKey(cell));
         // A load of a whole vector or slot also reads padding, which nothing uses.
         if (bits === undefined && cell.space.id.kind === "variable")
@@ -106,6 +108,8 @@ export function compareExecutor(test: Test, dumps: Dump[]): Comparison {
     );
     for (const [trial, each] of test.trials.entries()) {
       const message = pipeline.difference(each);
+      const [caveat] = lowered.flatMap(({ caveats }) => caveats);
+      if (message && caveat) throw new Incomparable(`the text omits something: ${caveat}`);
       if (message) return { kind: "disagrees", trial, message };
     }
     return { kind: "agrees" };
