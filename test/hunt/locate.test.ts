@@ -51,6 +51,9 @@ test("a value that a dump does not print is no disagreement", () => {
     "    block b1:",
     "1 %7 = ieq %3, %0\nif %7 {\nblock b1:\n@store_ssbo (%1, %0, %0) (wrmask=x, access=none, align_mul=4, align_offset=0)\n} else {\nblock b2:\n}\nblock b3:\nblock b4:",
   );
+  expect(compareEnds(absolute, splitLog(branching))).toMatchObject({
+    reason: expect.stringContaining("not printed whole"),
+  });
   expect(compareEnds(absolute, splitLog(branching + dump("iabs", 1)))).toEqual({ kind: "agrees" });
 });
 
