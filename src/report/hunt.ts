@@ -57,7 +57,7 @@ function reachLines({ files, kept, corpus }: NonNullable<Hunt["reach"]>, style: 
     return `${plain(file)}: ${ran.length} of ${count(ran.length + missed.length, "changed line")} ran${rest}`;
   });
   const head = corpus
-    ? `${count(kept, "passing program")} that reach the changes: ${plain(corpus)}`
+    ? `${count(kept, "passing program")} reached the changes: ${plain(corpus)}`
     : "No passing program reached the changes.";
   return [head, ...indent(lines)];
 }
