@@ -2,7 +2,7 @@
 import assert from "node:assert";
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
@@ -30,9 +30,9 @@ export async function git(...args: string[]) {
 
 /** Leaves the work tree at the release, which is tagged so. */
 export async function checkOutRelease() {
-  if (!existsSync(path.join(repo, ".git/refs/tags/release"))) {
-    mkdirSync(repo, { recursive: true });
-    await git("init", "--quiet");
+  mkdirSync(repo, { recursive: true });
+  await git("init", "--quiet");
+  if (!(await git("tag", "--list", "release"))) {
     await git(`--work-tree=${path.resolve(MESA_SOURCE!)}`, "add", "--force", "--", ":/", ":(top,exclude)build");
     await git("commit", "--quiet", "--message", `Mesa ${version}`);
     await git("tag", "release");
