@@ -21,7 +21,7 @@ export interface Cause {
 }
 
 /** Reducing these takes so many times as long as a failing probe. */
-const COSTS: Partial<Record<Symptom["kind"], number>> = { hang: 20, alarm: 4, disagreement: 4 };
+const COSTS: Partial<Record<Symptom["kind"], number>> = { hang: 20, crash: 4, alarm: 4, disagreement: 4 };
 
 const sizeOfTest = ({ test }: Suspect): number => sizeOf(codeOf(test.program));
 
