@@ -4,7 +4,7 @@ import { shaderIds } from "../series/replay.js";
 import type { Compiled, Failed, FailingFile, Series } from "../series/series.js";
 import type { Plan } from "../sources/git/plan.js";
 import { notice } from "./checkout.js";
-import { givenSettings, type GitOptions } from "./git-options.js";
+import { settingsOver, type GitOptions } from "./git-options.js";
 import { progressOn } from "./progress.js";
 
 /** How many revisions a command will ask for, of a series with so many steps. */
@@ -17,8 +17,7 @@ export async function openCommits(
   planned: Planned = (steps) => steps + 1,
 ): Promise<Series> {
   const { openGitSeries } = await import("../sources/git/index.js");
-  const meson = options.meson && { meson: { ...plan.settings?.meson, ...options.meson } };
-  const settings = { ...plan.settings, ...givenSettings(options), ...meson };
+  const settings = settingsOver(plan.settings, options);
   return openGitSeries(
     { ...plan, settings, measures: options.measures },
     options.quiet ? undefined : progressOn(process.stderr, planned),

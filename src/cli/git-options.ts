@@ -89,3 +89,9 @@ export function givenSettings(options: GitOptions): GitSettings {
   const given = [...ASK_FOR_COMMITS, ...TUNING].filter((key) => options[key] !== undefined);
   return Object.fromEntries(given.map((key) => [key, options[key]]));
 }
+
+/** The settings of a file, with the command line's in their place. */
+export function settingsOver(own: GitSettings | undefined, options: GitOptions): GitSettings {
+  const meson = options.meson && { meson: { ...own?.meson, ...options.meson } };
+  return { ...own, ...givenSettings(options), ...meson };
+}

@@ -4,17 +4,23 @@ import { count, indent, plain, screenful, type Style } from "./style.js";
 
 const STATES: Record<StepExercise["state"], string> = {
   exercised: "exercised",
+  "partly-exercised": "only partly exercised",
   "not-exercised": "not exercised",
   "no-sign": "not exercised, as far as the NIR shows",
   "no-code": "nothing to exercise",
   "not-run": "not run",
 };
 
-/** Completes a headline, if a commit was not exercised. */
+/** Completes a headline, if a commit was not exercised, or only in part. */
 export function unexercisedClause(steps: StepExercise[], quote: (text: string) => string): string | undefined {
-  const idle = steps.filter(isUnexercised);
-  if (idle.length === 0) return undefined;
-  const state = idle.some((it) => it.state === "no-sign") ? "no-sign" : "not-exercised";
+  const partly = steps.filter(({ state }) => state === "partly-exercised");
+  const idle = steps.filter((step) => isUnexercised(step) && !partly.includes(step));
+  const clauses = [idle, partly].filter((group) => group.length > 0).map((group) => clauseOf(group, quote));
+  return clauses.join("; ") || undefined;
+}
+
+function clauseOf(idle: StepExercise[], quote: (text: string) => string): string {
+  const { state } = idle.find((it) => it.state === "no-sign") ?? idle[0];
   const more = idle.length > 1 ? ` (and ${idle.length - 1} more)` : "";
   return `${count(idle.length, "commit")} ${idle.length > 1 ? "were" : "was"} ${STATES[state]}: ${quote(stepLabel(idle[0]))}${more}`;
 }

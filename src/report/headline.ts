@@ -62,13 +62,20 @@ function verdictsHeadline(results: Result[], snapshots: SnapshotResult[], quote:
   if (unchecked && undecided > 0) return { tone: "unsure", text: unchecked };
   if (undecided > 0) {
     const kind = accepted.length > 0 ? "new change" : declared.length > 0 ? "undeclared change" : "change";
-    return { tone: "unsure", text: `No ${kind} found, but ${count(undecided, "comparison")} could not be decided.` };
+    const text = `No ${kind} found, but ${count(undecided, "comparison")} could not be decided`;
+    return { tone: "unsure", text: text + (firstFailure(having("undecided"), quote) ?? ".") };
   }
   if (accepted.length > 0) {
     return { tone: "good", text: `Nothing new: the baseline accepts ${count(accepted.length, "result")}.` };
   }
   if (declared.length === 0) return { tone: "good", text: PRESERVED };
   return { tone: "good", text: declaredHeadline(declared) };
+}
+
+/** A commit that breaks the build or crashes the compiler is more than a limit of the checker. */
+function firstFailure(undecided: Result[], quote: (text: string) => string): string | undefined {
+  const failure = undecided.find(({ cause, step }) => cause && step);
+  return failure && `. At ${quote(`${stepLabel(failure)}: ${plainLines(failure.reason)[0]}`)}`;
 }
 
 /** A fix need not differ from its parent, as when it defines what was undefined. */

@@ -49,7 +49,7 @@ const shardSchema = z.object({
     .array(
       z.object({
         step,
-        state: z.enum(["exercised", "not-exercised", "no-sign", "no-code", "not-run"]),
+        state: z.enum(["exercised", "partly-exercised", "not-exercised", "no-sign", "no-code", "not-run"]),
         reason: z.string(),
         files: z.array(z.object({ file: z.string(), missed: z.array(whole).optional() })),
       }),

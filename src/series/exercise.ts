@@ -3,8 +3,10 @@ import type { StepRef } from "./result.js";
 /** Whether the shaders reached what a commit changed. It says how much the verdicts are worth, and changes none. */
 export interface Exercise {
   state:
-    /** A shader's NIR changed at some pass, or a changed line ran. */
+    /** A shader's NIR changed at some pass, or all its measured lines ran. */
     | "exercised"
+    /** No NIR changed, and some changed lines ran while others did not, as when a new condition never holds. */
+    | "partly-exercised"
     /** Its changed lines did not run, or are not in the build. */
     | "not-exercised"
     /** No NIR changed, and no changed line could be measured. */
@@ -36,6 +38,7 @@ export interface StepExercise extends Exercise {
   step: StepRef;
 }
 
+/** Whether the shaders missed it, wholly or in part. */
 export function isUnexercised({ state }: Exercise): boolean {
-  return state === "not-exercised" || state === "no-sign";
+  return state === "not-exercised" || state === "no-sign" || state === "partly-exercised";
 }

@@ -1,11 +1,12 @@
 import { StringDecoder } from "node:string_decoder";
 import { InputError } from "../nir/tree/input-error.js";
 import { LogSplitter, type Dump } from "../nir/logs/log.js";
-import { chunksOf, nameOf } from "./bytes.js";
+import { chunksOf, nameOf, STDIN } from "./bytes.js";
 import { CutShort, HiddenNir } from "./chunks.js";
 
 /** Enough to tell what a file is. */
 const HEAD = 8192;
+const EMPTY_DIFF = "If you piped git diff: it omits staged changes and new files, which replay --worktree takes.";
 
 /** A file without NIR. In a folder it is skipped; named alone it is bad input. */
 export class NoNir extends InputError {}
@@ -14,7 +15,8 @@ export class NoNir extends InputError {}
 export async function refuse(start: Buffer, file: string): Promise<never> {
   const { mayHideNir, whyNoNir } = await import("./not-nir.js");
   const head = start.subarray(0, HEAD);
-  throw new ((await mayHideNir(head)) ? HiddenNir : NoNir)(whyNoNir(head), nameOf(file));
+  const hint = file === STDIN && head.length === 0 ? ` ${EMPTY_DIFF}` : "";
+  throw new ((await mayHideNir(head)) ? HiddenNir : NoNir)(whyNoNir(head) + hint, nameOf(file));
 }
 
 /** The dumps in a file, or in standard input for `-`, a few at a time. */

@@ -1,6 +1,7 @@
 import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from "node:fs";
 import path from "node:path";
 import { readText, startOfStandardInput, STDIN } from "./bytes.js";
+import { unpasted } from "./pasted.js";
 
 export type SourceKind = "modelled" | "git-series" | "range" | "patches" | "log";
 
@@ -15,7 +16,7 @@ const START = 256;
 export async function kindOf(name: string, commitsExpected: boolean): Promise<SourceKind> {
   if (name === STDIN) {
     const start = await startOfStandardInput(START).catch(() => Buffer.alloc(0));
-    return MAIL_START.test(start.toString("latin1", 0, START)) ? "patches" : "log";
+    return isMailStart(start.toString("latin1", 0, START)) ? "patches" : "log";
   }
   const isYaml = /\.ya?ml$/i.test(name);
   if (!existsSync(name)) {
@@ -29,7 +30,11 @@ export async function kindOf(name: string, commitsExpected: boolean): Promise<So
     return !existsSync(yaml) && holdsPatches(name) ? "patches" : kindOfYaml(yaml);
   }
   if (isYaml) return kindOfYaml(name);
-  return PATCH_FILE.test(name) || (stats.isFile() && MAIL_START.test(startOf(name))) ? "patches" : "log";
+  return PATCH_FILE.test(name) || (stats.isFile() && isMailStart(startOf(name))) ? "patches" : "log";
+}
+
+function isMailStart(start: string): boolean {
+  return MAIL_START.test(unpasted(start));
 }
 
 async function kindOfYaml(file: string): Promise<SourceKind> {

@@ -13,6 +13,7 @@ function withPrograms(programs: Record<string, string>) {
 test("names what is missing or too old, and its package", async () => {
   const at = withPrograms({ git: "echo git version 2.40.1", meson: "echo 0.52.1", ninja: "", "pkg-config": "exit 1" });
   const { status, stdout } = await nirvet(["doctor", "--piglit", at("none")]);
+  expect(stdout).toMatch(/^\d+ missing\. Run this in a Mesa checkout/);
   expect(stdout).toMatch(/ok +git .*2\.40\.1/);
   expect(stdout).toMatch(/missing +meson .*0\.52\.1 is too old/);
   expect(stdout).toMatch(/apt install util-linux meson .*piglit bison .*libglvnd-dev /);

@@ -13,6 +13,7 @@ test.each([
   ["a();\nb();", "a();\n/* c();\n*/ d();\nb();", [3]],
   ['a("x // y");', 'a("x // z");', [1]],
   ["a();\nb();", "b();", []],
+  ["a();\nb();", "// goes on \\\na();\nb();", []],
   ["live();\nend();", "live();\ndead();\nlive();\nend();", [2]],
 ])("the new code of %j in %j", (before, after, lines) => {
   expect(newLines(before, after)).toEqual(lines);
@@ -61,20 +62,26 @@ test.runIf(which.sync("gcov", { nothrow: true }))("gcov tells which changed line
   repo.commit("change dead code", { "pass.c": program("0", "2") });
   repo.commit("change both", { "pass.c": program("argc - 1", "3") });
   repo.commit("change another driver", { "other.c": program("0", "1") });
+  repo.commit("change live code", { "pass.c": program("1 - argc", "3") });
+  repo.commit("change it everywhere", { "pass.c": program("0", "3"), "other.c": program("1", "1") });
   const hasNoCounts = 'test ! -e "$NIRVET_BUILD/pass.gcda"';
   const build = `${hasNoCounts} && ${repo.commands.build} && cd "$NIRVET_BUILD" && nirvet-cover cc -c ../tree/pass.c && nirvet-cover cc pass.o`;
   const commands = ["--build", build, "--capture", `"$NIRVET_BUILD/a.out" && ${repo.commands.capture}`];
 
-  const { status, exercise } = await repo.run("replay", "HEAD~3..", ...commands);
+  const { status, exercise } = await repo.run("replay", "HEAD~5..", ...commands);
   expect(exercise).toMatchObject([
     { state: "not-exercised", files: [{ file: "pass.c", ran: [], missed: [5, 6] }] },
-    { state: "exercised", files: [{ file: "pass.c", ran: [3], missed: [5, 6] }] },
+    { state: "partly-exercised", files: [{ file: "pass.c", ran: [3], missed: [5, 6] }] },
     { state: "not-exercised", files: [{ file: "other.c", isNotBuilt: true }] },
+    { state: "exercised", files: [{ file: "pass.c", ran: [3], missed: [] }] },
+    { state: "partly-exercised", files: [{ isNotBuilt: true }, { ran: [3], missed: [] }] },
   ]);
   expect(status).toBe(0);
-  const { stdout } = await nirvet(["replay", "HEAD~3..", ...repo.flags, ...commands]);
+  const { stdout } = await nirvet(["replay", "HEAD~5..", ...repo.flags, ...commands]);
   expect(stdout).toMatch(/^No change found, but 2 commits were not exercised: step 1[^]*did not run: pass.c:5-6\n/);
-  expect(repo.builds()).toHaveLength(4);
+  expect(stdout.split("\n")[0]).toContain("; 2 commits were only partly exercised: step 2");
+  expect((await repo.run("replay", "HEAD^!", ...commands, "--require-exercised")).status).toBe(125);
+  expect(repo.builds()).toHaveLength(6);
 });
 
 test("a commit that leaves the libraries unchanged is not captured", async () => {

@@ -102,6 +102,10 @@ test("doctor configures the commit, and names the package that meson misses", as
   mesa.commit("need less", { "meson.build": "meson_version : '>= 1.1.0'" });
   const doctor = (...args) => nirvet(["doctor", ...mesa.flags, ...args]);
   expect(await doctor("base")).toMatchObject({ status: 0, stdout: expect.stringMatching(/^Everything is there/) });
+  const series = scratch({
+    "s.yaml": "format: 1\ngit: { range: base.., preset: mine, presets: { mine: { runner: gl } } }",
+  });
+  expect((await doctor(series("s.yaml"))).stdout).toMatch(/missing +mine at .*libclc/);
   expect((await doctor("HEAD~1")).stdout).toMatch(/missing +meson 1.4 or later .*1.3.2 is too old/);
   expect(await doctor()).toMatchObject({ status: 125, stdout: expect.stringMatching(/apt install .*libclc-15-dev/) });
 });

@@ -41,12 +41,37 @@ test("changes that are left out get a notice, and a flag that can check nothing 
   expect(await complaint()).toContain("give a source");
 });
 
-test("a diff on standard input is a step on HEAD", async () => {
+test("a staged change that the work tree undoes is not called preserved", async () => {
   const repo = makeRepo();
   repo.write({ "passes/a": prints(times3) });
-  const diff = Buffer.from(`${repo.git("diff")}\n`);
-  const stdin = Readable.from([diff.subarray(0, 4), diff.subarray(4, 300), diff.subarray(300)]);
-  const spy = vi.spyOn(process, "stdin", "get").mockReturnValue(stdin as never);
+  repo.git("add", "passes/a");
+  repo.git("restore", "--source=HEAD", "--worktree", "passes/a");
+  const { status, stderr } = await nirvet(["replay", "--worktree", ...repo.flags]);
+  expect([status, stderr]).toEqual([2, expect.stringContaining("undoes what is staged")]);
+});
+
+test("the headline names the step that crashes the compiler", async () => {
+  const repo = makeRepo({ a: plus0, b: plus0 });
+  repo.write({ "passes/b": "exit 3" });
+  const { stdout } = await nirvet(["replay", "--worktree", "--allow-unknown", ...repo.flags]);
+  expect(stdout).toMatch(/^.*could not be decided\. At step 1, uncommitted changes: the compiler exited with status 3/);
+});
+
+test.each(["--no-color", "--color=always", "--no-prefix"])(
+  "a diff %s on standard input is a step on HEAD",
+  async (flag) => {
+    const repo = makeRepo();
+    repo.write({ "passes/a": prints(times3) });
+    const diff = Buffer.from(`${repo.git("diff", flag)}\n`);
+    const stdin = Readable.from([diff.subarray(0, 4), diff.subarray(4, 300), diff.subarray(300)]);
+    const spy = vi.spyOn(process, "stdin", "get").mockReturnValue(stdin as never);
+    onTestFinished(() => spy.mockRestore());
+    expect((await repo.run("replay", "-")).results.map(brief)).toEqual(["1 a differs"]);
+  },
+);
+
+test("an empty diff on standard input points to --worktree", async () => {
+  const spy = vi.spyOn(process, "stdin", "get").mockReturnValue(Readable.from([]) as never);
   onTestFinished(() => spy.mockRestore());
-  expect((await repo.run("replay", "-")).results.map(brief)).toEqual(["1 a differs"]);
+  expect(await nirvet(["replay", "-"])).toMatchObject({ status: 2, stderr: expect.stringContaining("--worktree") });
 });

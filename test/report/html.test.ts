@@ -131,7 +131,7 @@ describe.skipIf(!executablePath)("in a browser", () => {
       "preserves behaviour: 1 proved",
       "changes behaviour in 1 shader",
       "undecided for 1 shader",
-      "no change found, but not exercised",
+      "no change found, but not exercised in full",
     ]);
     expect(await texts(page, "#meanings dt")).toContain("ttested");
 

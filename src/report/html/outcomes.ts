@@ -62,7 +62,7 @@ function wordsFor(outcome: ShaderOutcome, results: Reported[], isAlone: boolean)
     case "undecided":
       return `undecided for ${shadersIn(results)}`;
     case "not-exercised":
-      return "no change found, but not exercised";
+      return "no change found, but not exercised in full";
     case "accepted":
       return `in the baseline for ${shadersIn(results)}`;
     case "changes-as-declared":

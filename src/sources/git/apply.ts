@@ -24,10 +24,11 @@ export async function applyPatches(workspace: Workspace, base: Commit, patches: 
     await writeFile(mail, patch.message);
     // Where the headers have no CR, one in the diff belongs to the file.
     const cr = /^[^\n]*\r\n/.test(patch.message.toString("latin1", 0, 1000)) ? "--no-keep-cr" : "--keep-cr";
+    const strip = lacksPrefixes(patch.message.toString("latin1")) ? "-p0" : "-p1";
     try {
       if (patch.isEmpty)
         await git.raw(["commit", "--quiet", "--allow-empty", "--author=nirvet <nirvet@localhost>", "--message=empty"]);
-      else await git.raw(["am", "--quiet", "--patch-format=mbox", cr, "--whitespace=nowarn", mail]);
+      else await git.raw(["am", "--quiet", "--patch-format=mbox", cr, strip, "--whitespace=nowarn", mail]);
     } catch (error) {
       const diff = await readFile(path.join(folder, ".git/rebase-apply/patch"), "utf8").catch(() => "");
       const onto = history.length > 1 ? "after the patches before it, " : "";
@@ -38,6 +39,11 @@ export async function applyPatches(workspace: Workspace, base: Commit, patches: 
     history.push({ ...commit, subject: patch.title, knownAs: patch.commit });
   }
   return history;
+}
+
+/** As git writes a diff under `diff.noprefix`. */
+function lacksPrefixes(message: string): boolean {
+  return /^diff --git (.+) \1$/m.test(message) && !/^diff --git "?a\/.* "?b\//m.test(message);
 }
 
 /** Git gives the file and the line at which the hunk was to start. */

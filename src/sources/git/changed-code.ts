@@ -19,7 +19,7 @@ const DOCUMENT =
   /^(?:docs|\.gitlab-ci)\/|\/ci\/[^/]+\.(?:txt|toml)$|\.(?:rst|md|png)$|gitlab-ci[^/]*\.yml$|^\.mailmap$/;
 const COMPILED = /\.(?:c|cc|cpp)$/;
 const C_LIKE = /\.(?:c|cc|cpp|h|hpp|cl)$/;
-const LITERAL_OR_COMMENT = /"(?:[^"\\\n]|\\[^])*"|'(?:[^'\\\n]|\\.)*'|\/\*[^]*?\*\/|\/\/.*/g;
+const LITERAL_OR_COMMENT = /"(?:[^"\\\n]|\\[^])*"|'(?:[^'\\\n]|\\.)*'|\/\*[^]*?\*\/|\/\/(?:\\\r?\n|.)*/g;
 /** Beyond this a file counts as rewritten, since a diff's time grows with the square of it. */
 const MAX_EDITS = 3000;
 

@@ -68,7 +68,14 @@ async function withWorkTree(repository: Repository, range: string, notice: Notic
   return {
     known,
     touched: async () => [...new Set([...(await own.touched()), ...files])],
-    complete: async (workspace) => [...known, await commitWorkTree(workspace, head)],
+    async complete(workspace) {
+      const last = await commitWorkTree(workspace, head);
+      if (last.tree !== head.tree) return [...known, last];
+      const staged = "the work tree undoes what is staged; `git diff --cached | nirvet replay -` checks that";
+      if (known.length === 1) throw new InputError(`there is nothing to check: ${staged}`, repository.folder);
+      notice(`only the commits are checked: ${staged}`);
+      return known;
+    },
   };
 }
 

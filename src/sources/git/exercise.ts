@@ -29,7 +29,11 @@ function judge(
   const both = measured > 0 ? `${ran} of ${measured} changed lines ran, and ${nir}` : nir;
 
   if (shaders === 0) return ["not-run", "no shader has NIR both before and after it"];
-  if (ran > 0 || changedShaders > 0) return ["exercised", both];
+  if (changedShaders > 0) return ["exercised", both];
+  if (ran > 0) {
+    const isWhole = ran === measured && !files.some(({ isNotBuilt }) => isNotBuilt);
+    return [isWhole ? "exercised" : "partly-exercised", both];
+  }
   if (files.length === 0) return ["no-code", "it changes only comments or documents"];
   if (isSameBuild) return ["not-exercised", "it leaves this build's libraries unchanged"];
   if (files.every(({ isNotBuilt }) => isNotBuilt)) return ["not-exercised", "this build compiles none of its files"];
