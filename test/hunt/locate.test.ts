@@ -57,6 +57,11 @@ test("a value that a dump does not print is no disagreement", () => {
   expect(compareEnds(absolute, splitLog(branching + dump("iabs", 1)))).toEqual({ kind: "agrees" });
 });
 
+test("a pass that makes the result undefined is named, and not a later one that gives it bits", async () => {
+  const texts = [dump("iabs", 0), dump("mov", 1).replace("mov %2", "undefined"), dump("mov", 2)];
+  expect(await locate(absolute, splitLog(texts.join("")), checker)).toMatchObject({ pass: "nir_pass_1" });
+});
+
 test("the executor is held against the probes on the first dump and on the last", () => {
   expect(compareEnds(absolute, logOf("iabs mov iabs"))).toEqual({ kind: "agrees" });
   const message = "on the last dump, the executor has r = -4, not 4";

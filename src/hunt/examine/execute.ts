@@ -1,5 +1,5 @@
 /** Runs a program's dumps in nirvet's executor, on the inputs of a test. */
-import { doubtOfBits, FIRM } from "../../core/primitives/doubt.js";
+import { doubtOfBits, FIRM, isUndefined } from "../../core/primitives/doubt.js";
 import { FORMATS } from "../../core/primitives/float-format.js";
 import { Unsupported } from "../../core/program.js";
 import { USUAL_READING } from "../../core/reading.js";
@@ -29,6 +29,12 @@ class Incomparable extends Error {}
 const varyingKey = ({ space, address }: Location): string =>
   `${space.name.replace(/^(?:in|out)put |\[\]/g, "")}+${address}`;
 
+/** An undefined word holds arbitrary bits, which may give the right result by chance. */
+function definedBits({ bits, doubt }: Stored): number {
+  if (isUndefined(doubt)) throw new Incomparable("the executor leaves a word open");
+  return Number(bits);
+}
+
 class Pipeline {
   private readonly nameOf: (place: string) => string | undefined;
 
@@ -51,13 +57,14 @@ class Pipeline {
     let [outputs, memory]: Stored[][] = [[], []];
     let isDiscarded = false;
     for (const machine of this.machines) {
-      const handed = new Map(outputs.map((word) => [varyingKey(word), Number(word.bits)]));
+      const handed = new Map(outputs.map((word) => [varyingKey(word), word]));
       const world = new GivenWorld(0, (cell, self) => {
         if (self.isChoice(cell)) return choices[cell.space.name];
         const place = cell.space.describe(cell.keys, cell.address);
         if (place.startsWith("uniform ")) throw new Incomparable("Mesa has moved constants into uniforms");
         const name = this.nameOf(place);
-        const bits = name ? (input[name] ?? 0) >>> 0 : handed.get(varyingKey(cell));
+        const varying = handed.get(varyingKey(cell));
+        const bits = name ? (input[name] ?? 0) >>> 0 : varying && definedBits(varying);
         // A load of a whole vector or slot also reads padding, which nothing uses.
         if (bits === undefined && cell.space.id.kind === "variable")
           throw new Incomparable("a stage reads a variable that nothing sets");
@@ -80,13 +87,15 @@ class Pipeline {
     const stored = new Map(memory.map((word) => [this.nameOf(word.space.describe(word.keys, word.address)), word]));
     for (const [i, { name }] of bufferWords(program).entries()) {
       const word = stored.get(name);
-      const value = word ? Number(word.bits) | 0 : (input[name] ?? 0) | 0;
+      const value = word ? definedBits(word) | 0 : (input[name] ?? 0) | 0;
       if (word && doubtOfBits(word.doubt, word.bits, 32) !== FIRM && value !== expected.buffer[i])
         throw new Incomparable("the executor leaves a word open");
       if (value !== expected.buffer[i]) return `the executor has ${name} = ${value}, not ${expected.buffer[i]}`;
     }
     if (!expected.pixel) return undefined;
-    const colour = outputs.sort((a, b) => a.address - b.address).map(({ bits }) => FORMATS[32].decode(bits));
+    const colour = outputs
+      .sort((a, b) => a.address - b.address)
+      .map((word) => (isDiscarded ? 0 : FORMATS[32].decode(definedBits(word))));
     const [found, wanted] = [
       shownPixel(isDiscarded ? "discarded" : colour).join(" "),
       shownPixel(expected.pixel).join(" "),
