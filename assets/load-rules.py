@@ -82,16 +82,17 @@ def note_lines(values, line):
 
 
 def noting(function, node):
+    """The function's name ends in two underscores, or Python would mangle it inside a class."""
     return ast.copy_location(ast.Call(ast.Name(function, ast.Load()), [node, ast.Constant(node.lineno)], []), node)
 
 
 class NoteLines(ast.NodeTransformer):
     def visit_Call(self, node):
-        return noting("__note_lines", self.generic_visit(node))
+        return noting("__note_lines__", self.generic_visit(node))
 
     def visit_Tuple(self, node):
         self.generic_visit(node)
-        return noting("__note_line", node) if isinstance(node.ctx, ast.Load) else node
+        return noting("__note_line__", node) if isinstance(node.ctx, ast.Load) else node
 
 
 def stand_in_arguments(parser, *_args):
@@ -113,7 +114,7 @@ def run():
 
     with open(path, "rb") as source:
         tree = ast.fix_missing_locations(NoteLines().visit(ast.parse(source.read(), path)))
-    names = {"__name__": "__main__", "__file__": path, "__note_line": note_line, "__note_lines": note_lines}
+    names = {"__name__": "__main__", "__file__": path, "__note_line__": note_line, "__note_lines__": note_lines}
     try:
         exec(compile(tree, path, "exec"), names)
     except SystemExit as stop:

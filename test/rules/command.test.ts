@@ -33,6 +33,7 @@ test.each([
   ["x = (", ":1: SyntaxError"],
   ["\nimport absent", ":2: ModuleNotFoundError: No module named 'absent'"],
   ["x = 1", ": it has no rules"],
+  ["class Sizes:\n  all = list((8, 16))", ": it has no rules"],
   [rulesFile("(('iadd', a), a)"), `:${FIRST_LINE}: iadd takes 2 sources, not 1`],
   [rulesFile("(('ineg', a), b)"), `:${FIRST_LINE}: the replacement uses b`],
 ])("bad input is named: %#", async (text, message) => {
