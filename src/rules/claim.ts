@@ -3,11 +3,13 @@ import type { FloatRules } from "../nir/decode/float-rules.js";
 import { floatLike, masked, range } from "../nir/spec/alu/idioms.js";
 import type { Scalar } from "../nir/spec/alu/op.js";
 import { SMALL_FLOAT_OPS } from "../nir/spec/alu/small-floats.js";
+import { wrapBits } from "../core/primitives/integer.js";
 import { Unsupported } from "../core/program.js";
 import { Graph, isConstant, type Term } from "../prove/terms/graph.js";
 import { equal } from "../prove/terms/integer.js";
 import { all, and, implies, not, or } from "../prove/terms/logic.js";
 import { BLINDNESS, type Blindness } from "./conditions.js";
+import type { Assignment } from "./evaluate.js";
 import { Meaning, MOVES, type Input, type Marks } from "./meaning.js";
 import { operationsOf, signatureOf, type Pattern, type Rule, type Tree } from "./rule.js";
 import { FIRST, TermScalars, type Value } from "./scalars.js";
@@ -44,6 +46,10 @@ export interface Claim {
   /** Whether the replacement gives one of the results that the search may. */
   holds: Term;
 }
+
+/** The same operands for another claim of the rule, which has terms of its own. */
+export const carriedOver = (input: Assignment, from: Claim, to: Claim): Assignment =>
+  new Map(to.inputs.map(({ term }, i) => [term, input.get(from.inputs[i].term) ?? wrapBits(0, term.width)]));
 
 const MAX_WORK = 300_000;
 const MAX_CHOICES = 6;

@@ -1,7 +1,7 @@
 /** Decides a rule at one choice of sizes. */
 import { Unsupported } from "../core/program.js";
 import { GiveUp } from "../prove/terms/graph.js";
-import { claimOf, type Claim, type Instance } from "./claim.js";
+import { carriedOver, claimOf, type Claim, type Instance } from "./claim.js";
 import { findUnflushed } from "./denormals.js";
 import type { Assignment } from "./evaluate.js";
 import { holdsAtSight, proveBits, type Method } from "./prove-bits.js";
@@ -68,7 +68,7 @@ async function decideReals(instance: Instance, latitude: Latitude, effort: Effor
 
   const bits = await decideBits(exact, effort);
   if (bits.verdict !== "differs") return bits;
-  const found = holdsOverReals ? undefined : testReals(claim, [bits.failure.input]).failure;
+  const found = holdsOverReals ? undefined : testReals(claim, [carriedOver(bits.failure.input, exact, claim)]).failure;
   const { failure = found, compared } = holdsOverReals ? first : trial(SAMPLES.withoutProof);
   if (failure) return { verdict: "differs", failure: { claim, input: failure } };
   return compared > 0

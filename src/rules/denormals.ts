@@ -1,8 +1,7 @@
 /** In a shader that flushes denormals no float operation gives one, so no replacement for it may. */
 import { floatBits, FORMATS, isDenormal } from "../core/primitives/float-format.js";
 import { NO_FLOAT_FLAGS } from "../nir/decode/float-rules.js";
-import { claimOf, type Instance } from "./claim.js";
-
+import { carriedOver, claimOf, type Instance } from "./claim.js";
 import { Evaluator, type Assignment } from "./evaluate.js";
 import { guardAllowsFlushing } from "./guard.js";
 import { evaluatorFor, type Failure } from "./refute.js";
@@ -31,9 +30,7 @@ export function findUnflushed(instance: Instance, seed: number): Failure | undef
   const unflushed = claimOf(instance, "bits");
   const conditions = new Evaluator(unflushed.premises);
   const meetsConditions = (input: Assignment): boolean =>
-    conditions
-      .run(new Map(unflushed.inputs.map(({ term }, i) => [term, input.get(claim.inputs[i].term)!])))
-      .allHold(unflushed.premises);
+    conditions.run(carriedOver(input, claim, unflushed)).allHold(unflushed.premises);
   for (const sample of samplesOf(claim, SAMPLES, seed)) {
     for (const { term } of claim.inputs.filter(({ term }) => term.width === width)) {
       const input = new Map(sample).set(term, floatBits(format.smallestNormal / 2, width));

@@ -58,12 +58,11 @@ function holds(formula: Formula, set: string[]): boolean {
   }
 }
 
-/** Every choice of which atoms are true, the smaller first. Undefined if there are too many. */
+/** Every choice of which atoms are true. Undefined if there are too many. */
 function settingsOf(formulas: Formula[]): string[][] | undefined {
   const atoms = [...new Set(formulas.flatMap(atomsOf))];
   if (atoms.length > MAX_ATOMS) return undefined;
-  const settings = atoms.reduce<string[][]>((sets, atom) => sets.flatMap((set) => [set, [...set, atom]]), [[]]);
-  return settings.sort((a, b) => a.length - b.length);
+  return atoms.reduce<string[][]>((sets, atom) => sets.flatMap((set) => [set, [...set, atom]]), [[]]);
 }
 
 function modeOf(set: string[]): FloatRules {
@@ -75,9 +74,20 @@ function modeOf(set: string[]): FloatRules {
   return { ...NO_FLOAT_FLAGS, ...mode };
 }
 
+/** The sets of float controls with which it can hold, and from which none can be left out. */
+function leastControls(formula: Formula, settings: string[][]): string[][] {
+  const sufficient = settings
+    .filter((set) => holds(formula, set))
+    .map((set) => set.filter((atom) => CONTROL.test(atom)))
+    .sort((a, b) => a.length - b.length);
+  const least: string[][] = [];
+  for (const set of sufficient) if (!least.some((kept) => kept.every((atom) => set.includes(atom)))) least.push(set);
+  return least;
+}
+
 export interface Guard {
-  /** The least float controls under which it can hold. Absent if it never does. */
-  mode?: FloatRules;
+  /** Each least choice of float controls under which it can hold. Empty if it never does. */
+  modes: FloatRules[];
   /** Whether a driver asks for the rule because it lacks what is searched for. */
   isLowering: boolean;
   /** The functions and float controls in it that have no meaning here. */
@@ -88,7 +98,7 @@ export interface Guard {
 function asksForLowering(formula: Formula, isNegated = false): boolean {
   if (formula.kind === "not") return asksForLowering(formula.of, !isNegated);
   if (formula.kind !== "atom") return formula.of.some((part) => asksForLowering(part, isNegated));
-  if (CONTROL.test(formula.text) || formula.text === "true") return false;
+  if (CONTROL.test(formula.text) || /^(true$|info->)/.test(formula.text)) return false;
   // `!a & b` is one atom, and negates a.
   return /lower_/.test(formula.text)
     ? isNegated === formula.text.startsWith("!")
@@ -98,11 +108,11 @@ function asksForLowering(formula: Formula, isNegated = false): boolean {
 export function readGuard(text: string): Guard {
   const formula = parse(text);
   const settings = settingsOf([formula]);
-  const least = settings ? settings.find((set) => holds(formula, set)) : [];
+  const least = settings ? leastControls(formula, settings) : [[]];
   const unknown = atomsOf(formula)
     .filter((atom) => !CONTROL.test(atom))
     .flatMap((atom) => /\w+(?=\()|\w*float_controls\w*/.exec(atom)?.[0] ?? (settings ? [] : atom));
-  return { mode: least && modeOf(least), isLowering: asksForLowering(formula), unknown };
+  return { modes: least.map(modeOf), isLowering: asksForLowering(formula), unknown };
 }
 
 /** Whether `other` holds wherever `guard` does. */

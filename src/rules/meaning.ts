@@ -88,8 +88,7 @@ export class Meaning {
     const { srcs, dest } = signatureOf(this.tree, operation.opcode)!;
     if (op?.srcs.length !== srcs.length) throw new Unsupported(opcode);
     const count = dest.components || Math.max(wanted, (operation.component ?? 0) + 1);
-    // The sign of a NaN may be any of -1, -0, 0 and 1.
-    const own = marks ? [...marks(operation), ...(opcode === "fsign" ? ["nnan"] : [])] : [];
+    const own = marks?.(operation) ?? [];
     const operands = operation.args.map((arg, i) => {
       if (op.srcs[i].bits && op.srcs[i].bits !== this.sizes.get(arg)) throw new Unsupported(`${opcode} at this size`);
       const components = this.of(arg, srcs[i].components || count, marks, srcs[i].type);
@@ -103,6 +102,7 @@ export class Meaning {
       for (const arg of operation.args) if (arg.kind === "variable") this.input(arg, 0).types.add("moved");
     const wrapping = WRAPS.find((name) => name === opcode);
     return op.define(s, operands, count, bits).map((value, i) => {
+      if (marks && opcode === "fsign") return this.relaxed(this.eitherSignIfNan(operands[0][i], value), own, true);
       if (dest.type === "float") return this.relaxed(value, own, true);
       const signs = [true, false].filter((signed) => own.includes(signed ? "no_signed_wrap" : "no_unsigned_wrap"));
       const fits = wrapping
@@ -110,6 +110,12 @@ export class Meaning {
         : [];
       return fits.reduce((inner, condition) => s.op("defined_if", condition, inner), value);
     });
+  }
+
+  /** The sign of a NaN may be any of -1, -0, 0 and 1, but no NaN. */
+  private eitherSignIfNan(a: Scalar, sign: Scalar): Scalar {
+    const { s } = this;
+    return s.either(sign, s.op("select", s.op("feq", a, a), sign, s.op("fneg", sign)));
   }
 
   /** A float that an instruction with these marks reads or gives. */

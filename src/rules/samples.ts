@@ -13,6 +13,8 @@ const PLAIN_FLOATS = [0, 1, -1, 0.5, -0.5, 2, -2, 1.5, 0.25, 3, -2.5, 0.75];
 const PLAIN_INTEGERS = [0, 1, -1, 2, 3, 4, 7, 8, 16, 31, 32];
 /** The first samples take only plain values, so that a counterexample is easy to read. */
 const PLAIN_SAMPLES = 12;
+/** After this many, some samples take floats around the limits of the integer types. */
+const MODEST_SAMPLES = 48;
 const TRIES_FOR_A_CONDITION = 40;
 
 const anyBits = (random: Random): bigint => (BigInt(random.word()) << 32n) | BigInt(random.word());
@@ -33,6 +35,9 @@ function floatValue(random: Random, width: number): number {
       return random.pick(PLAIN_FLOATS);
   }
 }
+
+const largeFloat = (random: Random): number =>
+  random.pick([1, -1]) * (1 + random.fraction()) * 2 ** (random.pick([8, 16, 32, 64]) - random.below(3));
 
 function integerValue(random: Random, width: number): bigint {
   const power = (): bigint => 1n << BigInt(random.below(width));
@@ -64,11 +69,12 @@ export function* samplesOf(claim: Claim, count: number, seed: number): Generator
   const terms = cone([...search, ...replace].flatMap(({ bits, defined }) => [bits, defined]));
   const constants = terms.filter(isConstant);
 
-  function draw({ term: { width }, types }: Input, isPlain: boolean, drawn: Assignment): Bits {
+  function draw({ term: { width }, types }: Input, n: number, isPlain: boolean, drawn: Assignment): Bits {
     if (width === 1 || types.has("bool")) return wrapBits(-random.below(2), width);
     const isFloat = width >= 16 && (types.has("float") || (claim.isFloat && types.has("moved") && !random.oneIn(4)));
     if (isPlain)
       return isFloat ? floatBits(random.pick(PLAIN_FLOATS), width) : wrapBits(random.pick(PLAIN_INTEGERS), width);
+    if (isFloat && n >= MODEST_SAMPLES && random.oneIn(12)) return floatBits(largeFloat(random), width);
     const known = random.oneIn(4) ? [...constants, ...drawn.keys()].filter((term) => term.width === width) : [];
     if (known.length > 0) {
       const like = random.pick(known);
@@ -86,7 +92,7 @@ export function* samplesOf(claim: Claim, count: number, seed: number): Generator
     inputs.forEach((input, i) => {
       const { own, evaluator } = conditions[i];
       for (let tries = 0; tries < TRIES_FOR_A_CONDITION; tries++) {
-        sample.set(input.term, draw(input, n < PLAIN_SAMPLES && tries < 8, sample));
+        sample.set(input.term, draw(input, n, n < PLAIN_SAMPLES && tries < 8, sample));
         if (evaluator.run(sample).allHold(own)) break;
       }
     });

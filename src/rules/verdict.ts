@@ -1,4 +1,5 @@
 /** The policy: what a rule is held to, and when a failure counts against it. */
+import type { FloatRules } from "../nir/decode/float-rules.js";
 import { aluOp } from "../nir/spec/alu/index.js";
 import type { Instance } from "./claim.js";
 import { isKnownCondition } from "./conditions.js";
@@ -18,6 +19,7 @@ const STATUSES = {
   differs: "unexpected",
   unknown: "undecided",
 } as const;
+const WORST_FIRST = ["differs", "unknown", "shadowed", "inexact", "tested", "proved"];
 
 function latitudeOf(rule: Rule, tree: Tree, guard: Guard): Latitude {
   const operations = operationsOf(rule.search);
@@ -45,13 +47,16 @@ async function decideEach(instances: Instance[], latitude: Latitude, effort: Eff
   return decided;
 }
 
-async function findingFor({ tree, rules }: RuleFile, index: number, effort: Effort): Promise<Finding> {
+async function findingUnder(
+  mode: FloatRules,
+  guard: Guard,
+  { tree, rules }: RuleFile,
+  index: number,
+  effort: Effort,
+): Promise<Finding> {
   const rule = rules[index];
-  const guard = readGuard(rule.guard);
-  const { mode } = guard;
   const sizes = sizesOf(rule, tree);
   if (!sizes) return { verdict: "unknown", obstacle: "unsupported", reason: "no bit sizes suit both its sides" };
-  if (!mode) return { verdict: "proved", reason: "it never applies: its condition cannot hold" };
   if (sizes.length === 0) return { verdict: "proved", reason: "it never applies: no bit size suits its search" };
 
   const latitude = latitudeOf(rule, tree, guard);
@@ -77,6 +82,16 @@ async function findingFor({ tree, rules }: RuleFile, index: number, effort: Effo
   }
   const earlier = rules.slice(0, index).filter(({ pass }) => pass === rule.pass);
   return refutation(decided, earlier, latitude, effort);
+}
+
+/** The worst among the modes in which the rule is tried. */
+async function findingFor(file: RuleFile, index: number, effort: Effort): Promise<Finding> {
+  const guard = readGuard(file.rules[index].guard);
+  const findings: Finding[] = [];
+  for (const mode of guard.modes) findings.push(await findingUnder(mode, guard, file, index, effort));
+  const rank = ({ verdict, isShadowed }: Finding): number => WORST_FIRST.indexOf(isShadowed ? "shadowed" : verdict);
+  findings.sort((a, b) => rank(a) - rank(b));
+  return findings.at(0) ?? { verdict: "proved", reason: "it never applies: its condition cannot hold" };
 }
 
 export async function checkRule(file: RuleFile, index: number, effort: Effort): Promise<RuleResult> {

@@ -29,8 +29,8 @@ test.each([16, 32, 64])("the facts that stand in for float arithmetic are true a
 });
 
 test("a guard is read as C reads it", () => {
-  expect(readGuard("options->a && !options->a").mode).toBeUndefined();
-  expect(readGuard("!(nir_is_denorm_preserve(m, 32) || !nir_is_rounding_mode_rtz(m, 16))").mode?.rounding).toEqual({
+  expect(readGuard("options->a && !options->a").modes).toEqual([]);
+  expect(readGuard("!(nir_is_denorm_preserve(m, 32) || !nir_is_rounding_mode_rtz(m, 16))").modes[0].rounding).toEqual({
     16: "rtz",
   });
   expect(["options->lower_x", "!options->has_x"].map((text) => readGuard(text).isLowering)).toEqual([true, true]);

@@ -77,6 +77,8 @@ cases("floats", true, [
   ["a NaN counts", "(('inot', ('flt', a, b)), ('fge', a, b))", repairedBy("(nnan)")],
   ["unless it is marked", "(('inot', ('flt(nnan)', a, b)), ('fge', a, b))", saying("proved", "exhaustion")],
   ["a mark frees only its own instruction", "(('inot(nnan)', ('flt', a, b)), ('fge', a, b))", differs()],
+  ["the sign of a NaN may be negative", "(('fneg', ('fsign', 'a@16')), ('fsign', ('fneg', a)))", proved],
+  ["but is no NaN", "(('fsign', ('fabs', 'a@16')), ('bcsel', ('flt', 0.0, ('fabs', a)), 1.0, ('fabs', a)))", differs()],
   ["a range takes in NaN", "(('fge', 'a(is_not_negative)', 0.0), True)", differs()],
   ["one value between two constants is found", "(('fge', 1.0000001192092896, 'a@32'), ('fge', 1.0, a))", differs()],
   ["an integer's bits are no NaN's", "(('iand', 'a@32', 0x7fffffff), ('fabs', a))", differs()],
@@ -89,6 +91,11 @@ cases("floats", true, [
   ["but not be wrong", "(('fceil', a), ('fadd', ('ffloor', a), 1.0), 'options->lower_it')", differs()],
   ["a conversion to 16 bits may round either way", "(('f2f16_rtne', 'a@32'), ('f2f16', a))", differs()],
   ["unless the guard says which", "(('f2f16_rtz', 'a@32'), ('f2f16', a), 'nir_is_rounding_mode_rtz(mode, 16)')", proved],
+  ["but not if an option will do instead", "(('f2f16_rtz', 'a@32'), ('f2f16', a), 'options->has_x || nir_is_rounding_mode_rtz(mode, 16)')", differs()],
+  ["or another control", "(('f2f16_rtz', 'a@32'), ('f2f16', a), 'nir_is_rounding_mode_rtz(mode, 32) || nir_is_rounding_mode_rtz(mode, 16)')", differs()],
+  ["a lowering is wrong where only the solver looks", "(('fneg', 'a@32'), ('bcsel', ('ieq', ('imul', a, 0x9e3779b1), 0x9be929f4), a, ('fneg', a)), 'options->lower_it')", differs()],
+  ["or beyond an integer's range", "(('ftrunc', 'a@32'), ('i2f32', ('f2i32', a)), 'options->lower_it')", differs()],
+  ["a stage asks for no lowering", "(('fadd', 'a@32', 0.0), ('fcanonicalize', a), 'info->stage == MESA_SHADER_VERTEX')", differs()],
 ]);
 
 cases("floats before 26.1", false, [
