@@ -18,7 +18,7 @@ function findingLines(finding: HuntFinding, { colours }: Style): string[] {
     ...commitLines(finding),
     message,
     values.length > 0 && `with ${values.join(", ")}`,
-    check && check.reason !== message && `that step is ${check.verdict}: ${check.reason}`,
+    check && check.reason !== message && `the checker, on inputs of its own, says ${check.verdict}: ${check.reason}`,
     constructs.length > 0 && `it takes: ${constructs.join(", ")}`,
     `${count(finding.count, "program")}, the first after ${foundAt.cpuSeconds} s of CPU`,
     [...files, log].join(", "),
@@ -33,7 +33,7 @@ function tallyLines(hunt: Hunt): string[] {
   const rest = [
     hunt.alsoAtBase > 0 && `${hunt.alsoAtBase} fail at the base too`,
     hunt.notRepeated > 0 && `${hunt.notRepeated} did not fail again`,
-    hunt.notReduced > 0 && `${hunt.notReduced} were not reduced`,
+    hunt.notReduced > 0 && `${hunt.notReduced} were not reduced, and are kept in the subfolder "unreduced"`,
   ].filter(Boolean);
   return [
     `${count(programs, "program")} ${hunt.executes ? "ran" : "compiled"} in ${Math.round(seconds)} s (${cpuSeconds} s of CPU), using: ${hunt.features.join(", ")}`,
