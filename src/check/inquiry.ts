@@ -46,6 +46,7 @@ export class Inquiry {
   private interface?: InterfaceChanges;
   private tested?: Tester;
   private analysed?: Analysis;
+  private refined?: boolean;
   private changed?: [Set<number>, Set<number>];
 
   /** Throws `Unsupported`. Most checks end in a proof, which needs less of a lowering than a test does. */
@@ -90,7 +91,11 @@ export class Inquiry {
   }
 
   get isProved(): boolean {
-    return this.isProvable && (isPlainlyRefined(this.code) || this.analysis.proved);
+    return this.isProvable && this.isCodeRefined;
+  }
+
+  private get isCodeRefined(): boolean {
+    return (this.refined ??= isPlainlyRefined(this.code) || this.analysis.proved);
   }
 
   /** What the binding takes for granted. */
@@ -102,7 +107,7 @@ export class Inquiry {
   get holdsAsAssumed(): boolean {
     const { assumptions, code } = this;
     const isAssumed = [...code.before.caveats, ...code.after.caveats].every((each) => assumptions.includes(each));
-    return !this.unmodelled && isAssumed && (isPlainlyRefined(code) || this.analysis.proved);
+    return !this.unmodelled && isAssumed && this.isCodeRefined;
   }
 
   /** The verdict if it `holdsAsAssumed`. `note` tells what else was taken for granted. */

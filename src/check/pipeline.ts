@@ -182,8 +182,8 @@ function judgeStage(inquiry: StageInquiry, isExplained: boolean): Outcome {
 /** An outcome for each stage, up to the first in which a difference shows. Throws `Unsupported`. */
 export function judgePipeline(stages: Stages, options: CheckOptions): Outcome[] {
   const outcomes: Outcome[] = [];
+  const { together = "fully" } = options;
   for (const inquiry of inquire(stages, options)) {
-    const { together = "fully" } = options;
     const outcome = judgeStage(inquiry, together === "fully");
     outcomes.push(outcome);
     if (outcome.verdict === "differs" || (together === "until-failure" && !passes(outcome))) break;

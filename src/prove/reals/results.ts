@@ -2,6 +2,7 @@ import { mix } from "../../core/random.js";
 import { floatHead } from "../terms/float-heads.js";
 import { cone, type Graph, type Term } from "../terms/graph.js";
 import { apply } from "../terms/simplify.js";
+import { octaves } from "./polynomial.js";
 import { isArithmetic, ordinaryValue, realValue, type Field } from "./real-value.js";
 import { isRegrouping } from "./regroup.js";
 
@@ -12,7 +13,7 @@ const MOST_TRIED = 4;
 const bucketOf = (value: number): number => Math.log2(Math.abs(value)) * BUCKETS_PER_OCTAVE;
 
 /** A long chain of products would overflow, so it starts again from any other value. */
-const isModerate = (value: number): boolean => value === 0 || Math.abs(Math.log2(Math.abs(value))) < 200;
+const isModerate = (value: number): boolean => value === 0 || octaves(value) < 200;
 
 /** One program's float results, by their value over the reals at one arbitrary point. That only suggests a match. */
 export class RealResults {
