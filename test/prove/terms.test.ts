@@ -148,3 +148,48 @@ test("a formula whose diagram would explode stays small and keeps its value", ()
     new Substitution(g, new Map([...xs, ...ys].map((x) => [x, x === odd ? g.false : g.true]))).of(alike);
   expect([at(undefined), at(xs[3]), at(ys[39])].map(({ value }) => value)).toEqual([1, 0, 0]);
 });
+
+test("a multiple forgets a shift or a mask only where that loses no bit", () => {
+  const { build, input, constant, valuesOf } = expressions(new Random(4), new Graph(), 3);
+  const edges = [0xffffffff, 0x12345679, 0x80000001];
+  const x = input(32, () => edges.pop());
+  const by = (op, a, n) => build({ op, width: 32 }, a, constant(n, 32));
+  for (const [low, shift, factor] of [8, 16, 48].flatMap((a) =>
+    [3, 4, 5].flatMap((b) => [8, 16, 96].map((c) => [a, b, c])),
+  )) {
+    for (const part of [by("ushr", by("imul", x, low), shift), by("iand", x, 2 ** (32 - shift) - 1)]) {
+      const { term, values } = by("imul", part, factor);
+      expect(valuesOf(term)).toEqual(values);
+    }
+  }
+  expect(by("imul", by("ushr", by("imul", x, 48), 4), 16).term).toBe(by("imul", x, 48).term);
+  expect(by("imul", by("iand", x, 0x0fffffff), 16).term).toBe(by("imul", x, 16).term);
+});
+
+test("the halves of a widened product are narrow products", () => {
+  const random = new Random(5);
+  const { build, input, valuesOf } = expressions(random, new Graph(), 12);
+  const [x, y] = [0, 1].map(() => input(32, () => random.word()));
+  const halfOf = (op, first, second) => {
+    const factors = [build({ op: first, width: 64 }, x), build({ op: second, width: 64 }, y)];
+    const half = build({ op, width: 32 }, build({ op: "imul", width: 64 }, ...factors));
+    expect(valuesOf(half.term)).toEqual(half.values);
+    return half.term.op;
+  };
+  expect(halfOf("high32", "u2u", "u2u")).toBe("umul_high");
+  expect(halfOf("high32", "i2i", "i2i")).toBe("imul_high");
+  expect(halfOf("low32", "i2i", "i2i")).toBe("imul");
+  expect(halfOf("high32", "i2i", "u2u")).toBe("high32");
+});
+
+test("a sum of magnitudes is zero just when each is", () => {
+  const random = new Random(6);
+  const g = new Graph();
+  const { build, input, constant, valuesOf } = expressions(random, g, 60);
+  const [x, y] = [0, 1].map(() => input(32, () => floatBits(random.pick([0, -0, 1, -1, 1e-45, Infinity, NaN]), 32)));
+  const float = (op, ...args) => build(floatHead(op, op === "feq" ? 1 : 32), ...args);
+  const isZero = (a) => float("feq", a, constant(0, 32));
+  const sums = [float("fabs", y), y].map((second) => isZero(float("fadd", float("fabs", x), second)));
+  for (const { term, values } of sums) expect(valuesOf(term)).toEqual(values);
+  expect(sums[0].term).toBe(and(g, isZero(x).term, isZero(y).term));
+});

@@ -1,9 +1,12 @@
 /** Float operations are uninterpreted, but for identities that hold on every input and lose none of their flags. */
 import { floatBits } from "../../core/primitives/float-format.js";
 import { givesFloat, isCommutative, SIGNATURES, takesFloats } from "../../core/primitives/signatures.js";
-import { floatHead, flushes, preservesAsMuch, unroundedHead } from "./float-heads.js";
+import { floatHead, flushes, isUnrestricted, preservesAsMuch, unroundedHead } from "./float-heads.js";
 import { fold } from "./fold.js";
 import { byId, isConstant, type Graph, type Head, type Op, type Term } from "./graph.js";
+import { all } from "./logic.js";
+
+const MAX_SUMMANDS = 8;
 
 /** Gives the simpler term, or nothing if the rule does not apply. */
 type Rewrite = (g: Graph, head: Head, args: readonly Term[]) => Term | undefined;
@@ -74,11 +77,27 @@ const roundingTwice: Rewrite = (_, head, [a]) => (TO_INTEGRAL.has(a.op) && prese
 // f2i(trunc(x)) = f2i(x)
 const conversionOfTruncation: Rewrite = (g, head, [a]) => (a.op === "ftrunc" ? g.node(head, a.args) : undefined);
 
+/** Whether it is a magnitude or a sum of magnitudes, in which no term can cancel another. */
+const isMagnitude = (term: Term, depth = 0): boolean =>
+  isUnrestricted(term) &&
+  (term.op === "fabs" ||
+    (term.op === "fadd" && depth < MAX_SUMMANDS && term.args.every((arg) => isMagnitude(arg, depth + 1))));
+
+// (|x| == 0) = (x == 0), and (|x| + |y| == 0) = (x == 0 && y == 0)
+const magnitudeIsZero: Rewrite = (g, head, [a, b]) => {
+  if (!is(b, 0) || !isUnrestricted(head) || !isMagnitude(a)) return undefined;
+  return all(
+    g,
+    a.args.map((part) => simplifyFloat(g, head, [part, b])),
+  );
+};
+
 const REWRITES: Partial<Record<Op, Rewrite[]>> = {
   fmul: [productOfNegation, timesOne],
   fadd: [plusNegativeZero],
   fneg: [doubleNegation],
   fabs: [magnitudeOfSign],
+  feq: [magnitudeIsZero],
   fmin: [extremeOfNegations],
   fmax: [extremeOfNegations],
   ffloor: [roundingTwice],

@@ -144,6 +144,13 @@ function resize(g: Graph, op: "u2u" | "i2i", a: Term, width: number): Term {
 function half(g: Graph, op: "low32" | "high32", a: Term): Term {
   // low32(pack64(x, y)) = x, and high32(pack64(x, y)) = y
   if (a.op === "pack64") return a.args[op === "low32" ? 0 : 1];
+  const extension = a.args[0]?.op;
+  const isExtended = (factor: Term): boolean => factor.op === extension && factor.args[0].width === 32;
+  if (a.op === "imul" && (extension === "u2u" || extension === "i2i") && a.args.every(isExtended)) {
+    // The halves of extend(x) * extend(y) are x * y and mul_high(x, y).
+    const high = extension === "u2u" ? "umul_high" : "imul_high";
+    return same(g, op === "low32" ? "imul" : high, ...a.args.map(({ args }) => args[0]));
+  }
   const isExtension = a.op === "u2u" || a.op === "i2i";
   // low32(extend(x)) = x extended to 32 bits
   if (isExtension && op === "low32") return apply(g, { op: a.op, width: 32 }, a.args);

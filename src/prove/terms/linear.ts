@@ -9,6 +9,16 @@ export interface Linear {
 /** Longer sums are not flattened, so that a chain of additions takes linear time. */
 const MAX_SUMMANDS = 32;
 
+function isShiftedBack({ op, args, width }: Term, factor: bigint): boolean {
+  if (op !== "ushr" || factor & 1n || !isConstant(args[1])) return false;
+  return Math.min(trailingZeros(factor, width), lowZeros(args[0])) >= Number(args[1].value);
+}
+
+function isMaskedInVain({ op, args, width }: Term, factor: bigint): boolean {
+  if (op !== "iand" || factor & 1n || args.length !== 2 || !isConstant(args[1])) return false;
+  return trailingZeros(factor, width) + trailingZeros(~bigValue(args[1]), width) >= width;
+}
+
 export function linearOf(parts: [term: Term, factor: bigint][], width: number): Linear {
   const sum: Linear = { factors: new Map(), constant: 0n };
   const add = (term: Term, factor: bigint): void => {
@@ -18,6 +28,12 @@ export function linearOf(parts: [term: Term, factor: bigint][], width: number): 
       for (const arg of term.args) add(arg, factor);
     } else if (term.op === "imul" && isConstant(term.args[1])) {
       add(term.args[0], factor * bigValue(term.args[1]));
+    } else if (isShiftedBack(term, factor)) {
+      // (x >>> k) * 2^k = x, if the lowest k bits of x are zero
+      add(term.args[0], factor >> bigValue(term.args[1]));
+    } else if (isMaskedInVain(term, factor)) {
+      // (x & m) * 2^k = x * 2^k, if m clears only bits that the product drops
+      add(term.args[0], factor);
     } else {
       const total = BigInt.asUintN(width, (sum.factors.get(term) ?? 0n) + factor);
       if (total) sum.factors.set(term, total);
