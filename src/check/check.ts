@@ -11,6 +11,7 @@ import { withBestPlan } from "./handover.js";
 import { Inquiry } from "./inquiry.js";
 import { checkAtNeutral } from "./neutral.js";
 import { passes, type CheckOptions, type Outcome } from "./outcome.js";
+import { provedWithPackedUniforms } from "./packed-uniforms.js";
 import { compareAsPlaced } from "./placed.js";
 import type { Stages } from "./pipeline.js";
 import { inProgram, mayBeLinking, wholeOutcome } from "./program.js";
@@ -101,6 +102,8 @@ async function compareDirectly(inquiry: Inquiry): Promise<Outcome> {
   const { options } = inquiry;
   if (inquiry.isProved) return sameNormalForm(inquiry);
   if (inquiry.holdsAsAssumed) return inquiry.asAssumed();
+  const packed = provedWithPackedUniforms(inquiry);
+  if (packed) return packed;
   const tester = inquiry.test();
   const needsSolver =
     options.solver !== false &&

@@ -1,28 +1,12 @@
 import type { Claim } from "../core/reading.js";
 import { slotOfSpace, type Family } from "../core/resources.js";
 import { LearnedBinding } from "../link/learned.js";
-import { survey } from "../link/pair.js";
 import type { Tester } from "../search/tester.js";
 import { differs, unknown } from "./conclude.js";
 import { Inquiry } from "./inquiry.js";
 import type { Outcome } from "./outcome.js";
+import { testedWithPackedUniforms } from "./packed-uniforms.js";
 import { unjustifiedChange } from "./unjustified.js";
-
-/** The verdict under a packed layout of the uniforms, if the shaders agree under one. */
-function withPackedUniforms({ shaders, options }: Inquiry): Outcome | undefined {
-  if (!shaders.some((shader) => survey(shader).readsLooseUniforms)) return undefined;
-  for (const [unit, name] of [
-    [4, "words"],
-    [1, "bytes"],
-  ] as const) {
-    const packed = new Inquiry(shaders, options, { uniformUnit: unit });
-    const note = `, taking uniform offsets to count ${name}`;
-    if (packed.holdsAsAssumed) return packed.asAssumed(note);
-    const tester = packed.test();
-    if (tester.agrees) return packed.conclude(tester, note);
-  }
-  return undefined;
-}
 
 /** Whether the shaders agree once these claims may be broken. */
 function agreesButFor(overlooks: Claim[], { shaders, options }: Inquiry, learned?: Family[]): boolean {
@@ -43,7 +27,7 @@ function isLearnable(family: Family, { pair, options }: Inquiry): boolean {
 
 /** Two shaders disagreed. That is a difference only once no other reading of their interfaces explains it. */
 export function explainDisagreement(inquiry: Inquiry, tester: Tester): Outcome {
-  const packed = tester.agrees ? undefined : withPackedUniforms(inquiry);
+  const packed = tester.agrees ? undefined : testedWithPackedUniforms(inquiry);
   if (packed) return packed;
   const { promises } = inquiry.pair.after.footprint;
   const uncheckable = [...promises].filter((claim) => claim !== "buffer alignment");

@@ -103,17 +103,19 @@ export class Inquiry {
     return [...this.bound.binding.conventions.assumptions, ...(this.outputs?.handover?.assumptions ?? [])];
   }
 
-  /** Whether only those assumptions stand in the way of a proof. No test can then find a difference. */
+  /** Whether only the binding's caveats stand in the way of a proof. No test can then find a difference. */
   get holdsAsAssumed(): boolean {
-    const { assumptions, code } = this;
-    const isAssumed = [...code.before.caveats, ...code.after.caveats].every((each) => assumptions.includes(each));
-    return !this.unmodelled && isAssumed && this.isCodeRefined;
+    const isBound = (side: keyof Pair): boolean =>
+      this.code[side].caveats.every((each) => this.bound.binding[side].caveats.includes(each));
+    return !this.unmodelled && isBound("before") && isBound("after") && this.isCodeRefined;
   }
 
   /** The verdict if it `holdsAsAssumed`. `note` tells what else was taken for granted. */
   asAssumed(note = ""): Outcome {
     const assumption = this.withAssumptions(note).replace(/^, /, "");
-    return { verdict: "tested", reason: `no difference on any input, ${assumption}`, assumption };
+    if (assumption) return { verdict: "tested", reason: `no difference on any input, ${assumption}`, assumption };
+    const [move] = [...this.code.before.caveats, ...this.code.after.caveats];
+    return { verdict: "tested", reason: `no difference on any input, but ${move}` };
   }
 
   private withAssumptions(note: string): string {

@@ -76,8 +76,11 @@ class Expansion {
 }
 
 /** Whether each infinity and NaN that the older operations preserve comes out of the newer ones too. */
-function keepsPreserved(older: Expansion, newer: Expansion): boolean {
-  const preserving = [...older.expanded].filter(({ rules }) => rules?.preserveInf || rules?.preserveNan);
+function keepsPreserved(result: Term, older: Expansion, newer: Expansion): boolean {
+  // A negation inside only hands such a value on, and the flags of the operation that takes it decide.
+  const preserving = [...older.expanded].filter(
+    (term) => (term.rules?.preserveInf || term.rules?.preserveNan) && (term.op !== "fneg" || term === result),
+  );
   if (preserving.length === 0) return true;
   const added = [...newer.expanded].filter((term) => !older.expanded.has(term));
   const isAsCareful = added.every((term) => preserving.every((other) => preservesAsMuch(term, other)));
@@ -105,7 +108,7 @@ export function isRegrouping(g: Graph, after: Term, before: Term, sign: 1 | -1):
     const [was, is] = [older.polynomial, newer.polynomial];
     g.spend(was.size + is.size);
     const open = [...was, ...is].filter(([key]) => !isCovered(is.get(key), was.get(key), FORMATS[before.width]));
-    if (open.length === 0) return keepsPreserved(older, newer);
+    if (open.length === 0) return keepsPreserved(before, older, newer);
     // Operands have lower ids, so the last term is part of no other. One that both sides have can usually stay whole.
     const terms = [...new Set(open.flatMap(([, { atoms }]) => atoms))]
       .sort((a, b) => b - a)

@@ -3,7 +3,7 @@ import { floatBits } from "../../core/primitives/float-format.js";
 import { givesFloat, isCommutative, SIGNATURES, takesFloats } from "../../core/primitives/signatures.js";
 import { floatHead, flushes, isUnrestricted, preservesAsMuch, unroundedHead } from "./float-heads.js";
 import { fold } from "./fold.js";
-import { byId, isConstant, type Graph, type Head, type Op, type Term } from "./graph.js";
+import { bigValue, byId, isConstant, type Graph, type Head, type Op, type Term } from "./graph.js";
 import { all } from "./logic.js";
 
 const MAX_SUMMANDS = 8;
@@ -28,6 +28,10 @@ function canonicalize(g: Graph, head: Head, x: Term): Term {
 /** `x`, if the term is `x * 1`. */
 export function canonicalized(term: Term): Term | undefined {
   return term.op === "fmul" && is(term.args[1], 1) ? term.args[0] : undefined;
+}
+
+function negatedConstant(g: Graph, term: Term): Term {
+  return g.constant(bigValue(term) ^ (1n << BigInt(term.width - 1)), term.width);
 }
 
 /** `|c|` for a constant, and `x` for a negation `-x` that preserves what its user does. */
@@ -62,11 +66,13 @@ const magnitudeOfSign: Rewrite = (g, head, [a]) =>
     ? signOperation(g, "fabs", head, a.args[0])
     : undefined;
 
-// min(-x, -y) = -max(x, y), and the reverse
-const extremeOfNegations: Rewrite = (g, head, args) => {
-  if (!args.every((arg) => arg.op === "fneg" && preservesAsMuch(arg, head))) return undefined;
+// min(-x, -y) = -max(x, y), and the reverse. Any constant is a negation.
+const extremeOfNegations: Rewrite = (g, head, [a, b]) => {
+  const isNegation = (term: Term): boolean => term.op === "fneg" && preservesAsMuch(term, head);
+  if (!isNegation(a) || !(isNegation(b) || isConstant(b))) return undefined;
   const opposite = floatHead(head.op === "fmin" ? "fmax" : "fmin", head.width, head.rules);
-  return signOperation(g, "fneg", head, simplifyFloat(g, opposite, [args[0].args[0], args[1].args[0]]));
+  const extreme = simplifyFloat(g, opposite, [a.args[0], isConstant(b) ? negatedConstant(g, b) : b.args[0]]);
+  return signOperation(g, "fneg", head, extreme);
 };
 
 const TO_INTEGRAL = new Set<Op>(["ffloor", "fceil", "ftrunc", "fround_even"]);

@@ -1,7 +1,7 @@
 import { select } from "./cases.js";
 import { fold } from "./fold.js";
 import { allOnes, bigValue, byId, isConstant, type Graph, type Head, type Op, type Term } from "./graph.js";
-import { linearOf, lowZeros, termOf, trailingZeros, upperBound } from "./linear.js";
+import { linearOf, lowZeros, masked, termOf, trailingZeros, upperBound } from "./linear.js";
 import { and, andNot, not, or, xor } from "./logic.js";
 
 const MAX_FLATTENED = 32;
@@ -83,7 +83,36 @@ function equality(g: Graph, a: Term, b: Term): Term {
   const [x, y] = [sum(g, left, width), sum(g, right, width)];
   // (x == c) = false, if x is always below c
   if (isConstant(y) && bigValue(y) > upperBound(x)) return g.false;
-  return g.node({ op: "ieq", width: 1 }, [x, y]);
+  return (isConstant(y) && fieldEquality(g, x, bigValue(y))) || g.node({ op: "ieq", width: 1 }, [x, y]);
+}
+
+/** ((x >>> k) & m == c) = (x & (m << k) == c << k), for a `c` that the field can hold. */
+function fieldEquality(g: Graph, field: Term, value: bigint): Term | undefined {
+  const { width } = field;
+  const [{ op, args }, mask] = masked(field) ?? [field, allOnes(width)];
+  if (op !== "ushr" || !isConstant(args[1])) return undefined;
+  const places = bigValue(args[1]);
+  if (value > allOnes(width) >> places) return g.false;
+  return equal(g, same(g, "iand", args[0], g.constant(mask << places, width)), g.constant(value << places, width));
+}
+
+/** A field is cut out in one way: shifted down, then masked, then shifted up. */
+function shiftedField(g: Graph, a: Term, places: bigint): Term | undefined {
+  const { op, width, args } = a;
+  const down = (term: Term, by: bigint): Term => same(g, "ushr", term, g.constant(by, 32));
+  const keeping = (term: Term, mask: bigint): Term => same(g, "iand", term, g.constant(mask, width));
+  // (x & m) >>> k = (x >>> k) & (m >>> k)
+  const [whole, mask] = masked(a) ?? [];
+  if (whole) return keeping(down(whole, places), mask! >> places);
+  if (args.length !== 2 || !isConstant(args[1])) return undefined;
+  const amount = bigValue(args[1]);
+  // (x >>> j) >>> k = x >>> (j + k). A sum beyond the width has been found to give zero.
+  if (op === "ushr") return amount + places < width ? down(args[0], amount + places) : undefined;
+  if (op !== "imul" || !isPowerOfTwo(amount)) return undefined;
+  const up = BigInt(trailingZeros(amount, width));
+  // (x << j) >>> k = (x >>> (k - j)) & (~0 >>> k), or (x & (~0 >>> j)) << (j - k)
+  if (up <= places) return keeping(down(args[0], places - up), allOnes(width) >> places);
+  return sum(g, [[keeping(args[0], allOnes(width) >> up), 1n << (up - places)]], width);
 }
 
 function less(g: Graph, op: "ilt" | "ult", a: Term, b: Term): Term {
@@ -124,7 +153,7 @@ function shift(g: Graph, op: "ishl" | "ishr" | "ushr", a: Term, count: Term): Te
   if (op === "ishl" || places === 0n) return sum(g, [[a, 1n << places]], width);
   // x >>> c = 0, if x is always below 2^c
   if (op === "ushr" && upperBound(a) >> places === 0n) return g.constant(0, width);
-  return g.node({ op, width }, [a, g.constant(places, 32)]);
+  return (op === "ushr" && shiftedField(g, a, places)) || g.node({ op, width }, [a, g.constant(places, 32)]);
 }
 
 function resize(g: Graph, op: "u2u" | "i2i", a: Term, width: number): Term {
@@ -135,6 +164,9 @@ function resize(g: Graph, op: "u2u" | "i2i", a: Term, width: number): Term {
   const isExtension = (a.op === "u2u" || a.op === "i2i") && inner.width < a.width;
   // resize(extend(x)) = x resized as it was extended, unless zeros would follow copies of the sign
   if (isExtension && (width < a.width || a.op === op || a.op === "u2u")) return apply(g, { op: a.op, width }, [inner]);
+  // u2u32(u2u16(x)) = x & 0xffff, for a 32-bit x
+  if (op === "u2u" && a.op === "u2u" && inner.width === width)
+    return same(g, "iand", inner, g.constant(allOnes(a.width), width));
   // u2u32(x) = i2i32(x) = low32(x)
   if (a.width === 64 && width === 32) return apply(g, { op: "low32", width }, [a]);
   // i2i(x) = u2u(x), if it narrows

@@ -14,9 +14,15 @@ function isShiftedBack({ op, args, width }: Term, factor: bigint): boolean {
   return Math.min(trailingZeros(factor, width), lowZeros(args[0])) >= Number(args[1].value);
 }
 
-function isMaskedInVain({ op, args, width }: Term, factor: bigint): boolean {
-  if (op !== "iand" || factor & 1n || args.length !== 2 || !isConstant(args[1])) return false;
-  return trailingZeros(factor, width) + trailingZeros(~bigValue(args[1]), width) >= width;
+/** `x` and `m`, if the term is `x & m` for a constant `m`. */
+export function masked({ op, args }: Term): [Term, bigint] | undefined {
+  return op === "iand" && args.length === 2 && isConstant(args[1]) ? [args[0], bigValue(args[1])] : undefined;
+}
+
+function isMaskedInVain(term: Term, factor: bigint): boolean {
+  const { width } = term;
+  const field = factor & 1n ? undefined : masked(term);
+  return field !== undefined && trailingZeros(factor, width) + trailingZeros(~field[1], width) >= width;
 }
 
 export function linearOf(parts: [term: Term, factor: bigint][], width: number): Linear {

@@ -110,6 +110,12 @@ export const FRAGMENT_OUTPUTS: Convention<FragmentOutputs> = {
     };
   },
 
+  begin(context, { form }) {
+    // The other shader hands its coverage on as a sample mask.
+    if (form === "api" && !context.own.writesSampleMask)
+      context.e.store(sampleMaskPlace(context), context.e.builtin("coverage"));
+  },
+
   intrinsic(context, facts, call, next) {
     if (facts.form === "api" && call.name === "store_output" && asApiStore(context, facts, call)) return [];
     if (!FRAGMENT_OPERATIONS.includes(call.name)) return next(call);
