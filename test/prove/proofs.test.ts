@@ -26,6 +26,22 @@ describe("the normaliser proves", () => {
       result("32 %a = iadd %x, #1", "32 %r = imul %a, #16"),
       result("32 %a = ishl %x, #4", "32 %r = iadd #16, %a"),
     ],
+    ["a bit field as half a word", result("32 %r = ubfe %x, #0, #16"), result("32 %r = extract_u16 %x, #0")],
+    [
+      "a test of a bit field, without the shift",
+      result("32 %f = ubfe %x, #24, #4", "1 %d = ieq %f, #3", "32 %r = b2i32 %d"),
+      result("32 %f = iand %x, #0x0f000000", "1 %d = ieq %f, #0x03000000", "32 %r = b2i32 %d"),
+    ],
+    [
+      "a mask dropped before a shift that clears as much",
+      result("32 %f = extract_u16 %x, #0", "32 %r = ishl %f, #20"),
+      result("32 %r = ishl %x, #20"),
+    ],
+    [
+      "a negation moved into a clamp",
+      result("32 %m = fmax %x, #2.0", "32 %r = fneg %m"),
+      result("32 %n = fneg %x", "32 %r = fmin %n, #0xc0000000"),
+    ],
     [
       "32-bit booleans",
       result("1 %d = flt %x, %y", "1 %e = iand %c, %d", "32 %r = b2f32 %e"),

@@ -82,6 +82,30 @@ test("normalising an integer expression keeps its value", () => {
   }
 });
 
+test("normalising a chain of shifts, masks and extensions keeps its value, and that of a test for it", () => {
+  const random = new Random(5);
+  for (let round = 0; round < 600; round++) {
+    const { build, input, constant, valuesOf } = expressions(random, new Graph(), 4);
+    const width = random.pick(WIDTHS);
+    const places = () => BigInt(random.oneIn(2) ? random.below(width) : (width / 4) * random.below(4));
+    const number = (value) => constant(wrapBits(value, width), width);
+    const shift = (op) => (x) => build({ op, width }, x, constant(Number(places()), 32));
+    const steps = [
+      ...["ushr", "ushr", "ishl"].map(shift),
+      (x) => build({ op: "iand", width }, x, number(((2n << places()) - 1n) << (random.oneIn(2) ? 0n : places()))),
+      (x) => build({ op: "imul", width }, x, number(3n << places())),
+      (x) => build({ op: "u2u", width }, build({ op: "u2u", width: random.pick(WIDTHS) }, x)),
+    ];
+    let field = input(width, () => wrapBits((BigInt(random.word()) << 32n) | BigInt(random.word()), width));
+    for (let i = 0; i < 4; i++) {
+      field = random.pick(steps)(field);
+      const near = number(BigInt(field.values[0]) + (random.oneIn(3) ? 1n << places() : 0n));
+      for (const { term, values } of [field, build({ op: "ieq", width: 1 }, field, near)])
+        expect(valuesOf(term).join(), `round ${round}`).toBe(values.join());
+    }
+  }
+});
+
 test("normalising a float expression keeps its value, but for the payload of a NaN", () => {
   const random = new Random(2);
   const number = () => floatBits(random.pick([0, -0, 1, -1, 1.5, -2.5, 1e-40, 3e38, Infinity, NaN]), 32);
