@@ -6,7 +6,7 @@ import type { Side } from "./symbolic/arithmetic.js";
 import { tracePair, type Traces } from "./symbolic/index.js";
 import type { Equality } from "./symbolic/induction.js";
 import type { Feed } from "./symbolic/subject.js";
-import type { LoopTreatment } from "./symbolic/walk.js";
+import { DEEP_NEST, type LoopTreatment } from "./symbolic/walk.js";
 import { GiveUp, Graph, type Term } from "./terms/graph.js";
 import { all, and } from "./terms/logic.js";
 
@@ -24,7 +24,6 @@ export interface Encoding {
 
 /** In steps of the graph, of which a million take about a second. */
 const BUDGET = { tracing: 400_000, perRegister: 20, splitting: 300_000, loopVariable: 2_000, inDeepNest: 200 };
-const DEEP_NEST = 8;
 const STEERED_GOALS = 3;
 
 export const hasDeepNest = ({ before }: Pair<Code>): boolean =>

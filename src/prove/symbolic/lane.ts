@@ -185,7 +185,12 @@ export class Lane {
     const { g } = this;
     if (name === "is_helper") return this.isHelper(state);
     if (name === "was_helper") return this.subject.program.stage === "fragment" ? g.unknown(name, 1) : g.false;
-    return g.unknown(name, 32, [], name === "subgroup_size");
+    const value = g.unknown(name, 32, [], name === "subgroup_size");
+    const { stage, caveats, dispatch } = this.subject.program;
+    if (name !== "invocation" || stage !== "compute" || caveats.length > 0) return value;
+    // An invocation lies within its workgroup, so its higher bits are zero.
+    const mask = 2 ** (32 - Math.clz32(dispatch.groupSize - 1)) - 1;
+    return apply(g, { op: "iand", width: 32 }, [value, g.constant(mask, 32)]);
   }
 
   /** The keys and then the address. */

@@ -1,5 +1,5 @@
 import type { Control, Stmt } from "../../core/program.js";
-import { forEachStmt } from "../../core/statements.js";
+import { forEachStmt, loopDepths } from "../../core/statements.js";
 import { GiveUp, isConstant, type Graph, type Term } from "../terms/graph.js";
 import { and, andNot, or, restrict } from "../terms/logic.js";
 import type { Arithmetic, Side } from "./arithmetic.js";
@@ -19,6 +19,7 @@ const PEELED_TRIPS = 35;
 const MAX_PEELING = 30_000;
 /** The work after which a loop is no longer unrolled. Inside a summed loop it is done again for every guess. */
 const MAX_UNROLLING = { outside: 60_000, inside: 6_000 };
+export const DEEP_NEST = 8;
 /** The clocks of one stretch between loop heads stay below this. */
 const STRETCH = 2 ** 20;
 const MAX_LOOPS = 2 ** 32 / STRETCH;
@@ -45,6 +46,7 @@ export class Walk {
   private readonly loops: Iteration[] = [];
   private readonly meetings = new Map<Loop, number>();
   private settled = true;
+  private deep?: boolean;
   /** Counts the branches with a known outcome that could have left the loop they are in. */
   private knownExits = 0;
 
@@ -157,7 +159,7 @@ export class Walk {
     for (let trips = 0; state && trips < MAX_TRIPS && g.work - work < allowance; trips++) {
       this.knownExits = 0;
       state = this.iterate(loop, state, exits);
-      if (this.knownExits === 0 || this.options.treatment === "sum") break;
+      if (this.knownExits === 0 || this.options.treatment === "sum" || this.isDeep) break;
     }
     this.knownExits = outerExits;
     if (!state) return exits;
@@ -168,6 +170,11 @@ export class Walk {
     this.meetings.clear();
     for (const [each, count] of meetings) this.meetings.set(each, count);
     return undefined;
+  }
+
+  /** Unrolling a deep nest would only spend the budget. */
+  private get isDeep(): boolean {
+    return (this.deep ??= loopDepths(this.subject.program.body).some((depth) => depth >= DEEP_NEST));
   }
 
   private notUnrolled(loop: Loop, entry: State): Exits {
