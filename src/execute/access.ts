@@ -1,7 +1,7 @@
 import { FLOAT_UPDATES, type AtomicOp } from "../nir/decode/indices.js";
 import { CHAINED, doubtOfBits, FIRM, isUndefined, TINY, UNDEFINED, type Doubt } from "../core/primitives/doubt.js";
 import { FORMATS } from "../core/primitives/float-format.js";
-import type { Code, Noted, Operation, Place } from "../core/program.js";
+import type { Code, Hint, Noted, Operation, Place, Reg } from "../core/program.js";
 import type { Site, Sites } from "./sites.js";
 import { assign, valueOf } from "./cross-lane.js";
 import { combine, formula } from "./formula.js";
@@ -16,58 +16,68 @@ const NO_KEYS: number[] = [];
 
 function keysOf({ keys }: Place, { bits }: Lane): number[] {
   if (keys.length === 0) return NO_KEYS;
+  if (keys.length === 1) return [bits[keys[0]] as number];
   const values: number[] = [];
   for (let i = 0; i < keys.length; i++) values.push(bits[keys[i]] as number);
   return values;
 }
 
 function doubtOfPlace({ keys, address }: Place, { bits, doubts }: Lane): Doubt {
-  let doubt = doubtOfBits(doubts[address], bits[address], 32);
-  for (let i = 0; i < keys.length; i++) doubt += doubtOfBits(doubts[keys[i]], bits[keys[i]], 32);
+  let doubt = doubts[address] === FIRM ? FIRM : doubtOfBits(doubts[address], bits[address], 32);
+  for (let i = 0; i < keys.length; i++)
+    if (doubts[keys[i]] !== FIRM) doubt += doubtOfBits(doubts[keys[i]], bits[keys[i]], 32);
   return doubt;
+}
+
+/** Remembers where each lane's latest load of a whole input word was, since the next is nearly always there too. */
+function inputStep(dst: Reg, place: Place, hint: Hint, run: Running): LaneStep {
+  const { space } = place;
+  let sites: Sites | undefined;
+  let byLane: (Site | undefined)[] = [];
+  return (lane) => {
+    const { world } = run.memory;
+    if (world.sites !== sites) {
+      sites = world.sites;
+      byLane = [];
+    }
+    const element = space.perLane ? lane.element : 0;
+    let site = byLane[element];
+    if (site === undefined || !isAt(site, place, lane))
+      site = byLane[element] = sites.at(space, keysOf(place, lane), lane.bits[place.address] as number, element);
+    const cell = world.readSite(site, space, hint);
+    lane.bits[dst] = cell.bits;
+    lane.doubts[dst] = FIRM;
+    lane.origins[dst] = originOf(cell);
+  };
+}
+
+function isAt(site: Site, { keys, address }: Place, { bits }: Lane): boolean {
+  for (let i = 0; i < keys.length; i++) if (site.keys[i] !== bits[keys[i]]) return false;
+  return site.address === bits[address];
 }
 
 export function loadStep(
   { dst, place, annotations, hint = "bits" }: Of<"load">,
-  { widths, constants }: Code,
+  { widths }: Code,
   run: Running,
 ): LaneStep {
   const { space } = place;
   const width = widths[dst];
   // A driver's registers are the same in all subgroups, unless a scenario says otherwise.
   const isRegister = space.family === "driver" && space.kind === "input" && !space.perLane && place.keys.length === 0;
-  const hasOwnValue = ({ subgroup, bits }: Lane): boolean =>
-    isRegister && subgroup > 0 && run.memory.world.isPinned(space, [subgroup], bits[place.address] as number);
-  const anyLoad: LaneStep = (lane) => {
-    const address = lane.bits[place.address] as number;
-    const keys = hasOwnValue(lane) ? [lane.subgroup] : keysOf(place, lane);
-    const doubt = doubtOfPlace(place, lane);
-    if (!space.perLane)
-      run.journal?.push({ kind: "load", lane, space, keys, address, annotations, isAdrift: doubt !== FIRM });
-    assign(lane, dst, run.memory.load(lane, space, keys, address, width, hint, "read"));
-    if (doubt !== FIRM) lane.doubts[dst] = doubt + Math.abs(lane.doubts[dst]);
-  };
-  const isFixed = constants.has(place.address) && place.keys.every((key) => constants.has(key));
-  const address = Number(constants.get(place.address));
-  if (!isFixed || space.kind !== "input" || space.scalars || width !== 32 || address % 4 !== 0) return anyLoad;
-
-  // Most loads are of a whole input word at a fixed place, whose site need be looked up only once.
-  const keys = place.keys.map((key) => Number(constants.get(key)));
-  let sites: Sites | undefined;
-  let byLane: Site[] = [];
+  const input = space.kind === "input" && !space.scalars && width === 32 ? inputStep(dst, place, hint, run) : undefined;
+  const isShown = !space.perLane;
   return (lane) => {
-    const { world, isRedirected } = run.memory;
-    if (isRedirected || run.journal || hasOwnValue(lane)) return anyLoad(lane);
-    if (world.sites !== sites) {
-      sites = world.sites;
-      byLane = [];
-    }
-    const element = space.perLane ? lane.element : 0;
-    const site = (byLane[element] ??= sites.at(space, keys, address, element));
-    const cell = world.readSite(site, space, keys, address, hint);
-    lane.bits[dst] = cell.bits;
-    lane.doubts[dst] = FIRM;
-    lane.origins[dst] = originOf(cell);
+    const { memory, journal } = run;
+    const address = lane.bits[place.address] as number;
+    const doubt = doubtOfPlace(place, lane);
+    const hasOwnValue = isRegister && lane.subgroup > 0 && memory.world.isPinned(space, [lane.subgroup], address);
+    const isPlain = input !== undefined && !hasOwnValue && !memory.isRedirected && (address & 3) === 0;
+    const keys = hasOwnValue ? [lane.subgroup] : isPlain && !(isShown && journal) ? NO_KEYS : keysOf(place, lane);
+    if (isShown) journal?.push({ kind: "load", lane, space, keys, address, annotations, isAdrift: doubt !== FIRM });
+    if (isPlain) input(lane);
+    else assign(lane, dst, memory.load(lane, space, keys, address, width, hint, "read"));
+    if (doubt !== FIRM) lane.doubts[dst] = doubt + Math.abs(lane.doubts[dst]);
   };
 }
 

@@ -6,6 +6,7 @@ import { SIGNATURES } from "../core/primitives/signatures.js";
 import type { Reg } from "../core/program.js";
 import { extremeMagnitude, isShort, largestShort, unitError } from "./float-error.js";
 import { originOf, type Registers, type Environment } from "./lane.js";
+import { isPlainFloat, plainFloatStep } from "./plain-float.js";
 import { EXACTNESS, GUARANTEE, guaranteesOf, ROUNDING, type PrecisionLog } from "./precision-log.js";
 import type { Arithmetic, Step } from "./step.js";
 
@@ -54,7 +55,7 @@ class FloatOperation extends FloatEvaluation {
   /** The guarantees that the last evaluation depended on. */
   private needs = 0;
   /** The log of the run in which it last recorded an event, how many it has recorded there, and what those needed. */
-  private log: PrecisionLog | undefined;
+  private log: PrecisionLog | undefined = undefined;
   private recorded = 0;
   private recordedNeeds = 0;
 
@@ -117,6 +118,7 @@ class FloatOperation extends FloatEvaluation {
     if (++this.recorded > EVENTS_PER_OPERATION && (needs & ~this.recordedNeeds) === 0) return;
     this.recordedNeeds |= needs;
     const holds = isDenormal(this.result, this.format) ? this.holdsOut : this.holdsIn;
+    if (!precision.keepsEvents) return precision.note(needs, holds);
     const magnitude = abs(this.result);
     if (this.op !== "ffma") return precision.record(eventKey(this.number, a, b), magnitude, needs, holds, line);
     precision.record(eventKey(PRODUCT, a, b), magnitude, needs, holds, line);
@@ -264,6 +266,9 @@ class FloatOperation extends FloatEvaluation {
 }
 
 export function floatStep(op: FloatArithmetic, stmt: Arithmetic, widths: number[], around: Environment): Step {
-  const operation = new FloatOperation(op, stmt, widths, around);
-  return (lane) => operation.run(lane);
+  const compile = (): Step => {
+    const operation = new FloatOperation(op, stmt, widths, around);
+    return (lane) => operation.run(lane);
+  };
+  return isPlainFloat(stmt, widths) ? plainFloatStep(stmt, around, compile) : compile();
 }

@@ -34,7 +34,7 @@ export class Flow {
   /** Those whose statement ran. */
   readonly ran: Uint8Array;
   /** The one whose blockers are noted. */
-  aim: number | undefined;
+  aim: number | undefined = undefined;
   blockers: Blocker[] = [];
 
   private readonly sets = new Influences();

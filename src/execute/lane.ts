@@ -127,7 +127,7 @@ export class Findings {
   /** Lanes in lock step touched one cell, so the result depends on how the code is laid out. */
   racy = false;
   /** Those cells, as `Memory` names them. */
-  readonly races = new Set<string>();
+  races: Set<string> | undefined = undefined;
   /** It broke a precondition, such as an array's bounds, whether or not that mattered. */
   strayed = false;
   /** What it did that hardware need not survive, whatever the values came to. Each completes "the shader ...". */
@@ -135,7 +135,11 @@ export class Findings {
   suggestions: Suggestion[] = [];
   /** How many of its tests for equality came out true. */
   equalities = 0;
-  readonly precision = new PrecisionLog();
+  readonly precision: PrecisionLog;
+
+  constructor(logsFloats = false) {
+    this.precision = new PrecisionLog(logsFloats);
+  }
 
   noteHazard(hazard: string): void {
     if (!this.hazards.includes(hazard)) this.hazards.push(hazard);
@@ -148,7 +152,7 @@ export class Findings {
     this.racy ||= earlier.racy;
     this.strayed ||= earlier.strayed;
     for (const hazard of earlier.hazards) this.noteHazard(hazard);
-    this.suggestions.unshift(...earlier.suggestions);
+    if (earlier.suggestions.length > 0) this.suggestions = earlier.suggestions.concat(this.suggestions);
     this.equalities += earlier.equalities;
   }
 

@@ -24,6 +24,8 @@ export interface RunOptions {
   relocate?: Relocate;
   supply?: Supply;
   keepsJournal?: boolean;
+  /** Whether the run's `PrecisionLog` keeps its events. */
+  logsFloats?: boolean;
   /** Whether the yields that were given to `follow` are followed. */
   follows?: boolean;
   opaqueFill?: number;
@@ -74,7 +76,7 @@ export class Machine {
   private readonly unwritten: Reg[];
   private readonly files: Registers[] = [];
   private readonly singles = new Map<Operation, LaneStep>();
-  private flow?: Flow;
+  private flow: Flow | undefined = undefined;
   private noise = new Random(0);
 
   constructor(
@@ -96,11 +98,11 @@ export class Machine {
 
   run(
     world: World,
-    { fuel, role, relocate, supply, keepsJournal, follows, opaqueFill, contested }: RunOptions,
+    { fuel, role, relocate, supply, keepsJournal, logsFloats, follows, opaqueFill, contested }: RunOptions,
   ): Execution {
     const { running } = this;
     this.noise = new Random(world.seed + (role === "before" ? 0 : 0x5bd1e995));
-    running.findings = new Findings();
+    running.findings = new Findings(logsFloats);
     running.grantsAssumptions = role === "before";
     running.memory = new Memory(world, running, relocate, supply);
     running.memory.contested = contested;

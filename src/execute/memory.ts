@@ -2,6 +2,7 @@ import { doubtOfBits, FIRM, isUndefined, UNDEFINED } from "../core/primitives/do
 import { joinWords } from "../core/primitives/integer.js";
 import type { Hint } from "../core/program.js";
 import type { Space, Location, Relocate } from "../core/resources.js";
+import { keyOf } from "../core/words.js";
 import {
   NO_CONTENTS,
   originOf,
@@ -12,7 +13,6 @@ import {
   type Environment,
   type Value,
 } from "./lane.js";
-import { keyOf } from "./sites.js";
 import type { World } from "./world.js";
 
 /** Lets an earlier stage, rather than the world, give an input its value. */
@@ -111,7 +111,14 @@ export class Memory {
     return this.contested !== undefined && this.contested.has(nameOf(stored));
   }
 
-  private touchMoved(lane: Lane, space: Space, keys: number[], address: number, access: Access, value?: Written): Stored {
+  private touchMoved(
+    lane: Lane,
+    space: Space,
+    keys: number[],
+    address: number,
+    access: Access,
+    value?: Written,
+  ): Stored {
     if (!this.relocate || space.kind === "scratch" || space.scalars)
       return this.touch(lane, space, keys, address, access, value);
     const to = this.relocate({ space, keys, address });
@@ -231,10 +238,12 @@ export class Memory {
       if (access !== stored.access) stored.access = "write";
     } else {
       const harmless =
-        access === stored.access && access !== "atomic" && (access !== "write" || (value !== undefined && isHeld(value, stored)));
+        access === stored.access &&
+        access !== "atomic" &&
+        (access !== "write" || (value !== undefined && isHeld(value, stored)));
       if (!harmless) {
         this.around.findings.racy = true;
-        this.around.findings.races.add(nameOf(stored));
+        (this.around.findings.races ??= new Set()).add(nameOf(stored));
       }
       stored.toucher = undefined;
     }

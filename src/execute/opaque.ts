@@ -2,7 +2,7 @@ import { FIRM, isUndefined } from "../core/primitives/doubt.js";
 import { joinWords, wrapBits } from "../core/primitives/integer.js";
 import type { Bits, OpaqueCall } from "../core/program.js";
 import { mix } from "../core/random.js";
-import { assign, valueOf } from "./cross-lane.js";
+import { assign } from "./cross-lane.js";
 import type { LaneStep, Running } from "./running.js";
 
 export function mixBits(hash: number, bits: Bits): number {
@@ -13,7 +13,7 @@ export function mixBits(hash: number, bits: Bits): number {
 export function opaqueStep(call: OpaqueCall, widths: number[], run: Running): LaneStep {
   const { dsts, args, space, opacity, hints = [] } = call;
   return (lane) => {
-    const operands = args.map((arg) => ({ ...valueOf(lane, arg), width: widths[arg] }));
+    const operands = args.map((arg) => ({ bits: lane.bits[arg], doubt: lane.doubts[arg], width: widths[arg] }));
     run.journal?.push({ kind: "call", lane, call, operands });
     const hash = operands.reduce((sofar, { bits, doubt }) => mixBits(sofar, isUndefined(doubt) ? 0 : bits), 0);
     const keys = [hash >>> 0, opacity.purity === "reorderable" ? 0 : lane.effects];

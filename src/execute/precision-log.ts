@@ -61,17 +61,24 @@ export class PrecisionLog {
    * The magnitudes of the sums and products that forbid only one of contraction and reassociation. A sum comes with
    * those of its operands.
    */
-  sums?: Map<number, number[]>;
-  products?: Set<number>;
+  sums: Map<number, number[]> | undefined = undefined;
+  products: Set<number> | undefined = undefined;
   /** The operands of `i2imp` that are negative or above 32767, so that only one kind of extension restores them. */
-  narrowed?: Set<number>;
+  narrowed: Set<number> | undefined = undefined;
 
   /** The fields of each event in turn. Few runs' events are ever read, so recording one must not make an object. */
   private readonly fields: number[] = [];
-  private decoded?: FloatEvent[];
+  private decoded: FloatEvent[] | undefined = undefined;
+
+  /** Without events, it knows only what was relied on and what was lacked. */
+  constructor(readonly keepsEvents: boolean) {}
 
   record(key: number, magnitude: number, needs: number, holds: number, line = 0): void {
-    this.fields.push(key, magnitude, (line * MASKS + needs) * MASKS + holds);
+    if (this.keepsEvents) this.fields.push(key, magnitude, (line * MASKS + needs) * MASKS + holds);
+    this.note(needs, holds);
+  }
+
+  note(needs: number, holds: number): void {
     this.relied |= needs & holds;
     this.lacked |= needs & ~holds;
   }

@@ -1,6 +1,7 @@
 import type { Hint } from "../core/program.js";
 import { hashText } from "../core/random.js";
 import { cellId, type Space, type Location } from "../core/resources.js";
+import { keyOf } from "../core/words.js";
 
 /** A word that the world has supplied. */
 export interface Cell extends Location {
@@ -9,14 +10,6 @@ export interface Cell extends Location {
   bits: number;
   hint: Hint;
   site: Site;
-}
-
-/** Tells the words of one space apart. The usual cases make no string, and the most usual a small integer. */
-export function keyOf(keys: number[], address: number, element = 0): number | string {
-  const key = keys.length === 0 ? 0 : keys[0];
-  if (keys.length > 1 || key >= 1024) return `${keys.join()}+${address}#${element}`;
-  if (key < 32 && element < 1024 && address < 32768) return ~((key << 25) | (element << 15) | address);
-  return (key * 8192 + element) * 2 ** 32 + address;
 }
 
 /** What is true of a cell in every world. */
@@ -30,8 +23,8 @@ export class Site {
   constructor(
     private readonly name: string,
     readonly nameHash: number,
-    private readonly keys: number[],
-    private readonly address: number,
+    readonly keys: number[],
+    readonly address: number,
     /** Whose it is, in a space where each invocation has its own. */
     readonly element: number | undefined,
   ) {}

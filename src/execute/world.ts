@@ -12,13 +12,18 @@ export const idOf = ({ space, keys, address, element }: Cell): string => cellId(
 const NO_KEYS: number[] = [];
 const NO_PINS: Pins = new Map();
 
-const choiceSpaces = new Map<string, Space>();
+const stateSpaces = new Map<string, Space>();
 
-function choiceSpace(name: string, usualLimit = Infinity): Space {
-  const traits = { kind: "input", family: "fixed", perLane: false } as const;
-  if (!choiceSpaces.has(name))
-    choiceSpaces.set(name, newSpace({ kind: "state", name }, { ...traits, usualLimits: [usualLimit] }));
-  return choiceSpaces.get(name)!;
+/** One word that the tester itself makes an input of. */
+export function stateSpace(name: string, usualLimit = Infinity): Space {
+  let space = stateSpaces.get(name);
+  if (space) return space;
+  space = newSpace(
+    { kind: "state", name },
+    { kind: "input", family: "fixed", perLane: false, usualLimits: [usualLimit] },
+  );
+  stateSpaces.set(name, space);
+  return space;
 }
 
 /**
@@ -51,13 +56,14 @@ export class World {
   }
 
   read(space: Space, keys: number[], address: number, lane: number, hint: Hint): Cell {
-    return this.readSite(this.sites.at(space, keys, address, lane), space, keys, address, hint);
+    return this.readSite(this.sites.at(space, keys, address, lane), space, hint);
   }
 
   /** For a reader that has kept the site of the place. */
-  readSite(site: Site, space: Space, keys: number[], address: number, hint: Hint): Cell {
+  readSite(site: Site, space: Space, hint: Hint): Cell {
     if (this.sites.world !== this) this.claimSites();
     if (site.world === this) return site.cell!;
+    const { keys, address } = site;
     const cell = { space, keys, address, element: site.element, hint, bits: 0, site };
     cell.bits = space.fixedInTests?.(keys, address) ?? this.pinned(cell) ?? this.draw(cell);
     this.cells.push(cell);
@@ -91,7 +97,7 @@ export class World {
   /** A choice about the launch, such as which lanes are active. It is an input like any other. */
   choose(name: string, draw: (random: Random) => number, usualLimit?: number): number {
     const { length } = this.cells;
-    const cell = this.read(choiceSpace(name, usualLimit), NO_KEYS, 0, 0, "bits");
+    const cell = this.read(stateSpace(name, usualLimit), NO_KEYS, 0, 0, "bits");
     if (this.cells.length > length) cell.bits = this.pinned(cell) ?? draw(new Random(cell.bits));
     return cell.bits;
   }
@@ -107,7 +113,7 @@ export class World {
     if (hint === "pointer" && this.pool.separatesPointers) return address & 4 ? ++this.handles : 0;
     const isWide = hint === "double" || hint === "long";
     let hash = mix(mix(this.seed, site.nameHash), isWide ? address & ~7 : address);
-    for (const key of keys) hash = mix(hash, key);
+    for (let i = 0; i < keys.length; i++) hash = mix(hash, keys[i]);
     if (element && !this.lanesAgree) hash = mix(hash, element);
     const value = drawValue(new Random(hash), hint, this.style, this.pool);
     return typeof value === "number" ? value : Number(address & 4 ? value >> 32n : value & 0xffffffffn);

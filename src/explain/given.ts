@@ -87,8 +87,8 @@ export class GivenWorld extends World {
     return super.choose(name, draw, usualLimit);
   }
 
-  override readSite(site: Site, space: Space, keys: number[], address: number, hint: Hint): Cell {
-    const cell = super.readSite(site, space, keys, address, hint);
+  override readSite(site: Site, space: Space, hint: Hint): Cell {
+    const cell = super.readSite(site, space, hint);
     this.onRead?.(cell);
     return cell;
   }

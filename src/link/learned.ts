@@ -1,6 +1,5 @@
 import type { Pair } from "../core/program.js";
 import {
-  cellId,
   isByName,
   newSpace,
   slotOfSpace,
@@ -9,6 +8,7 @@ import {
   type Relocate,
   type Space,
 } from "../core/resources.js";
+import { isSameWord, WordMap } from "../core/words.js";
 
 /**
  * Learns which word of *after* stands for which word of *before*, where the text does not say: a lowering keeps the
@@ -17,13 +17,14 @@ import {
  */
 export class LearnedBinding {
   /** Set when, access for access, *after* reads one word where *before* reads two different ones. */
-  overlap?: [Location, Location];
+  overlap: [Location, Location] | undefined = undefined;
   /** What has been learned, as a word of *before* and a word of *after*. */
   readonly pairs: [Location, Location][] = [];
-  private readonly meaning = new Map<string, Location>();
-  private readonly claimed = new Set<string>();
-  private readonly aligned = new Map<string, Location>();
+  private readonly meaning = new WordMap<Location>();
+  private readonly claimed = new WordMap<true>();
+  private readonly aligned = new WordMap<Location>();
   private readonly openness = new Map<Space, boolean>();
+  private readonly unmatched = new Map<Space, Space>();
   private touched: Location[] = [];
   private touchedAfter: Location[] = [];
 
@@ -31,10 +32,6 @@ export class LearnedBinding {
     private readonly pair: Pair,
     private readonly families: Set<Family>,
   ) {}
-
-  private idOf({ space, keys, address }: Location): string {
-    return cellId(space.name, keys, address);
-  }
 
   private isOpen(space: Space): boolean {
     let isOpen = this.openness.get(space);
@@ -65,25 +62,27 @@ export class LearnedBinding {
     const translate: Relocate = (location) => {
       if (!this.isOpen(location.space)) return location;
       this.touchedAfter.push(location);
-      const known = this.meaning.get(this.idOf(location));
+      const known = this.meaning.get(location);
       if (known) return known;
       const { family } = location.space;
       let i = next.get(family) ?? 0;
-      while (
-        i < this.touched.length &&
-        (this.touched[i].space.family !== family || this.claimed.has(this.idOf(this.touched[i])))
-      )
+      while (i < this.touched.length && (this.touched[i].space.family !== family || this.claimed.get(this.touched[i])))
         i++;
       next.set(family, i);
       if (i === this.touched.length)
-        return { ...location, space: newSpace({ kind: "unmatched", of: location.space.id }, location.space) };
-      this.meaning.set(this.idOf(location), this.touched[i]);
+        return { space: this.unmatchedOf(location.space), keys: location.keys, address: location.address };
+      this.meaning.set(location, this.touched[i]);
       this.pairs.push([this.touched[i], location]);
-      this.claimed.add(this.idOf(this.touched[i]));
+      this.claimed.set(this.touched[i], true);
       return this.touched[i];
     };
     translate.splitsWords = (space) => this.isOpen(space) && this.isNamed(space.family);
     return translate;
+  }
+
+  private unmatchedOf(space: Space): Space {
+    if (!this.unmatched.has(space)) this.unmatched.set(space, newSpace({ kind: "unmatched", of: space.id }, space));
+    return this.unmatched.get(space)!;
   }
 
   /** Whether *before* knows all that is open in a family by name, which gives even a narrow scalar a word. */
@@ -96,17 +95,18 @@ export class LearnedBinding {
 
   /** Call after both runs. Buffers may alias by design, so only uniforms count. */
   lookForOverlap(): void {
+    if (!this.families.has("constants")) return;
     const [before, after] = [this.touched, this.touchedAfter].map((list) =>
       list.filter(({ space }) => space.family === "constants"),
     );
     if (before.length !== after.length) return;
     after.forEach((shared, i) => {
-      const [first, second] = [this.aligned.get(this.idOf(shared)) ?? before[i], before[i]];
+      const [first, second] = [this.aligned.get(shared) ?? before[i], before[i]];
       const [a, b] = [first.space.id, second.space.id];
       const ofOneVariable =
         a.kind === "variable" && b.kind === "variable" && a.declaredAs !== undefined && a.declaredAs === b.declaredAs;
-      if (ofOneVariable && this.idOf(first) !== this.idOf(second)) this.overlap ??= [first, second];
-      this.aligned.set(this.idOf(shared), first);
+      if (ofOneVariable && !isSameWord(first, second)) this.overlap ??= [first, second];
+      this.aligned.set(shared, first);
     });
   }
 }

@@ -1,10 +1,9 @@
 /** Makes one primitive or patch of what a stage hands on. */
 import type { Hint, Program } from "../core/program.js";
-import { newSpace, type Space } from "../core/resources.js";
+import { keyOf } from "../core/words.js";
 import type { Contents, Value } from "../execute/lane.js";
 import type { Execution } from "../execute/machine.js";
-import { keyOf } from "../execute/sites.js";
-import type { World } from "../execute/world.js";
+import { stateSpace, type World } from "../execute/world.js";
 import { survey } from "../link/pair.js";
 import { range } from "../nir/spec/alu/idioms.js";
 
@@ -17,13 +16,9 @@ export interface Assembly {
   read(output: string, vertex: number | undefined, address: number): Value | undefined;
 }
 
-const drawSpaces = new Map<string, Space>();
-
 /** A fact about the draw. It is an input like any other, and 0 is its plainest value. */
 export function drawState(world: World, name: string, hint: Hint): number {
-  if (!drawSpaces.has(name))
-    drawSpaces.set(name, newSpace({ kind: "state", name }, { kind: "input", family: "fixed", perLane: false }));
-  return world.read(drawSpaces.get(name)!, [], 0, 0, hint).bits;
+  return world.read(stateSpace(name), [], 0, 0, hint).bits;
 }
 
 function written(contents: Contents | undefined, output: string, key: number | string): Value | undefined {

@@ -2,7 +2,7 @@
 import { groupBy } from "../core/group-by.js";
 import { isUndefined } from "../core/primitives/doubt.js";
 import { signatureOfCall } from "../core/statements.js";
-import type { CallEntry, Journal } from "../execute/journal.js";
+import type { CallEntry, Entry, Journal } from "../execute/journal.js";
 import { mixBits } from "../execute/opaque.js";
 import { showValue } from "../execute/show.js";
 import { judgeGap } from "./latitude.js";
@@ -18,7 +18,7 @@ export interface CallComparison {
   consulted?: string;
 }
 
-interface Made extends CallEntry {
+interface Made extends Pick<CallEntry, "call" | "operands"> {
   /** A digest of what it can see besides its operands: the lane's earlier effects, and for a fence its writes. */
   sees: number;
 }
@@ -34,7 +34,8 @@ function callsByLane(journal: Journal): Map<string, Made[]> {
       if (entry.kind === "barrier" && entry.barrier.waits) writes = mixBits(writes, 0);
       if (entry.kind !== "call") continue;
       const { purity, isFence } = entry.call.opacity;
-      calls.push({ ...entry, sees: purity === "reorderable" ? 0 : mixBits(effects, isFence ? writes >>> 0 : 0) });
+      const sees = purity === "reorderable" ? 0 : mixBits(effects, isFence ? writes >>> 0 : 0);
+      calls.push({ call: entry.call, operands: entry.operands, sees });
       if (purity === "effect") effects++;
     }
     made.set(`${entries[0].lane.element} ${entries[0].lane.sampleId}`, calls);
@@ -42,15 +43,16 @@ function callsByLane(journal: Journal): Map<string, Made[]> {
   return made;
 }
 
+const isCall = ({ kind }: Entry): boolean => kind === "call";
 const isEffect = ({ call }: Made): boolean => call.opacity.purity === "effect";
 const isSameOperation = (a: Made, b: Made): boolean => a.call.space.name === b.call.space.name;
 
 class Comparer implements CallComparison {
-  change?: string;
+  change: string | undefined = undefined;
   mayExplainResults = false;
   isInexact = false;
-  consulted?: string;
-  private moved?: { made: Made; how: string };
+  consulted: string | undefined = undefined;
+  private moved: { made: Made; how: string } | undefined = undefined;
 
   lane(before: Made[], after: Made[]): void {
     this.consulted ??= [...before, ...after].find(({ call }) => call.dsts.length > 0)?.call.cause;
@@ -123,7 +125,7 @@ class Comparer implements CallComparison {
 /** `resultsDiffer` says whether anything else that the runs did differs. */
 export function compareCalls(before: Journal, after: Journal, resultsDiffer: boolean): CallComparison {
   const comparer = new Comparer();
-  if (![before, after].some((journal) => journal.some(({ kind }) => kind === "call"))) return comparer;
+  if (!before.some(isCall) && !after.some(isCall)) return comparer;
   const [older, newer] = [callsByLane(before), callsByLane(after)];
   for (const lane of new Set([...older.keys(), ...newer.keys()]))
     comparer.lane(older.get(lane) ?? [], newer.get(lane) ?? []);

@@ -1,5 +1,5 @@
-import type { Pair } from "../core/program.js";
-import { keyOfResource, newSpace, type Location, type Space } from "../core/resources.js";
+import type { Pair, Program } from "../core/program.js";
+import { newSpace, type Relocate, type Space } from "../core/resources.js";
 import { writesMemory } from "../core/statements.js";
 import { commonDispatch } from "../execute/launch.js";
 import { Machine, type Execution, type Instrument, type RunOptions } from "../execute/machine.js";
@@ -7,7 +7,7 @@ import type { Supply } from "../execute/memory.js";
 import type { World } from "../execute/world.js";
 import { sourceOf } from "../link/wiring.js";
 import { assemble, type Assembly } from "./assembly.js";
-import { rasterise, unwritten } from "./rasteriser.js";
+import { rasterise, unwritten, varyingOf, type Varying } from "./rasteriser.js";
 
 /** What tells the vertices of one primitive apart, besides their attributes. */
 const OF_A_VERTEX = new Set(["vertex_id_zero_base", "tess_coord"]);
@@ -20,14 +20,37 @@ function isOwnToStage({ id, family }: Space): boolean {
   return id.kind === "memory" ? id.memory !== "push constant" : id.kind !== "texels" && id.kind !== "surface state";
 }
 
+function perSpace<Item>(make: (space: Space) => Item): (space: Space) => Item {
+  const known = new Map<Space, Item>();
+  return (space) => known.get(space) ?? (known.has(space) ? known : known.set(space, make(space))).get(space)!;
+}
+
+/** Gives one vertex of an earlier stage the inputs that are its own. */
+function ownTo(program: Program, vertex: number): Relocate {
+  const { stage } = program;
+  const renamed = perSpace((space) => {
+    // Each vertex may find what the others have written.
+    const isChanging = space.kind === "memory" && vertex > 0 && writesMemory(program);
+    const isOfVertex = isChanging || (space.family === "inputs" ? stage === "vertex" : OF_A_VERTEX.has(space.name));
+    if (!isChanging && (space.kind !== "input" || !(isOfVertex || isOwnToStage(space)))) return space;
+    const owner = isOfVertex ? `vertex ${vertex}'s` : `${stage} shader's`;
+    const describe: Space["describe"] = (keys, address) => `${owner} ${space.describe(keys, address)}`;
+    return newSpace({ kind: "owned", owner, of: space.id }, { ...space, describe });
+  });
+  return ({ space, keys, address }) => ({ space: renamed(space), keys, address });
+}
+
 /** One side's stages, each fed by the one before it. */
 export class Chain {
   readonly last: Machine;
+  readonly size: number;
   /** For each earlier stage, the blocks that it entered in runs whose behaviour was defined. */
   readonly reachedEarlier: Set<number>[];
   private readonly machines: Machine[];
-  private readonly writers: Set<Machine>;
-  private readonly renamed = new Map<string, Space>();
+  /** By stage and vertex. */
+  private readonly relocations: Relocate[][];
+  /** By the stage that writes them. */
+  private readonly varyings: ((input: Space) => Varying | undefined)[];
 
   constructor(stages: Pair[], side: keyof Pair, instrument?: Instrument) {
     this.machines = stages.map((pair, i) => {
@@ -37,26 +60,27 @@ export class Chain {
       return new Machine(pair[side], { ...dispatch, cooperates: true });
     });
     this.last = this.machines[stages.length - 1];
-    this.writers = new Set(this.machines.slice(0, -1).filter(({ program }) => writesMemory(program)));
+    this.relocations = stages.map(() => []);
+    this.varyings = stages
+      .slice(1)
+      .map((consumer, i) => perSpace(({ id }) => varyingOf(sourceOf(id, stages[i][side].stage, consumer[side].stage))));
+    this.size = this.machines.reduce((sum, { size }) => sum + size, 0);
     this.reachedEarlier = stages.slice(1).map(() => new Set());
-  }
-
-  get size(): number {
-    return this.machines.reduce((sum, { size }) => sum + size, 0);
   }
 
   /** The last stage's execution, with what all the stages found and cost. */
   run(world: World, options: RunOptions): Execution {
     if (this.machines.length === 1) return this.last.run(world, options);
-    const earlier: [stage: number, execution: Execution][] = [];
+    const { fuel, role, opaqueFill, contested } = options;
+    const earlier: { stage: number; execution: Execution }[] = [];
     let supply: Supply | undefined;
     let isDrawn = true;
-    for (const [stage, machine] of this.machines.slice(0, -1).entries()) {
-      const fed = supply;
+    for (let stage = 0; stage < this.machines.length - 1; stage++) {
+      const [machine, fed] = [this.machines[stage], supply];
       const assembly = assemble(machine.program, world, (vertex) => {
-        const relocate = (location: Location): Location => this.ownTo(machine, vertex, location);
-        const execution = machine.run(world, { ...options, supply: fed, relocate, keepsJournal: false });
-        earlier.push([stage, execution]);
+        const relocate = (this.relocations[stage][vertex] ??= ownTo(machine.program, vertex));
+        const execution = machine.run(world, { fuel, role, relocate, supply: fed, opaqueFill, contested });
+        earlier.push({ stage, execution });
         return execution;
       });
       isDrawn &&= assembly.corners.length > 0;
@@ -64,41 +88,27 @@ export class Chain {
     }
 
     const result = this.last.run(world, { ...options, supply });
-    result.findings.undefinedBehaviour ||= !isDrawn && options.role === "before";
-    for (const [, { finished, cost, findings }] of earlier) {
-      result.finished &&= finished;
-      result.cost += cost;
-      result.findings.include(findings);
+    result.findings.undefinedBehaviour ||= !isDrawn && role === "before";
+    for (const { execution } of earlier) {
+      result.finished &&= execution.finished;
+      result.cost += execution.cost;
+      result.findings.include(execution.findings);
     }
-    for (const [stage, { reached }] of result.finished && !result.findings.undefinedBehaviour ? earlier : [])
-      reached.forEach((isReached, block) => isReached && this.reachedEarlier[stage].add(block));
+    for (const { stage, execution } of result.finished && !result.findings.undefinedBehaviour ? earlier : [])
+      execution.reached.forEach((isReached, block) => isReached && this.reachedEarlier[stage].add(block));
     return result;
   }
 
   private supplyFrom(stage: number, assembly: Assembly, world: World): Supply {
-    const [producer, consumer] = this.machines.slice(stage).map(({ program }) => program);
+    const [producer, consumer] = [this.machines[stage].program, this.machines[stage + 1].program];
+    const varyings = this.varyings[stage];
     return ({ space, keys, address }, lane) => {
       if (space.name === "patch_vertices_in" && producer.stage === "tess_ctrl")
-        return { bits: producer.dispatch.groupSize, doubt: 0 };
-      const source = sourceOf(space.id, producer.stage, consumer.stage);
-      if (!source) return undefined;
-      if (consumer.stage === "fragment") return rasterise(world, assembly, source, address, lane.element);
-      return assembly.read(keyOfResource(source.output), keys[0], address) ?? unwritten(source);
+        return { bits: producer.dispatch.groupSize, doubt: 0, origin: undefined };
+      const varying = varyings(space);
+      if (!varying) return undefined;
+      if (consumer.stage === "fragment") return rasterise(world, assembly, varying, address, lane.element);
+      return assembly.read(varying.output, keys[0], address) ?? unwritten(varying);
     };
-  }
-
-  private ownTo(machine: Machine, vertex: number, location: Location): Location {
-    const { space } = location;
-    const { stage } = machine.program;
-    // Each vertex may find what the others have written.
-    const isChanging = space.kind === "memory" && vertex > 0 && this.writers.has(machine);
-    const isOfVertex = isChanging || (space.family === "inputs" ? stage === "vertex" : OF_A_VERTEX.has(space.name));
-    if (!isChanging && (space.kind !== "input" || !(isOfVertex || isOwnToStage(space)))) return location;
-    const owner = isOfVertex ? `vertex ${vertex}'s` : `${stage} shader's`;
-    const id = { kind: "owned", owner, of: space.id } as const;
-    const name = keyOfResource(id);
-    const describe: Space["describe"] = (keys, address) => `${owner} ${space.describe(keys, address)}`;
-    if (!this.renamed.has(name)) this.renamed.set(name, newSpace(id, { ...space, describe }));
-    return { ...location, space: this.renamed.get(name)! };
   }
 }

@@ -2,11 +2,11 @@ import { FIRM, isUndefined, LOOSE, TINY, UNDEFINED } from "../core/primitives/do
 import type { Ignorable } from "../core/neutral.js";
 import type { Dispatch } from "../core/program.js";
 import type { Family, Space, Location } from "../core/resources.js";
+import { keyOf } from "../core/words.js";
 import type { Emitted, Lane, Value, Contents, Stored } from "../execute/lane.js";
 import type { Execution } from "../execute/machine.js";
 import { emissions, finalCoverage, observedWords, ownerName, SAMPLE_MASK } from "../execute/observables.js";
 import { hex, showValue } from "../execute/show.js";
-import { keyOf } from "../execute/sites.js";
 import type { World } from "../execute/world.js";
 import { isLinkable } from "../link/doubts.js";
 import { compareDraws, hasDraw, type Judge } from "./draws.js";
@@ -85,17 +85,17 @@ export class Comparison {
   /** How many were passed over because *before* left them undefined. */
   skipped = 0;
   /** The largest gap that the float rules excused. */
-  excused?: "slight" | "gross";
+  excused: "slight" | "gross" | undefined = undefined;
   /** An output that *before* defined and *after* no longer has. */
-  dropped?: string;
+  dropped: string | undefined = undefined;
   /** A float guarantee that held of a result in *before* and does not in *after*, though the bits agree. */
-  weakened?: string;
+  weakened: string | undefined = undefined;
   readonly differences: Sighting[] = [];
   /** The words of both sides that agreed, or that nothing needs. Empty unless `everDefined` is given. */
   readonly observed: Value[] = [];
   private readonly fragile: boolean;
   private readonly lost: LostGuarantees;
-  private owners?: Difference["lanes"];
+  private owners: Difference["lanes"] | undefined = undefined;
 
   constructor(
     private readonly setting: Setting,

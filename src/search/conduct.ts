@@ -1,7 +1,8 @@
 import type { Code, Pair, Stmt } from "../core/program.js";
-import { cellId, isMemory } from "../core/resources.js";
+import { isMemory, type Location } from "../core/resources.js";
 import { childLists, forEachStmt } from "../core/statements.js";
-import type { AccessEntry, Journal } from "../execute/journal.js";
+import { isSameWord, WordMap } from "../core/words.js";
+import type { AccessEntry, Entry, Journal } from "../execute/journal.js";
 import { crossedAlias } from "./aliasing.js";
 import { lostOrdering } from "./ordering.js";
 
@@ -16,7 +17,13 @@ function guardedSpaces(body: Stmt[], isGuarded = false, found = new Set<string>(
 }
 
 /** Loads are widened to a vec4 at no risk. */
-const chunkOf = ({ space, keys, address }: AccessEntry): string => cellId(space.name, keys, address >>> 4);
+const chunkOf = ({ space, keys, address }: AccessEntry): Location => ({ space, keys, address: address >>> 4 });
+
+function chunksOf(entries: AccessEntry[]): WordMap<true> {
+  const chunks = new WordMap<true>();
+  for (const entry of entries) chunks.set(chunkOf(entry), true);
+  return chunks;
+}
 
 /** Judges how a run went, where the values that it leaves behind cannot show it. */
 export class Conduct {
@@ -56,10 +63,17 @@ export class Conduct {
   private speculation(before: Journal, after: Journal): string | undefined {
     if (before.some((entry) => entry.kind === "load" && entry.isAdrift && entry.annotations?.mayFault))
       return undefined;
-    const touched = new Set(before.flatMap((entry) => ("space" in entry ? [chunkOf(entry)] : [])));
+    const isGuarded = (entry: Entry): entry is AccessEntry =>
+      entry.kind !== "barrier" && entry.kind !== "call" && this.guarded.has(entry.space.name);
+    const known = before.filter(isGuarded);
+    let touched: WordMap<true> | undefined;
+    let next = 0;
     for (const entry of after) {
-      if (entry.kind !== "load" || !entry.annotations?.mayFault || !this.guarded.has(entry.space.name)) continue;
-      if (!touched.has(chunkOf(entry)))
+      if (!isGuarded(entry)) continue;
+      // Most steps keep the accesses in their order.
+      if (next < known.length && isSameWord(entry, known[next++])) continue;
+      if (entry.kind !== "load" || !entry.annotations?.mayFault) continue;
+      if (!(touched ??= chunksOf(known)).get(chunkOf(entry)))
         return `after loads ${entry.space.describe(entry.keys, entry.address)} where before does not, and the load is not speculatable`;
     }
     return undefined;

@@ -21,7 +21,7 @@ export class Coverage {
   /** For each side, the changed yields. There are none until `watch` is called. */
   watches: Watch[] = [];
 
-  advice?: Advice;
+  advice: Advice | undefined = undefined;
 
   /** The yields that have been examined for a reason to dismiss them. */
   private readonly examined = new Set<Change>();

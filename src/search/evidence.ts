@@ -16,10 +16,10 @@ export class Evidence {
   /** The blocks of *after* that have run where *before* defined no result. */
   readonly enteredInVain = new Set<number>();
   /** Something that differed on an input on which the shaders' common source leaves it undefined. */
-  leftFree?: string;
-  dropped?: string;
+  leftFree: string | undefined = undefined;
+  dropped: string | undefined = undefined;
   /** Something that only *after* does, which makes its behaviour undefined without any value being seen to differ. */
-  hazard?: string;
+  hazard: string | undefined = undefined;
   /** A change to operations without a model, or a difference that depends on what they give. */
-  unmodelled?: string;
+  unmodelled: string | undefined = undefined;
 }

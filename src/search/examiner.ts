@@ -57,17 +57,17 @@ function preservesSpecials({ body }: Program): boolean {
 /** Runs a pair in one world at a time, and keeps the evidence. */
 export class Examiner extends Runner {
   /** Of the differences that stand whatever the interface did: one between two finished runs, and a hang. */
-  finite?: Witness;
-  hang?: Witness;
+  finite: Witness | undefined = undefined;
+  hang: Witness | undefined = undefined;
   /** A difference that a change of interface may explain. */
-  doubtful?: Witness;
+  doubtful: Witness | undefined = undefined;
 
   /** Called at the first difference. */
-  findSource?: () => Source | undefined;
+  findSource: (() => Source | undefined) | undefined = undefined;
 
   private readonly everDefined = new Set<string>();
   protected readonly setting: Setting;
-  private freedom?: Freedom;
+  private freedom: Freedom | undefined = undefined;
   private hangs = 0;
   private isRetry = false;
   private isTraced = false;

@@ -40,7 +40,7 @@ function differInSpecialSigns(a: number, b: number): boolean {
 
 /** Finds the float guarantees that one run of *before* relied on and one run of *after* lacks. */
 export class LostGuarantees {
-  private newlyLacked?: number;
+  private newlyLacked: number | undefined = undefined;
 
   constructor(
     private readonly before: PrecisionLog,

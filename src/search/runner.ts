@@ -1,6 +1,6 @@
 import type { Pair } from "../core/program.js";
 import { commonDispatch } from "../execute/launch.js";
-import type { Execution } from "../execute/machine.js";
+import type { Execution, RunOptions } from "../execute/machine.js";
 import type { World } from "../execute/world.js";
 import type { LearnedBinding } from "../link/learned.js";
 import { withoutIdleLoops } from "../prove/idle-loops.js";
@@ -22,11 +22,13 @@ export abstract class Runner extends Evidence {
   protected cost = 0;
   /** For each side, whether its runs follow the changed yields. */
   protected follows = [false, false];
+  /** Most shaders rely on no float guarantee, so none can be lost and no event is ever read. */
+  private logsFloats = false;
   private longestTried = 16;
   protected fuel: number;
   protected readonly conduct: Conduct;
   protected slowdown = AFTER_FUEL_FACTOR;
-  private hurried?: Chain | false;
+  private hurried: Chain | false | undefined = undefined;
 
   constructor(
     /** The last is the one under test. Any before it feed it. */
@@ -61,9 +63,22 @@ export abstract class Runner extends Evidence {
   }
 
   protected runAfter(world: World, fuel: number, chain = this.machines[1]): Execution {
-    const { needsJournal: keepsJournal } = this.conduct;
-    const relocate = this.learned?.translator();
-    return chain.run(world, { fuel, role: "after", keepsJournal, follows: this.follows[1], relocate });
+    return chain.run(world, this.optionsFor("after", fuel));
+  }
+
+  private optionsFor(role: RunOptions["role"], fuel: number): RunOptions {
+    const { learned, logsFloats, follows } = this;
+    const [relocate, isFollowed] =
+      role === "before" ? [learned?.recorder(), follows[0]] : [learned?.translator(), follows[1]];
+    return {
+      fuel,
+      role,
+      relocate,
+      supply: undefined,
+      keepsJournal: this.conduct.needsJournal,
+      logsFloats,
+      follows: isFollowed,
+    };
   }
 
   /** One build may keep a loop that the other has found dead. If it provably ends, there is no need to wait for it. */
@@ -78,13 +93,11 @@ export abstract class Runner extends Evidence {
 
   protected runBefore(world: World): Execution {
     const run = (fuel: number): Execution => {
-      const execution = this.machines[0].run(world, {
-        fuel,
-        role: "before",
-        keepsJournal: this.conduct.needsJournal,
-        follows: this.follows[0],
-        relocate: this.learned?.recorder(),
-      });
+      const execution = this.machines[0].run(world, this.optionsFor("before", fuel));
+      if (!this.logsFloats && execution.findings.precision.relied) {
+        this.logsFloats = true;
+        return run(fuel);
+      }
       this.cost += execution.cost;
       return execution;
     };

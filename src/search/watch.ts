@@ -22,7 +22,7 @@ export class Watch {
   /** Those that have run, and have been hidden every time. */
   readonly hidden = new Set<number>();
   private aims = 0;
-  private sources?: Sources;
+  private sources: Sources | undefined = undefined;
   private readonly turns: number[];
 
   constructor(
