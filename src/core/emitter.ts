@@ -31,6 +31,8 @@ export class Emitter implements Scalars {
   /** For the accesses and lookups that are emitted next. */
   annotations: Annotations | undefined;
   private list: Stmt[] = [];
+  /** `constants` again, by register. */
+  private readonly values: (Bits | undefined)[] = [];
   private readonly constantsByWidth: Map<Bits, Reg>[] = [];
 
   constructor(public rules: FloatRules) {}
@@ -41,6 +43,7 @@ export class Emitter implements Scalars {
 
   /** A register that is undefined until something writes it. */
   fresh(bits: number): Reg {
+    this.values.push(undefined);
     return this.widths.push(bits) - 1;
   }
 
@@ -51,6 +54,7 @@ export class Emitter implements Scalars {
     if (reg === undefined) {
       known.set(wrapped, (reg = this.fresh(bits)));
       this.constants.set(reg, wrapped);
+      this.values[reg] = wrapped;
     }
     return reg;
   }
@@ -66,7 +70,7 @@ export class Emitter implements Scalars {
 
   /** A register's value, if it is a constant. */
   known(reg: Reg): number | undefined {
-    const value = this.constants.get(reg);
+    const value = this.values[reg];
     return value === undefined ? undefined : Number(value);
   }
 
@@ -89,15 +93,15 @@ export class Emitter implements Scalars {
     const folded = this.fold(op, args, bits);
     if (folded !== undefined) return folded;
     const dst = this.fresh(bits);
-    this.list.push({ kind: "alu", dst, op, args, rules: this.rules, line: this.line });
+    this.list.push({ kind: "alu", dst, op, args, rules: this.rules, line: this.line, annotations: undefined });
     return dst;
   }
 
   private fold(op: Primitive, args: Reg[], bits: number): Reg | undefined {
     const a = args[0];
     const b = args.length > 1 ? args[1] : a;
-    const x = this.constants.get(a);
-    const y = this.constants.get(b);
+    const x = this.values[a];
+    const y = this.values[b];
     if (x === undefined && y === undefined) return undefined;
     if (x !== undefined && y !== undefined && isIntegerPrimitive(op)) {
       return this.int(integerFunction(op, this.widths[a], bits)(x, y), bits);

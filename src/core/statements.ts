@@ -1,9 +1,12 @@
-import type { Barrier, OpaqueCall, Place, Reg, Stmt } from "./program.js";
+import { recently } from "../nir/tree/recent.js";
+import type { Barrier, Code, OpaqueCall, Place, Reg, Stmt } from "./program.js";
 
-export function childLists(stmt: Stmt): Stmt[][] {
+const NO_LISTS: readonly Stmt[][] = [];
+
+export function childLists(stmt: Stmt): readonly Stmt[][] {
   if (stmt.kind === "if") return [stmt.then, stmt.else];
   if (stmt.kind === "loop") return [stmt.body, stmt.continuing];
-  return stmt.kind === "scope" ? [stmt.body] : [];
+  return stmt.kind === "scope" ? [stmt.body] : NO_LISTS;
 }
 
 /** Visits statements in program order, each with the statement that holds it. */
@@ -12,6 +15,18 @@ export function forEachStmt(body: Stmt[], visit: (stmt: Stmt, parent?: Stmt) => 
     visit(stmt, parent);
     if (stmt.kind !== "alu") for (const list of childLists(stmt)) forEachStmt(list, visit, stmt);
   }
+}
+
+/** In program order, the statements other than plain arithmetic. Most analyses need no others. */
+export const actionsOf = recently(({ body }: Pick<Code, "body">): readonly Stmt[] => addActions(body, []));
+
+function addActions(body: Stmt[], actions: Stmt[]): Stmt[] {
+  for (const stmt of body) {
+    if (stmt.kind === "alu" && !stmt.annotations) continue;
+    actions.push(stmt);
+    for (const list of childLists(stmt)) addActions(list, actions);
+  }
+  return actions;
 }
 
 /** A copy of `body` with each statement replaced by what `rewrite` gives for it, the inner ones first. */

@@ -7,6 +7,7 @@ import { groupBy } from "../core/group-by.js";
 import type { Code, Pair, Place, Reg, Stmt } from "../core/program.js";
 import { isGlobalBlock, type Space } from "../core/resources.js";
 import { childLists } from "../core/statements.js";
+import { memoized } from "../nir/tree/memo.js";
 import { recently } from "../nir/tree/recent.js";
 import { interlockedAccesses, isOfInterlock } from "./interlocks.js";
 import { Numbering } from "./numbering.js";
@@ -37,6 +38,9 @@ function classOf(space: Space): "image" | "counter" | "buffer" | undefined {
   if (kind !== "memory") return undefined;
   return id.kind === "variable" && id.role === "counter" ? "counter" : "buffer";
 }
+
+const namesFor = (kind: Access["kind"]): ((family: string) => string) => memoized((family) => `${kind} ${family}`);
+const GROUP_NAMES = { load: namesFor("load"), store: namesFor("store"), atomic: namesFor("atomic") };
 
 /** The annotated accesses of one program. */
 class Accesses {
@@ -74,10 +78,10 @@ class Accesses {
       if (kind === "load" && isImageVariable(place.space)) this.images.set(stmt.dst, place.space);
       else if (kind !== "store") this.read.add(this.resourceAt(place));
       if (kind !== "load") this.written.add(this.resourceAt(place));
-      const annotations = this.interlocked.get(stmt) ?? stmt.annotations;
+      const annotations = (this.interlocked.size > 0 && this.interlocked.get(stmt)) || stmt.annotations;
       if (!annotations) continue;
       if (annotations.guarantees.includes("volatile")) this.volatiles++;
-      const key = `${kind} ${place.space.family}`;
+      const key = GROUP_NAMES[kind](place.space.family);
       if (!this.groups.has(key)) this.groups.set(key, []);
       this.groups.get(key)!.push({
         kind,
@@ -145,12 +149,31 @@ class Comparison {
   find(): Conflict | undefined {
     for (const [key, after] of this.newer.groups) {
       const before = this.older.groups.get(key) ?? [];
+      if (this.areAlikeInOrder(before, after)) continue;
       // Most often no access conflicts with any other, and then it does not matter which stands for which.
       const conflict = this.anyAmong(before, after) && this.inGroup(before, after);
       if (conflict) return conflict;
     }
     const isMerged = this.newer.volatiles < this.older.volatiles;
     return isMerged ? { kind: "guarantee", reason: "after has fewer volatile accesses" } : undefined;
+  }
+
+  /** Whether the nth of each states the same, and is at the same constant place or states what all the others do. */
+  private areAlikeInOrder(before: Access[], after: Access[]): boolean {
+    if (before.length !== after.length || before.some((was, i) => was.annotations !== after[i].annotations))
+      return false;
+    const { before: older, after: newer } = this.code;
+    const isSame = (a: Reg, b: Reg): boolean =>
+      older.constants.has(a) && older.constants.get(a) === newer.constants.get(b);
+    const isSamePlace = (a: Place, b: Place): boolean =>
+      a.space.name === b.space.name &&
+      isSame(a.address, b.address) &&
+      a.keys.length === b.keys.length &&
+      a.keys.every((key, i) => isSame(key, b.keys[i]));
+    return (
+      before.every(({ annotations }) => annotations === before[0].annotations) ||
+      before.every(({ place }, i) => isSamePlace(place, after[i].place))
+    );
   }
 
   private between(before: Access, after: Access): Conflict | undefined {

@@ -1,7 +1,7 @@
 /** Compares what the headers and declarations state and the scalar programs do not execute. */
 import type { Code, Pair } from "../core/program.js";
 import { slotOfSpace } from "../core/resources.js";
-import { forEachStmt, writesMemory } from "../core/statements.js";
+import { actionsOf, writesMemory } from "../core/statements.js";
 import type { Wiring } from "../core/wiring.js";
 import { claimedWords } from "../lower/memory/layout.js";
 import { MAX_COLOUR_TARGETS, type Survey } from "../lower/survey.js";
@@ -29,14 +29,12 @@ function firstOf<Item>(items: Iterable<Item>, find: (item: Item) => string | und
 }
 
 /** The header's flags that a shader has no more use for, since the code that they describe is gone. */
-function needlessFlags({ kills }: Survey, { body, dispatch }: Code): string[] {
-  let isOpaque = false;
-  forEachStmt(body, (stmt) => (isOpaque ||= stmt.kind === "opaque"));
-  if (isOpaque) return [];
+function needlessFlags({ kills }: Survey, code: Code): string[] {
+  if (actionsOf(code).some(({ kind }) => kind === "opaque")) return [];
   return [
     ...(kills.size === 0 ? ["uses_discard"] : []),
-    ...(writesMemory({ body }) ? [] : ["writes_memory"]),
-    ...(dispatch.crossLane === "none"
+    ...(writesMemory(code) ? [] : ["writes_memory"]),
+    ...(code.dispatch.crossLane === "none"
       ? ["needs_coarse_quad_helper_invocations", "needs_full_quad_helper_invocations"]
       : []),
   ];
@@ -150,12 +148,12 @@ const OPTIONAL_ROLES = new Set<SlotRole>([
   "depth", "stencil", "clip distance", "cull distance", "layer", "viewport", "point size", "edge", "shading rate",
 ]); // prettier-ignore
 
-const writtenSlots = recently(({ body }: Code): Set<Slot> => {
+const writtenSlots = recently((code: Code): Set<Slot> => {
   const slots = new Set<Slot>();
-  forEachStmt(body, (stmt) => {
+  for (const stmt of actionsOf(code)) {
     const slot = stmt.kind === "store" ? slotOfSpace(stmt.place.space) : undefined;
     if (slot) slots.add(slot);
-  });
+  }
   return slots;
 });
 

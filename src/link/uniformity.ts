@@ -5,7 +5,7 @@
  */
 import type { Code, Pair, Reg, Stmt } from "../core/program.js";
 import type { Space } from "../core/resources.js";
-import { childLists, forEachStmt, readsOf, writesOf } from "../core/statements.js";
+import { actionsOf, childLists, readsOf, writesOf } from "../core/statements.js";
 import { recently } from "../nir/tree/recent.js";
 
 /** Something that more than one statement writes: a phi, or a lane's own memory. */
@@ -169,8 +169,7 @@ class Divergence {
 const NO_EXPECTATIONS = new Map<string, Stmt>();
 
 const expectationsOf = recently((code: Code): Map<string, Stmt> => {
-  let hasAny = false;
-  forEachStmt(code.body, ({ annotations }) => (hasAny ||= Boolean(annotations?.uniformOperand)));
+  const hasAny = actionsOf(code).some(({ annotations }) => annotations?.uniformOperand);
   return hasAny ? new Divergence(code).expectations : NO_EXPECTATIONS;
 });
 

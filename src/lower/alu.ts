@@ -10,7 +10,11 @@ export function lowerAlu(context: Context, { source, op, rules, noWrap }: AluIns
   e.rules = rules;
   const result = op.define(e, operands, source.def.components, source.def.bits);
   e.rules = plain;
-  if (!noWrap) return result;
+  return noWrap ? unlessWrapped(context, noWrap, operands, result) : result;
+}
+
+function unlessWrapped(context: Context, noWrap: NoWrap, operands: Reg[][], result: Reg[]): Reg[] {
+  const { e } = context;
   return result.map((value, i) => {
     const guarded = (inner: Reg, isSigned: boolean): Reg => {
       const fits = staysInRange(e, noWrap.op, isSigned, operands[0][i], operands[1][i], value);

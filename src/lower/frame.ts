@@ -1,3 +1,4 @@
+import { ByValue } from "../nir/tree/by-value.js";
 import { Unsupported, type Reg } from "../core/program.js";
 import type { DerefInstr } from "../nir/decode/form.js";
 import { signatureOf } from "../nir/decode/instruction.js";
@@ -51,7 +52,7 @@ export function declare(context: Context, variable: DecodedVariable, instance: n
 
 /** The values of one inlined call of a function. */
 export class Frame implements Values {
-  private readonly values = new Map<ValueId, Lowered>();
+  private readonly values = new ByValue<Lowered>();
 
   constructor(
     private readonly context: Context,

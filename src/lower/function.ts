@@ -14,8 +14,9 @@ import { decodedBlocks } from "../nir/decode/index.js";
 import { signatureOf, TEXTURE_OPACITY, transfersControl } from "../nir/decode/instruction.js";
 import { isNonZero, range } from "../nir/spec/alu/idioms.js";
 import { PURE, WORST_CASE, type Opacity } from "../nir/spec/intrinsics/op.js";
+import { isIdentity } from "../nir/tree/swizzle.js";
 import { defOf, usesOf } from "../nir/tree/traverse.js";
-import type { Block, Call as CallInstr, If, Instr, ValueId } from "../nir/tree/types.js";
+import type { AluSrc, Block, Call as CallInstr, Def, If, Instr, ValueId } from "../nir/tree/types.js";
 import { lowerAlu } from "./alu.js";
 import { Call } from "./call.js";
 import type { Context } from "./context.js";
@@ -157,13 +158,16 @@ export class Inlining {
         return this.lowerOpaque(op.source, op.cause, op.opacity);
       case "alu":
       case "intrinsic":
-      case "tex": {
-        const value = this.context.e.attempt(() => this.lowerModelled(op));
-        if (!(value instanceof Unsupported)) return value;
-        const opacity = op.kind === "alu" ? PURE : op.kind === "tex" ? TEXTURE_OPACITY : op.op.opacity;
-        return this.lowerOpaque(op.source, value.message, opacity);
-      }
+      case "tex":
+        return this.lowerByModelIfAny(op);
     }
+  }
+
+  private lowerByModelIfAny(op: AluInstr | IntrinsicInstr | TexInstr): Lowered | void {
+    const value = this.context.e.attempt(() => this.lowerModelled(op));
+    if (!(value instanceof Unsupported)) return value;
+    const opacity = op.kind === "alu" ? PURE : op.kind === "tex" ? TEXTURE_OPACITY : op.op.opacity;
+    return this.lowerOpaque(op.source, value.message, opacity);
   }
 
   private lowerPlain({ source }: PlainOp): Lowered | void {
@@ -194,7 +198,6 @@ export class Inlining {
 
   /** Throws `Unsupported` where the model does not apply. */
   private lowerModelled(op: AluInstr | IntrinsicInstr | TexInstr): Lowered | void {
-    const { e } = this.context;
     const value =
       op.kind === "alu"
         ? this.lowerArithmetic(op)
@@ -202,27 +205,33 @@ export class Inlining {
           ? this.unit.operations.texture(op, this.frame)
           : this.lowerIntrinsic(op);
     const { def } = op.source;
-    if (
-      def &&
-      Array.isArray(value) &&
-      (value.length !== def.components || value.some((it) => e.bitsOf(it) !== def.bits))
-    )
+    if (def && Array.isArray(value) && !this.fits(value, def))
       throw new Unsupported(`a ${def.bits}x${def.components} result from the instruction that defines %${def.id}`);
     return value;
+  }
+
+  private fits(value: Reg[], { components, bits }: Def): boolean {
+    for (let i = 0; i < value.length; i++) if (this.context.e.bitsOf(value[i]) !== bits) return false;
+    return value.length === components;
   }
 
   private lowerArithmetic(op: AluInstr): Lowered {
     const { srcs } = op.source;
     const moved = op.isMove ? this.frame.value(srcs[0].value) : undefined;
-    if (moved && !Array.isArray(moved) && srcs[0].swizzle.every((component, i) => component === i)) return moved;
+    if (moved && !Array.isArray(moved) && isIdentity(srcs[0].swizzle, srcs[0].swizzle.length)) return moved;
     return lowerAlu(this.context, op, this.swizzled(op.source));
   }
 
   private swizzled({ srcs }: AluInstr["source"]): Reg[][] {
-    return srcs.map(({ value, swizzle }) => {
-      const vector = this.frame.vector(value);
-      return swizzle.map((component) => vector[component]);
-    });
+    if (srcs.length === 2) return [this.operand(srcs[0]), this.operand(srcs[1])];
+    return srcs.length === 1 ? [this.operand(srcs[0])] : srcs.map(this.operand, this);
+  }
+
+  private operand({ value, swizzle }: AluSrc): Reg[] {
+    const vector = this.frame.vector(value);
+    const operand = swizzle.slice();
+    for (let i = 0; i < operand.length; i++) operand[i] = vector[swizzle[i]];
+    return operand;
   }
 
   private lowerIntrinsic(instr: IntrinsicInstr): Lowered | void {

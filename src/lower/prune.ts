@@ -4,14 +4,17 @@ import { addReads } from "../core/statements.js";
 
 const NONE = -1;
 
-/** Finds what the effects depend on. Statements go by their number in program order. */
+/** Finds what the effects depend on. Arithmetic goes by its result, and other statements by their number in program order. */
 class Liveness {
   readonly isLive: boolean[] = [];
   readonly isRead: boolean[];
   private readonly stmts: Stmt[] = [];
   /** The innermost `if` or loop around each. */
   private readonly parents: number[] = [];
+  /** By register: the statement that writes it, or for arithmetic the innermost `if` or loop around that. */
   private readonly writers: number[];
+  /** By register, for arithmetic. */
+  private readonly operands: (Reg[] | undefined)[];
   private readonly copies = new Map<Reg, { at: number; source: Reg }[]>();
   private readonly storesTo = new Map<Space, number[]>();
   /** Statements that matter, and have yet to be marked. */
@@ -24,6 +27,7 @@ class Liveness {
   ) {
     this.isRead = new Array<boolean>(registers).fill(false);
     this.writers = new Array<number>(registers).fill(NONE);
+    this.operands = new Array<Reg[] | undefined>(registers).fill(undefined);
     this.number(body, NONE);
     const reads: Reg[] = [];
     while (this.wanted.length > 0 || reads.length > 0) {
@@ -34,6 +38,11 @@ class Liveness {
 
   private number(body: Stmt[], parent: number): void {
     for (const stmt of body) {
+      if (stmt.kind === "alu") {
+        this.operands[stmt.dst] = stmt.args;
+        this.writers[stmt.dst] = parent;
+        continue;
+      }
       const at = this.stmts.push(stmt) - 1;
       this.parents.push(parent);
       this.isLive.push(false);
@@ -41,7 +50,7 @@ class Liveness {
         case "mark":
           break;
         case "copy":
-          stmt.dsts.forEach((dst, i) => addTo(this.copies, dst, { at, source: stmt.srcs[i] }));
+          for (let i = 0; i < stmt.dsts.length; i++) addTo(this.copies, stmt.dsts[i], { at, source: stmt.srcs[i] });
           break;
         case "sample":
           for (const dst of stmt.dsts) this.writers[dst] = at;
@@ -100,7 +109,9 @@ class Liveness {
   private read(reg: Reg, reads: Reg[]): void {
     if (this.isRead[reg]) return;
     this.isRead[reg] = true;
-    if (this.writers[reg] !== NONE) return this.keep(this.writers[reg], reads);
+    const operands = this.operands[reg];
+    if (operands) for (let i = 0; i < operands.length; i++) reads.push(operands[i]);
+    if (operands || this.writers[reg] !== NONE) return this.keep(this.writers[reg], reads);
     const copies = this.copies.get(reg);
     if (!copies) return;
     for (const { at, source } of copies) {
@@ -116,6 +127,11 @@ function addTo<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
   else lists.set(key, [item]);
 }
 
+function keepRead(copy: Extract<Stmt, { kind: "copy" }>, isRead: boolean[]): void {
+  copy.srcs = copy.srcs.filter((_, i) => isRead[copy.dsts[i]]);
+  copy.dsts = copy.dsts.filter((dst) => isRead[dst]);
+}
+
 /**
  * Drops whatever no effect depends on, so that dead code neither reads inputs nor asks to be reached.
  * `isSharedExposed` says that an opaque operation may read shared memory.
@@ -127,12 +143,15 @@ export function prune(body: Stmt[], registers: number, isSharedExposed: boolean)
     const kept: Stmt[] = [];
     for (const stmt of list) {
       const { kind } = stmt;
+      if (kind === "alu") {
+        if (isRead[stmt.dst]) kept.push(stmt);
+        continue;
+      }
       if (isLive[next++] || kind === "mark" || kind === "scope") kept.push(stmt);
       if (kind === "atomic") {
         stmt.resultUsed = isRead[stmt.dst];
       } else if (kind === "copy") {
-        stmt.srcs = stmt.srcs.filter((_, i) => isRead[stmt.dsts[i]]);
-        stmt.dsts = stmt.dsts.filter((dst) => isRead[dst]);
+        keepRead(stmt, isRead);
       } else if (kind === "if") {
         stmt.then = sweep(stmt.then);
         stmt.else = sweep(stmt.else);

@@ -62,6 +62,9 @@ export class Survey {
   /** Two lowered inputs or outputs that have one driver location, or one that has two. */
   baseClash: string | undefined;
 
+  /** What targets have found in it, by the function that looked. In a `WeakMap` it would outlive the young generation. */
+  readonly findings = new Map<object, unknown>();
+
   /** Both ways between the slots of lowered inputs and outputs and their driver locations. */
   private readonly bases = new Map<string, string>();
   /** By mode and base name. Null where several share a name. */

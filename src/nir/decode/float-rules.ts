@@ -44,7 +44,8 @@ const rulesUnder = memoized((controls): RulesFor => {
   }
   const made: FloatRules[] = [];
   return (flags) => {
-    const stated = flags.reduce((sum, flag) => sum | (FLAG_BITS.get(flag) ?? 0), 0);
+    let stated = 0;
+    for (const flag of flags) stated |= FLAG_BITS.get(flag) ?? 0;
     const bits = stated & TRANSFORM ? stated : stated & ~APPROXIMATE;
     return (made[bits] ??= {
       noContract: (bits & CONTRACT) !== 0,

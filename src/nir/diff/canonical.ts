@@ -39,15 +39,16 @@ const glanceAt = perSealedShader(({ variables, functions }: Shader): number => {
   let hash = variables.length;
   for (const { impl } of functions) {
     if (!impl) continue;
-    const places = new Map<number, number>();
+    const places: number[] = [];
+    let count = 0;
     hash = (hash * 31 + impl.locals.length) | 0;
     for (const { instrs } of blocksOf(impl.body)) {
       for (const instr of instrs) {
         const def = defOf(instr);
         let word = def?.components ?? 0;
-        if (def && !places.has(def.id)) places.set(def.id, places.size);
-        if (instr.kind === "alu") for (const { value } of instr.srcs) word = word * 7 + (places.get(value) ?? 0);
-        else if (instr.kind === "intrinsic") for (const value of instr.srcs) word = word * 7 + (places.get(value) ?? 0);
+        if (def) places[def.id] ??= count++;
+        if (instr.kind === "alu") for (const { value } of instr.srcs) word = word * 7 + (places[value] ?? 0);
+        else if (instr.kind === "intrinsic") for (const value of instr.srcs) word = word * 7 + (places[value] ?? 0);
         hash = (Math.imul(hash, 31) + (word | 0) + instr.kind.length) | 0;
       }
     }

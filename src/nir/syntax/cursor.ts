@@ -23,6 +23,7 @@ export class Cursor {
   /** How many lines of function bodies have been read. */
   statements = 0;
   private next = 0;
+  private length = 0;
 
   constructor(
     readonly source: string,
@@ -50,11 +51,12 @@ export class Cursor {
       }
       this.text = source.slice(start, end);
       this.start = start;
+      this.length = end - start;
       this.at = 0;
       return true;
     }
     this.text = "";
-    this.at = 0;
+    this.length = this.at = 0;
     return false;
   }
 
@@ -68,19 +70,23 @@ export class Cursor {
   /** The next character's code, or 0 at the end of the line. */
   peek(ahead = 0): number {
     const at = this.at + ahead;
-    return at < this.text.length ? this.text.charCodeAt(at) : 0;
+    // A slice is slower to read than the string that it was cut from.
+    return at < this.length ? this.source.charCodeAt(this.start + at) : 0;
   }
 
   /** Skips spaces and block comments. */
   skipSpace(): void {
-    for (;;) {
-      const code = this.peek();
-      if (code === 32 || code === 9) this.at++;
-      else if (code === 47 && this.peek(1) === 42) {
-        const end = this.text.indexOf("*/", this.at + 2);
-        if (end < 0) this.fail("this comment is not closed");
-        this.at = end + 2;
-      } else return;
+    let code = this.peek();
+    for (; code === 32 || code === 9; code = this.peek()) this.at++;
+    if (code === 47) this.skipComments();
+  }
+
+  private skipComments(): void {
+    while (this.sees("/*")) {
+      const end = this.text.indexOf("*/", this.at + 2);
+      if (end < 0) this.fail("this comment is not closed");
+      this.at = end + 2;
+      while (this.peek() === 32 || this.peek() === 9) this.at++;
     }
   }
 
@@ -158,7 +164,7 @@ export class Cursor {
 
   /** Whether at most a comment remains. */
   atEnd(): boolean {
-    return this.at >= this.text.length || this.sees("//");
+    return this.at >= this.length || this.sees("//");
   }
 
   expectEnd(): void {

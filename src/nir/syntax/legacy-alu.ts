@@ -24,7 +24,7 @@ export function preservedFlags(scope: Scope, op: string, bits: number, srcs: Alu
 
 function unary(scope: Scope, op: string, src: AluSrc, flags: string[] = [], def?: Def): Def {
   def ??= scope.fresh(src.swizzle.length, scope.defs.get(src.value)?.bits ?? 32);
-  scope.emit({ kind: "alu", def, op, srcs: [src], flags });
+  scope.emit({ kind: "alu", def, op, srcs: [src], flags, line: undefined });
   return def;
 }
 
@@ -47,12 +47,12 @@ export type Operation = Pick<Alu, "op" | "srcs" | "flags"> & { saturate: boolean
 
 export function emitAlu(scope: Scope, def: Def, { op, srcs, flags, saturate }: Operation): void {
   const result = saturate ? scope.fresh(def.components, def.bits) : def;
-  if (op.startsWith("fdd") && DERIVATIVE.test(op) && srcs.length === 1 && flags.every(isFloatRule)) {
+  if (srcs.length === 1 && op.startsWith("fdd") && DERIVATIVE.test(op) && flags.every(isFloatRule)) {
     const [src] = srcs;
     const whole = isIdentity(src.swizzle, scope.defs.get(src.value)?.components);
     const value = whole ? src.value : unary(scope, "mov", src).id;
     scope.emit({ kind: "intrinsic", def: result, name: op.slice(1), srcs: [value], indices: {} });
-  } else scope.emit({ kind: "alu", def: result, op, srcs, flags });
+  } else scope.emit({ kind: "alu", def: result, op, srcs, flags, line: undefined });
   if (saturate) unary(scope, "fsat", scope.whole(result.id), flags.includes("exact") ? ["exact"] : [], def);
 }
 

@@ -2,10 +2,9 @@
 import type { Def, ValueId } from "../tree/types.js";
 import { type Cursor, isDigit } from "./cursor.js";
 import { declareRegister, loadRegister, type RegisterAccess, type RegisterWrite } from "./legacy-registers.js";
-import { identity, type Scope } from "./scope.js";
+import { identity, MAX_COMPONENTS, type Scope } from "./scope.js";
 import { componentOf } from "../tree/swizzle.js";
 
-const MAX_COMPONENTS = 16;
 const MAX_INDIRECTION = 8;
 const SPELLED_CONSTANT = /\((?:true|false|nan|inf)[,)]/y;
 const DEBUG_NAME = /\.[^\s,)\]]*/y;
@@ -135,12 +134,11 @@ function skipInlineConstant(cursor: Cursor): void {
 export function readSwizzle(cursor: Cursor): number[] | undefined {
   if (cursor.peek() !== 46) return undefined;
   cursor.at++;
-  const swizzle: number[] = [];
-  for (let component = componentOf(cursor.peek()); component >= 0; component = componentOf(cursor.peek())) {
-    swizzle.push(component);
-    cursor.at++;
-  }
-  if (swizzle.length === 0 || swizzle.length > MAX_COMPONENTS) cursor.expected("a swizzle such as .xyz");
+  let count = 0;
+  for (; componentOf(cursor.peek()) >= 0; cursor.at++) count++;
+  if (count === 0 || count > MAX_COMPONENTS) cursor.expected("a swizzle such as .xyz");
+  const swizzle = identity(count);
+  for (let i = 0; i < count; i++) swizzle[i] = componentOf(cursor.peek(i - count));
   cursor.skipSpace();
   return swizzle;
 }

@@ -6,7 +6,7 @@ import { applyModifier, emitAlu, emitAluToRegister, exactFlags, preservedFlags }
 import { mergeIntrinsicFamilies } from "../dialects/intrinsics.js";
 import { isPositional, namedIndices, tooOld, UNTYPED_TEX } from "../dialects/positional.js";
 import { type RegisterWrite, storeRegister } from "./legacy-registers.js";
-import { Memo } from "../tree/memo.js";
+import { interned, Memo, memoized } from "../tree/memo.js";
 import { blockId, readDestination, readPhiValue, readSwizzle, readValue, seesValue } from "./operands.js";
 import { parseDeref } from "./parse-deref.js";
 import { parseCall } from "./parse-function.js";
@@ -19,9 +19,9 @@ export function parseInstr(scope: Scope): void {
   if (!destination) scope.emit(parseStatement(scope));
   else if (cursor.peek() === 64 || cursor.peek() === 40) emitValue(scope, destination, "");
   else {
-    const name = cursor.word("an operation");
-    if (NOT_ALU.has(name) || UNTYPED_TEX.test(name)) emitValue(scope, destination, name);
-    else parseAlu(scope, destination, name);
+    const { name, isAlu } = operationNamed(cursor.word("an operation"));
+    if (isAlu) parseAlu(scope, destination, name);
+    else emitValue(scope, destination, name);
   }
   if (!cursor.atEnd() && !cursor.sees("(pass_flags")) cursor.expected("the end of the instruction");
 }
@@ -30,6 +30,13 @@ const NOT_ALU = new Set([
   ...["load_const", "undefined", "phi", "intrinsic"],
   ...["deref_var", "deref_array", "deref_struct", "deref_cast", "deref_ptr_as_array"],
 ]);
+
+const operationNamed = memoized((word) => ({
+  name: interned(word),
+  isAlu: !NOT_ALU.has(word) && !UNTYPED_TEX.test(word),
+}));
+
+const intrinsicNamed = memoized(interned);
 
 function emitValue(scope: Scope, destination: Def | RegisterWrite, name: string): void {
   if ("id" in destination) return scope.emit(parseValue(scope, destination, name));
@@ -81,22 +88,29 @@ function parseGoto(scope: Scope): Intrinsic {
 
 function parseAlu(scope: Scope, destination: Def | RegisterWrite, op: string): void {
   const { cursor } = scope;
-  const flags = cursor.take("!") ? exactFlags(op) : [];
+  let flags = cursor.take("!") ? exactFlags(op) : [];
   let saturate = false;
   while (cursor.take(".")) {
     const suffix = cursor.word("a flag such as .nsw");
     if (suffix === "sat") saturate = true;
     else flags.push(suffix);
   }
-  const srcs: AluSrc[] = [];
-  do srcs.push(parseAluSrc(scope, op, srcs.length));
-  while (cursor.take(","));
-  if (cursor.sees("//")) flags.push(...flagsInComment(cursor.rest(), () => scope.isPrinted()));
+  const srcs = parseAluSrcs(scope, op);
+  if (cursor.sees("//")) flags = [...flags, ...flagsInComment(cursor.rest(), scope.isPrinted())];
   if (scope.preserved.size > 0 && "id" in destination) flags.push(...preservedFlags(scope, op, destination.bits, srcs));
 
   const operation = { op, srcs, flags: sortFlags(flags), saturate };
   if ("id" in destination) emitAlu(scope, destination, operation);
   else emitAluToRegister(scope, destination, operation);
+}
+
+/** A list that grows takes room for seventeen, so the usual ones are made whole. */
+function parseAluSrcs(scope: Scope, op: string): AluSrc[] {
+  const first = parseAluSrc(scope, op, 0);
+  if (!scope.cursor.take(",")) return [first];
+  const srcs = [first, parseAluSrc(scope, op, 1)];
+  while (scope.cursor.take(",")) srcs.push(parseAluSrc(scope, op, srcs.length));
+  return srcs;
 }
 
 function parseAluSrc(scope: Scope, op: string, position: number): AluSrc {
@@ -157,7 +171,7 @@ function parsePhi(scope: Scope, def: Def): Phi {
 
 function parseIntrinsic(scope: Scope, def: Def | undefined): Intrinsic {
   const { cursor } = scope;
-  const name = cursor.word("an intrinsic's name");
+  const name = intrinsicNamed(cursor.word("an intrinsic's name"));
   const srcs: ValueId[] = [];
   let open = cursor.take("(");
   if (open && (seesValue(cursor) || cursor.peek() === 41)) {

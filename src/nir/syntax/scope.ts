@@ -1,3 +1,4 @@
+import { ByValue } from "../tree/by-value.js";
 import type { AluSrc, Call, Def, Func, Instr, Type, ValueId } from "../tree/types.js";
 import type { Cursor } from "./cursor.js";
 import type { Callees } from "./function-names.js";
@@ -10,11 +11,10 @@ export interface Register {
   bits: number;
 }
 
-export const identity = (components: number): number[] => {
-  const swizzle: number[] = [];
-  for (let i = 0; i < components; i++) swizzle.push(i);
-  return swizzle;
-};
+export const MAX_COMPONENTS = 16;
+const COMPONENTS = [...new Array(MAX_COMPONENTS).keys()];
+
+export const identity = (components: number): number[] => (components === 1 ? [0] : COMPONENTS.slice(0, components));
 
 /** What the parser gathers across functions, to settle once the whole dump is read. */
 export class Notes {
@@ -35,7 +35,7 @@ export class Notes {
 export class Scope {
   /** The block being filled. */
   instrs: Instr[] = [];
-  readonly defs = new Map<ValueId, Def>();
+  readonly defs = new ByValue<Def>();
   readonly registers = new Map<number, Register>();
   /** The `.name` that debug information adds to a value. */
   readonly debugNames = new Map<ValueId, string>();

@@ -20,3 +20,6 @@ export function memoized<T>(compute: (key: string) => T): (key: string) => T {
   const memo = new Memo<T>();
   return (key) => memo.get(key) ?? memo.keep(key, compute(key));
 }
+
+/** The one copy of a text that V8 keeps for property names. Comparing two such copies does not read them. */
+export const interned = (text: string): string => Object.keys({ [text]: true })[0];

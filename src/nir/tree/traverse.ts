@@ -45,6 +45,8 @@ export function defOf(instr: Instr): Def | undefined {
   return (instr as { def?: Def }).def;
 }
 
+const valueOf = ({ value }: { value: ValueId }): ValueId => value;
+
 /** The values an instruction reads, in operand order. */
 export function usesOf(instr: Instr): ValueId[] {
   switch (instr.kind) {
@@ -52,10 +54,14 @@ export function usesOf(instr: Instr): ValueId[] {
     case "undef":
     case "jump":
       return [];
-    case "alu":
+    case "alu": {
+      const { srcs } = instr;
+      if (srcs.length === 1) return [srcs[0].value];
+      return srcs.length === 2 ? [srcs[0].value, srcs[1].value] : srcs.map(valueOf);
+    }
     case "tex":
     case "phi":
-      return instr.srcs.map((src) => src.value);
+      return instr.srcs.map(valueOf);
     case "intrinsic":
       return instr.srcs;
     case "call":

@@ -1,6 +1,7 @@
+import { ByValue } from "../tree/by-value.js";
 import type { Vocabulary } from "../spec/vocabulary.js";
 import { defOf } from "../tree/traverse.js";
-import type { Block, Def, Instr, Shader, ValueId, Variable } from "../tree/types.js";
+import type { Block, Def, Instr, Shader, Variable } from "../tree/types.js";
 
 export interface Problem {
   rule: "definition" | "dominance" | "size" | "operands" | "phi" | "jump" | "structure" | "deref" | "variable" | "call";
@@ -22,19 +23,20 @@ export interface Context {
   vocabulary: Vocabulary;
   /** The shader's and the function's own, by name. */
   variables: Map<string, Variable>;
-  definitions: Map<ValueId, Definition>;
+  definitions: ByValue<Definition>;
   report(rule: Problem["rule"], message: string, at?: Instr): void;
 }
 
-export function definitionsIn(blocks: Block[], report: Context["report"]): Map<ValueId, Definition> {
-  const definitions = new Map<ValueId, Definition>();
+export function definitionsIn(blocks: Block[], report: Context["report"]): ByValue<Definition> {
+  const definitions = new ByValue<Definition>();
   for (const block of blocks) {
-    block.instrs.forEach((instr, position) => {
+    for (let position = 0; position < block.instrs.length; position++) {
+      const instr = block.instrs[position];
       const def = defOf(instr);
-      if (!def) return;
+      if (!def) continue;
       if (definitions.has(def.id)) report("definition", `%${def.id} is defined twice`, instr);
       else definitions.set(def.id, { def, instr, block: block.id, position });
-    });
+    }
   }
   return definitions;
 }

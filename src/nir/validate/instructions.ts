@@ -1,4 +1,4 @@
-import { aluOp, type Operand } from "../spec/alu/index.js";
+import { aluOp } from "../spec/alu/index.js";
 import { formatType } from "../tree/glsl-type.js";
 import { defOf, usesOf } from "../tree/traverse.js";
 import type { Alu, Call, Const, Deref, Instr, Intrinsic, Phi, Tex } from "../tree/types.js";
@@ -14,8 +14,8 @@ export function checkInstr(instr: Instr, context: Context): void {
   if (def && !(BIT_SIZES.includes(def.bits) && COMPONENT_COUNTS.includes(def.components))) {
     report("size", `%${def.id} has size ${sizeOf(def)}, which NIR does not have`, instr);
   }
-  const missing = usesOf(instr).find((value) => !definitions.has(value));
-  if (missing !== undefined) return report("definition", `%${missing} is not defined`, instr);
+  for (const value of usesOf(instr))
+    if (!definitions.has(value)) return report("definition", `%${value} is not defined`, instr);
   switch (instr.kind) {
     case "const":
       return checkConst(instr, context);
@@ -48,7 +48,7 @@ function checkAlu(alu: Alu, { report, definitions }: Context): void {
   const { op, srcs, def } = alu;
   for (const { value, swizzle } of srcs) {
     const source = definitions.get(value)!.def;
-    if (swizzle.some((component) => component >= source.components)) {
+    if (readsBeyond(swizzle, source.components)) {
       report("size", `${op} reads a component that %${value}, of size ${sizeOf(source)}, does not have`, alu);
     }
   }
@@ -58,16 +58,22 @@ function checkAlu(alu: Alu, { report, definitions }: Context): void {
     return report("operands", `${op} takes ${signature.srcs.length} sources, not ${srcs.length}`, alu);
   }
   let width = 0;
-  const checkOperand = (operand: Operand, id: number, bits: number, components: number): void => {
+  // The result comes after the sources.
+  for (let i = 0; i <= srcs.length; i++) {
+    const isSource = i < srcs.length;
+    const operand = isSource ? signature.srcs[i] : signature.dest;
+    const { id, bits } = isSource ? definitions.get(srcs[i].value)!.def : def;
+    const components = isSource ? srcs[i].swizzle.length : def.components;
     if (operand.bits === 0) width ||= bits;
     const wanted = { bits: operand.bits || width, components: operand.components || def.components };
-    if (bits === wanted.bits && components === wanted.components) return;
-    report("size", `${op} has ${sizeOf({ bits, components })} for %${id} where it needs ${sizeOf(wanted)}`, alu);
-  };
-  srcs.forEach(({ value, swizzle }, i) => {
-    checkOperand(signature.srcs[i], value, definitions.get(value)!.def.bits, swizzle.length);
-  });
-  checkOperand(signature.dest, def.id, def.bits, def.components);
+    if (bits !== wanted.bits || components !== wanted.components)
+      report("size", `${op} has ${sizeOf({ bits, components })} for %${id} where it needs ${sizeOf(wanted)}`, alu);
+  }
+}
+
+function readsBeyond(swizzle: number[], components: number): boolean {
+  for (let i = 0; i < swizzle.length; i++) if (swizzle[i] >= components) return true;
+  return false;
 }
 
 function checkDeref(deref: Deref, { report, definitions, variables }: Context): void {

@@ -1,3 +1,4 @@
+import { ByValue } from "../../nir/tree/by-value.js";
 import type { Survey } from "../../lower/survey.js";
 import { defOf, instrsOf, usesOf } from "../../nir/tree/traverse.js";
 import type { Def, Instr, Intrinsic, Tex, ValueId } from "../../nir/tree/types.js";
@@ -13,7 +14,7 @@ export class Listing {
   readonly instrs: readonly Instr[];
   readonly intrinsics: readonly Intrinsic[];
   readonly lookups: readonly Tex[];
-  private readonly definitions = new Map<ValueId, Instr>();
+  private readonly definitions = new ByValue<Instr>();
   private positions: Map<Instr, number> | undefined;
 
   constructor({ shader: { source } }: Survey) {
@@ -97,10 +98,10 @@ export const isIntrinsic = (name: string) => (instr: Instr) => instr.kind === "i
 
 /** `find`, computed once for each shader. */
 export function perSurvey<Result>(find: (survey: Survey) => Result): (survey: Survey) => Result {
-  const known = new WeakMap<Survey, Result>();
   return (survey) => {
-    if (!known.has(survey)) known.set(survey, find(survey));
-    return known.get(survey)!;
+    const { findings } = survey;
+    if (!findings.has(find)) findings.set(find, find(survey));
+    return findings.get(find) as Result;
   };
 }
 

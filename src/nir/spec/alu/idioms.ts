@@ -72,6 +72,7 @@ export function concatenate(s: Scalars, parts: Scalar[]): Scalar {
 }
 
 export function range(count: number): number[] {
+  if (count >= 0 && count <= 4) return [0, 1, 2, 3].slice(0, count);
   const numbers: number[] = [];
   for (let i = 0; i < count; i++) numbers.push(i);
   return numbers;

@@ -86,13 +86,20 @@ function parseSignature(signature: string): Pick<AluOp, "srcs" | "dest"> {
 
 export type ScalarRule = (s: Scalars, ...args: Scalar[]) => Scalar;
 
+function applyAt(i: number, rule: ScalarRule, s: Scalars, srcs: Scalar[][]): Scalar {
+  if (srcs.length === 1) return rule(s, srcs[0][i]);
+  return srcs.length === 2 ? rule(s, srcs[0][i], srcs[1][i]) : rule(s, ...componentsAt(i, srcs));
+}
+
+const componentsAt = (i: number, srcs: Scalar[][]): Scalar[] => srcs.map((src) => src[i]);
+
 /** An operation that treats each component alike. */
 export function each(signature: string, rule: ScalarRule): AluOp {
   return {
     ...parseSignature(signature),
     define(s, srcs, count) {
-      const result: Scalar[] = [];
-      for (let i = 0; i < count; i++) result.push(rule(s, ...srcs.map((src) => src[i])));
+      const result = [applyAt(0, rule, s, srcs)];
+      for (let i = 1; i < count; i++) result.push(applyAt(i, rule, s, srcs));
       return result;
     },
   };
