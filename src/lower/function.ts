@@ -40,6 +40,8 @@ export interface Unit {
   instances: number;
 }
 
+const picked = (vector: Reg[], swizzle: number[]): Reg[] => swizzle.map((component) => vector[component]);
+
 /** Lowers one call of a function, in place. */
 export class Inlining {
   private readonly frame: Frame;
@@ -229,9 +231,7 @@ export class Inlining {
 
   private operand({ value, swizzle }: AluSrc): Reg[] {
     const vector = this.frame.vector(value);
-    const operand = swizzle.slice();
-    for (let i = 0; i < operand.length; i++) operand[i] = vector[swizzle[i]];
-    return operand;
+    return swizzle.length === 1 ? [vector[swizzle[0]]] : picked(vector, swizzle);
   }
 
   private lowerIntrinsic(instr: IntrinsicInstr): Lowered | void {
