@@ -81,17 +81,16 @@ async function unlessUnsupported(decide: () => Promise<Outcome>): Promise<Outcom
 }
 
 async function compareMeanings(before: Shader, after: Shader, options: CheckOptions): Promise<Outcome> {
-  if (options.onlyProves) {
-    const plain = new Inquiry([before, after], options, undefined, "proof");
+  const plain = new Inquiry([before, after], options, undefined, "proof");
+  const packed = provedWithPackedUniforms(plain);
+  if (packed) return packed;
+  if (options.onlyProves)
     return plain.isProved ? sameNormalForm(plain) : unknown("budget-spent", "only a proof was tried");
-  }
-  const inquire = (shaders: [Shader, Shader], given = options): Inquiry =>
-    withBestPlan(new Inquiry(shaders, given, undefined, "proof"));
-  const inquiry = inquire([before, after]);
+  const inquiry = withBestPlan(plain);
   if (inquiry.isProved) return sameNormalForm(inquiry);
   // Under an assumption, the solver could not make it more than `tested`.
   const placed = await compareAsPlaced(before, after, (...shaders) =>
-    compareDirectly(inquire(shaders, { ...options, solver: false })),
+    compareDirectly(withBestPlan(new Inquiry(shaders, { ...options, solver: false }, undefined, "proof"))),
   );
   return placed ?? compareDirectly(inquiry);
 }
@@ -102,8 +101,6 @@ async function compareDirectly(inquiry: Inquiry): Promise<Outcome> {
   const { options } = inquiry;
   if (inquiry.isProved) return sameNormalForm(inquiry);
   if (inquiry.holdsAsAssumed) return inquiry.asAssumed();
-  const packed = provedWithPackedUniforms(inquiry);
-  if (packed) return packed;
   const tester = inquiry.test();
   const needsSolver =
     options.solver !== false &&

@@ -46,7 +46,7 @@ export class Inquiry {
   private interface?: InterfaceChanges;
   private tested?: Tester;
   private analysed?: Analysis;
-  private refined?: boolean;
+  private same?: boolean;
   private changed?: [Set<number>, Set<number>];
 
   /** Throws `Unsupported`. Most checks end in a proof, which needs less of a lowering than a test does. */
@@ -94,8 +94,12 @@ export class Inquiry {
     return this.isProvable && this.isCodeRefined;
   }
 
+  get isSameCode(): boolean {
+    return (this.same ??= isPlainlyRefined(this.code));
+  }
+
   private get isCodeRefined(): boolean {
-    return (this.refined ??= isPlainlyRefined(this.code) || this.analysis.proved);
+    return this.isSameCode || this.analysis.proved;
   }
 
   /** What the binding takes for granted. */

@@ -12,10 +12,12 @@ function* packedReadings({ shaders, options }: Inquiry): Generator<[Inquiry, not
     yield [new Inquiry(shaders, options, { uniformUnit }, "proof"), `, taking uniform offsets to count ${name}`];
 }
 
-/** For a step to or from `load_uniform` that the usual unit does not prove: the verdict if another does. */
+/** For a step to or from `load_uniform`: the verdict if its code stays the same, but only under another unit. */
 export function provedWithPackedUniforms(usual: Inquiry): Outcome | undefined {
-  if (usual.bound.before.readsLooseUniforms === usual.bound.after.readsLooseUniforms) return undefined;
-  for (const [packed, note] of packedReadings(usual)) if (packed.holdsAsAssumed) return packed.asAssumed(note);
+  const { before, after } = usual.bound;
+  if (before.readsLooseUniforms === after.readsLooseUniforms || usual.isSameCode) return undefined;
+  for (const [packed, note] of packedReadings(usual))
+    if (packed.isSameCode && packed.holdsAsAssumed) return packed.asAssumed(note);
   return undefined;
 }
 

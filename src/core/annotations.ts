@@ -33,10 +33,14 @@ const NOTHING_STATED: Annotations = {
 
 const known = new Memo<Annotations>();
 
+const listed = (words: readonly string[] | undefined): string => (words?.length ? words.join() : "");
+
 /** Equal annotations are usually one object, which makes most comparisons of them trivial. */
 export function annotations(stated: Partial<Annotations>): Annotations {
-  const { state, guarantees = "", promises = "", implied = "", uniformOperand = "" } = stated;
-  let key = `${guarantees};${promises};${implied};${uniformOperand};${stated.mayFault};${stated.ignoresZeroSign}`;
+  const { state, guarantees, promises, implied, uniformOperand = "" } = stated;
+  let key = `${listed(guarantees)};${listed(promises)};${listed(implied)};${uniformOperand}`;
+  if (stated.mayFault) key += ";may fault";
+  if (stated.ignoresZeroSign) key += ";ignores zero sign";
   for (const topic in state) key += `;${topic}=${state[topic]}`;
   return known.get(key) ?? known.keep(key, { ...NOTHING_STATED, ...stated });
 }

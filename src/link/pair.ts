@@ -14,7 +14,17 @@ import { bind, type PairBinding } from "./bind.js";
 export const survey = perSealedShader((shader) => new Survey(decode(shader, VOCABULARY)));
 
 /** A dump is the newer side of one step and the older side of the next, and is usually bound alike in both. */
-const latestOf = recently<Survey, { job?: Job; code?: Code }>(() => ({}));
+const loweringsOf = recently<Survey, { job: Job; code: Code }[]>(() => []);
+const LOWERINGS_KEPT = 3;
+
+/** Most fields are plain values or empty, which is quicker to see than `isDeepStrictEqual` finds it. */
+function areFieldsEqual<T extends object>(a: T, b: T): boolean {
+  const isEmpty = (value: unknown): boolean => (value instanceof Map || value instanceof Set) && value.size === 0;
+  const isEqual = (x: unknown, y: unknown): boolean => x === y || (isEmpty(x) && isEmpty(y)) || isDeepStrictEqual(x, y);
+  for (const field in a) if (!isEqual(a[field], b[field])) return false;
+  for (const field in b) if (!(field in a)) return false;
+  return true;
+}
 
 export class BoundPair {
   readonly before: Survey;
@@ -48,15 +58,14 @@ export class BoundPair {
   /** It may come from an earlier pair, so its spaces must not be asked to describe places. */
   code(side: keyof Pair): Code {
     const job = this.job(side);
-    const latest = latestOf(job.own);
-    const earlier = latest.job;
-    if (
-      !earlier ||
-      !isDeepStrictEqual(earlier.reading, job.reading) ||
-      !isDeepStrictEqual(earlier.binding, job.binding)
-    )
-      Object.assign(latest, { job, code: lowerCode(job) });
-    return latest.code!;
+    const lowerings = loweringsOf(job.own);
+    const earlier = lowerings.find(
+      ({ job: { reading, binding } }) => areFieldsEqual(reading, job.reading) && areFieldsEqual(binding, job.binding),
+    );
+    if (earlier) return earlier.code;
+    const code = lowerCode(job);
+    if (lowerings.unshift({ job, code }) > LOWERINGS_KEPT) lowerings.pop();
+    return code;
   }
 
   programs(): Pair {

@@ -69,7 +69,7 @@ export function spaceFor(context: Context, id: ResourceId, traits: () => SpaceTr
   const key = keyOfResource(id);
   let space = context.spaces.get(key);
   if (space) return space;
-  const given = lookUp(context.reading.given ?? {}, key);
+  const given = context.reading.given && lookUp(context.reading.given, key);
   space = newSpace(id, given ? { ...traits(), fixedInTests: (_, address) => given[address >> 2] ?? 0 } : traits());
   context.spaces.set(key, space);
   return space;

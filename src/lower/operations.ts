@@ -2,6 +2,7 @@
 import { Unsupported, type Reg } from "../core/program.js";
 import type { TexInstr } from "../nir/decode/form.js";
 import type { Meaning } from "../nir/spec/intrinsics/op.js";
+import { recently } from "../nir/tree/recent.js";
 import type { Call, Values } from "./call.js";
 import { expectUniform, type Context } from "./context.js";
 import type { Convention } from "./convention.js";
@@ -29,6 +30,8 @@ type OfTheFunction = "alias" | "parameter" | "declare register" | "load register
 
 type OwnMeaning = Exclude<Meaning, { action: OfTheFunction }>;
 
+const conventionsOf = recently((targets: readonly Target[]) => targets.flatMap(({ conventions = [] }) => conventions));
+
 export class Operations {
   private readonly layout: SampleLayout;
   private readonly outputs: OutputModel | undefined;
@@ -40,9 +43,7 @@ export class Operations {
   ) {
     this.layout = targets.find(({ name }) => name === context.binding.sampleLayout)!.sampleLayout!;
     this.outputs = targets.find(({ name }) => name === context.binding.outputs?.target)?.outputs;
-    this.conventions = targets
-      .flatMap(({ conventions = [] }) => conventions)
-      .filter(({ name }) => context.binding.conventions.has(name));
+    this.conventions = conventionsOf(targets).filter(({ name }) => context.binding.conventions.has(name));
   }
 
   private factsOf({ name }: Convention): unknown {

@@ -1,4 +1,4 @@
-import type { CheckOptions, Outcome } from "../check/outcome.js";
+import { passes, type CheckOptions, type Outcome } from "../check/outcome.js";
 import { SolverUnavailable } from "../core/solver-unavailable.js";
 import type { IntrinsicFlags } from "../nir/spec/intrinsics/flags.js";
 import { InputError } from "../nir/tree/input-error.js";
@@ -87,6 +87,9 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** Each `import` resolves its module anew. */
+let checker: Promise<{ check: Check }> | undefined;
+
 /** Checks one pair at a time, in the order asked, so that the solver never has two callers. */
 export function judgeFor({ judge, check, seed, solver, intrinsics: usual }: JudgeOptions): Judge {
   if (judge) return judge;
@@ -102,7 +105,7 @@ export function judgeFor({ judge, check, seed, solver, intrinsics: usual }: Judg
     ...known
   }: Pair & Pick<CheckOptions, "onlyProves">): Promise<Finding> => {
     try {
-      const decide = check ?? (await import("../check/check.js")).check;
+      const decide = check ?? (await (checker ??= import("../check/check.js"))).check;
       return await decide(given(before), given(after), {
         seed,
         solver,
@@ -119,7 +122,7 @@ export function judgeFor({ judge, check, seed, solver, intrinsics: usual }: Judg
   const checkFromTwin = async (pair: Pair): Promise<Finding> => {
     const twin = check ? undefined : twins.next(pair);
     const proof = twin && (await checkPair({ ...pair, before: twin, onlyProves: true }));
-    return proof?.verdict === "proved" || proof?.verdict === "identical" ? proof : checkPair(pair);
+    return proof && passes(proof) ? proof : checkPair(pair);
   };
   return (pair) => {
     const finding = last.then(() => checkFromTwin(pair));

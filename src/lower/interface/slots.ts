@@ -8,7 +8,11 @@ type Direction = "input" | "output";
 
 /** The invocations of a patch share its inputs and outputs, and those of a mesh its outputs. */
 export function interfaceTraits(stage: string, direction: Direction): SpaceTraits {
-  return { kind: direction, family: `${direction}s`, perLane: stage !== "tess_ctrl" && stage !== "mesh" };
+  return {
+    kind: direction,
+    family: direction === "input" ? "inputs" : "outputs",
+    perLane: stage !== "tess_ctrl" && stage !== "mesh",
+  };
 }
 
 /** A word by the name of the variable that holds it, or else by its slot. */
@@ -41,9 +45,9 @@ export function interfaceSpace(
 ): Space {
   const owner = slot.role === "primitives" ? "primitive" : "vertex";
   return spaceFor(context, { kind: "slots", direction, slot, part, isArrayed }, () => ({
-    ...interfaceTraits(context.stage, direction),
     describe: (keys, address) =>
       `${direction} ${describeWord(context, direction, slot, part, address)}${keys.length ? ` of ${owner} ${keys[0]}` : ""}`,
+    ...interfaceTraits(context.stage, direction),
   }));
 }
 

@@ -16,10 +16,12 @@ import { indexed, isArrayed, pathTo, scalarBytes, sizeOf, type Layout } from "./
  */
 export type Home =
   | { kind: "address"; space: Space; start: number; layout: Layout }
-  | { kind: "name"; id: Extract<ResourceId, { kind: "variable" | "private" }>; traits: SpaceTraits }
+  | { kind: "name"; id: Extract<ResourceId, { kind: "variable" | "private" }>; traits: HomeTraits }
   | { kind: "system"; name: string }
   /** A scalar or vector in global memory, at the pointer's `address`. */
   | { kind: "global" };
+
+type HomeTraits = Pick<SpaceTraits, "kind" | "family" | "perLane" | "scalars">;
 
 /** A chain of derefs. It is resolved while lowering. */
 export interface Pointer {
@@ -164,11 +166,13 @@ export function resolve(context: Context, pointer: Pointer, isNonUniform = false
   const rows = isComponent ? (lengths.pop() ?? 1) : type.kind === "numeric" ? type.rows : 1;
   const address = e.op("imul", position, e.word(isComponent ? stride : rows * stride));
   const { id, traits } = home;
-  const member: ResourceId = id.kind === "private" ? { kind: "private", name: id.name + path } : { ...id, path };
+  const member = path === "" ? id : memberId(id, path);
   const space = spaceFor(context, member, () => {
     const handle = handleOf(type)?.kind;
     return {
-      ...traits,
+      kind: traits.kind,
+      perLane: traits.perLane,
+      scalars: traits.scalars,
       // A sampler or image in a struct of uniforms is not one of the constants.
       family: traits.family === "constants" && handle && handle !== "counter" ? `${handle}s` : traits.family,
       describe: (at, byte) =>
@@ -179,6 +183,10 @@ export function resolve(context: Context, pointer: Pointer, isNonUniform = false
     };
   });
   return { place: placeAt(space, keys, address), stride, inBounds };
+}
+
+function memberId(id: Extract<Home, { kind: "name" }>["id"], path: string): ResourceId {
+  return id.kind === "private" ? { kind: "private", name: id.name + path } : { ...id, path };
 }
 
 /** The first `descriptorWords` keys are a descriptor, and the rest are indices. */

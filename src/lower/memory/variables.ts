@@ -72,6 +72,7 @@ function annotationsOf(
   if (pointer.home.kind === "global") return globalAnnotations(pointer, place, access, bytes);
   const { e } = context;
   const { space, keys, address } = place;
+  if (space.perLane) return undefined;
   const isFixed = [address, ...keys].every((reg) => e.constants.has(reg));
   const isBlock = space.id.kind === "variable" && (space.kind === "memory" || space.id.role === "ubo");
   return accessAnnotations(space, access, {

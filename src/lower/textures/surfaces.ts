@@ -41,8 +41,8 @@ export function handleOfDescriptor(context: Context, descriptor: Reg[], isNonUni
 }
 
 /** A property of a surface. Its handle is the first of `keys`. */
-export function surfaceState(context: Context, name: string, keys: Reg[], options: StateOptions): Reg {
-  return state(context, { kind: "surface state", name }, { ...options, keys });
+export function surfaceState(context: Context, name: string, keys: Reg[], options: Omit<StateOptions, "keys">): Reg {
+  return state(context, { kind: "surface state", name }, { keys, ...options });
 }
 
 /** Lowerings turn these into 2D. */

@@ -243,7 +243,8 @@ function continuing(dump: Dump, track: Track | undefined): Track | undefined {
 
 /** A function that was not there before means another compilation unit, or the same one linked again. */
 function bringsFunctions(dump: Dump, last: Dump): boolean {
-  if (dump.text.indexOf("\nimpl ") === dump.text.lastIndexOf("\nimpl ") && !isAnonymous(dump)) return false;
+  const hasSeveral = dump.text.includes("\nimpl ", dump.text.indexOf("\nimpl ") + 1);
+  if (!hasSeveral && !isAnonymous(dump)) return false;
   const known = new Set(functionsOf(last));
   return functionsOf(dump).some((name) => !known.has(name));
 }

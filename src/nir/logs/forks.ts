@@ -2,11 +2,9 @@ import type { Dump } from "./log.js";
 
 /** The least and the most, as the header has them. */
 export function subgroupSizesOf({ text }: Dump): [number, number] {
-  const sizeAt = (bound: string): number | undefined => {
-    const at = text.lastIndexOf(`\n${bound}_subgroup_size: `, HEADER_LENGTH);
-    return at < 0 ? undefined : Number(/\d+/.exec(text.slice(at, at + 32)));
-  };
-  return [sizeAt("min") ?? 1, sizeAt("max") ?? 128];
+  const header = text.slice(0, HEADER_LENGTH);
+  const [least, most] = [/\nmin_subgroup_size: (\d+)/.exec(header), /\nmax_subgroup_size: (\d+)/.exec(header)];
+  return [Number(least?.[1] ?? 1), Number(most?.[1] ?? 128)];
 }
 
 const HEADER_LENGTH = 2000;
@@ -36,7 +34,7 @@ export class Forks {
   private readonly inlinings: { origin: Dump; result: Dump }[] = [];
 
   note(before: Dump, after: Dump): void {
-    if (!after.labelled || before.damage || after.damage) return;
+    if (!after.labelled || before.damage || after.damage || before.text === after.text) return;
     const [[least, most], [newLeast, newMost]] = [subgroupSizesOf(before), subgroupSizesOf(after)];
     if (least < most && newLeast === newMost) this.beforeNarrowing = before;
     else if (inlinesValue(before, after) && this.inlinings.push({ origin: before, result: after }) > MAX_FORKS)

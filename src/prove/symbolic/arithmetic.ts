@@ -59,8 +59,12 @@ const STAYS_ARBITRARY = new Set<Primitive>([
   "fadd", "fmul", "ffma", "fdiv", "fneg", "f2f", "feither", "f2i", "f2u", "ieq", "ilt", "ult", "feq", "flt", "fge",
 ]); // prettier-ignore
 
+const bitsOf = ({ bits }: Value): Term => bits;
+
 /** The primitives, on values that may be undefined. The rules for that are the executor's. */
 export class Arithmetic {
+  private readonly isDefinite = ({ defined }: Value): boolean => defined === this.g.true;
+
   constructor(
     private readonly g: Graph,
     private readonly side: Side,
@@ -69,15 +73,17 @@ export class Arithmetic {
 
   apply(op: Primitive, sources: Value[], width: number, rules: FloatRules): Value {
     const { g } = this;
-    const args = this.side === "before" && width > 1 ? this.undefinedAsZero(op, sources) : sources;
+    const isDefinite = sources.every(this.isDefinite);
+    const args = this.side === "before" && width > 1 && !isDefinite ? this.undefinedAsZero(op, sources) : sources;
     const a = args[0];
     const b = args[Math.min(1, args.length - 1)];
     if (op === "select") return this.select(a, b, args[2]);
     // The executor lets *after* assume what it likes. A proof shows that each assumption holds where it matters.
     if (op === "assuming" || op === "defined_if") return partial(g, b.bits, all(g, [a.defined, a.bits, b.defined]));
 
-    const operands = args.map((arg) => arg.bits);
-    let defined = args.reduce((sofar, arg) => and(g, sofar, arg.defined), g.true);
+    const operands = args.map(bitsOf);
+    let defined = g.true;
+    if (!isDefinite) for (const arg of args) defined = and(g, defined, arg.defined);
     if (defined !== g.true && (op === "iand" || op === "imul" || op === "ior")) {
       const absorbing = g.constant(op === "ior" ? -1 : 0, width);
       for (const arg of a.defined === b.defined ? [] : args)

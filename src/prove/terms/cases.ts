@@ -1,4 +1,4 @@
-import { isConstant, type Graph, type Term } from "./graph.js";
+import { headFor, isConstant, type Graph, type Term } from "./graph.js";
 import { and, ite, not, or } from "./logic.js";
 
 export type Case = [guard: Term, value: Term];
@@ -30,10 +30,9 @@ export function choose(g: Graph, cases: Case[], width: number): Term {
   }
   const values = [...guards].sort(([a], [b]) => a.id - b.id);
   if (values.length < 2) return values[0]?.[0] ?? g.constant(0, width);
-  return g.node(
-    { op: "cases", width },
-    values.flatMap(([value, guard]) => [guard, value]),
-  );
+  const args: Term[] = [];
+  for (const [value, guard] of values) args.push(guard, value);
+  return g.node(headFor("cases", width), args);
 }
 
 export function select(g: Graph, condition: Term, a: Term, b: Term): Term {

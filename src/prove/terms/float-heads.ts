@@ -14,7 +14,11 @@ function modesOf({ denormals, rounding }: FloatRules): string[] {
   return [denormals, rounding].flatMap((modes) => Object.entries(modes).map(([width, mode]) => `${mode}${width}`));
 }
 
+const haveSameModes = (a: FloatRules, b: FloatRules): boolean =>
+  (a.denormals === b.denormals && a.rounding === b.rounding) || modesOf(a).join() === modesOf(b).join();
+
 function nameOf(rules: FloatRules): string {
+  if (rules === NO_FLOAT_FLAGS) return "";
   let name = names.get(rules);
   if (name !== undefined) return name;
   name = [...[...RESTRICTIONS, "approximate" as const].filter((flag) => rules[flag]), ...modesOf(rules)].join(" ");
@@ -45,7 +49,7 @@ export function isAsStrict(strict: FloatRules, lax: FloatRules): boolean {
   return (
     RESTRICTIONS.every((flag) => strict[flag] || !lax[flag]) &&
     (!strict.approximate || lax.approximate || !lax.noTransform) &&
-    modesOf(strict).join() === modesOf(lax).join()
+    haveSameModes(strict, lax)
   );
 }
 
@@ -57,7 +61,7 @@ export function preservesAsMuch({ rules: a }: Head, { rules: b }: Head): boolean
 /** Whether a float operation has no flag, and no denormal or rounding mode. */
 export const isUnrestricted = ({ name }: Head): boolean => !name;
 
-export const hasModes = ({ rules }: Head): boolean => rules !== undefined && modesOf(rules).length > 0;
+export const hasModes = ({ rules }: Head): boolean => rules !== undefined && !haveSameModes(rules, NO_FLOAT_FLAGS);
 
 /** Whether nothing but infinities and NaNs limits how it may be fused, reassociated or distributed. */
 export const mayRegroup = (head: Head): boolean =>

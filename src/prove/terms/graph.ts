@@ -49,9 +49,11 @@ function areSame(a: readonly Term[], b: readonly Term[]): boolean {
 
 export type Key = number | string;
 
-/** Tells triples of terms apart. In a small graph it makes no string. */
+/** Tells triples of terms apart. Only in a huge graph does it make a string. */
 export function keyOf(a: Term, b: Term, c: Term): Key {
-  return (a.id | b.id | c.id) < 1024 ? (a.id << 20) | (b.id << 10) | c.id : `${a.id},${b.id},${c.id}`;
+  const ids = a.id | b.id | c.id;
+  if (ids < 2 ** 10) return (a.id << 20) | (b.id << 10) | c.id;
+  return ids < 2 ** 17 ? -((a.id * 2 ** 17 + b.id) * 2 ** 17 + c.id) : `${a.id},${b.id},${c.id}`;
 }
 
 /** The terms of both programs of a pair. */

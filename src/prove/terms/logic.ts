@@ -1,9 +1,11 @@
-import { isConstant, keyOf, type Graph, type Key, type Term } from "./graph.js";
+import { headFor, isConstant, keyOf, type Graph, type Key, type Term } from "./graph.js";
 
 /** Booleans are ordered decision diagrams over atoms, the newest atom on top, so equivalent formulas are one term. */
 
 /** An operation that takes more steps than this is left as an atom, which keeps the diagrams from exploding. */
 const MAX_STEPS = 600;
+
+const BRANCH = headFor("branch", 1);
 
 export const topAtom = (term: Term): Term => (term.op === "branch" ? term.args[0] : term);
 
@@ -15,7 +17,7 @@ export function cofactor(g: Graph, term: Term, atom: Term, value: boolean): Term
 
 function branch(g: Graph, atom: Term, ifTrue: Term, ifFalse: Term): Term {
   if (ifTrue === ifFalse) return ifTrue;
-  return ifTrue === g.true && ifFalse === g.false ? atom : g.node({ op: "branch", width: 1 }, [atom, ifTrue, ifFalse]);
+  return ifTrue === g.true && ifFalse === g.false ? atom : g.node(BRANCH, [atom, ifTrue, ifFalse]);
 }
 
 const newer = (a: Term, b: Term): Term => (b.id > a.id ? b : a);
@@ -33,10 +35,9 @@ function expand(g: Graph, c: Term, then: Term, otherwise: Term, fuel: { steps: n
 
   g.spend();
   const atom = newer(newer(topAtom(c), topAtom(a)), topAtom(b));
-  const side = (value: boolean): Term | undefined =>
-    expand(g, cofactor(g, c, atom, value), cofactor(g, a, atom, value), cofactor(g, b, atom, value), fuel);
-  const ifTrue = side(true);
-  const ifFalse = ifTrue && side(false);
+  const ifTrue = expand(g, cofactor(g, c, atom, true), cofactor(g, a, atom, true), cofactor(g, b, atom, true), fuel);
+  const ifFalse =
+    ifTrue && expand(g, cofactor(g, c, atom, false), cofactor(g, a, atom, false), cofactor(g, b, atom, false), fuel);
   if (!ifTrue || !ifFalse) return undefined;
   // A remembered result may be an atom that stands for a large diagram, and is then out of order here.
   if (topAtom(ifTrue).id >= atom.id || topAtom(ifFalse).id >= atom.id) return undefined;
@@ -46,6 +47,7 @@ function expand(g: Graph, c: Term, then: Term, otherwise: Term, fuel: { steps: n
 
 export function ite(g: Graph, c: Term, a: Term, b: Term): Term {
   if (isConstant(c)) return c.value ? a : b;
+  if (a === c && b === g.false) return c;
   let result = expand(g, c, a, b, { steps: MAX_STEPS });
   if (!result) g.decisions.set(keyOf(c, a, b), (result = g.node({ op: "select", width: 1 }, [c, a, b])));
   return result;
