@@ -216,4 +216,7 @@ test("a sum of magnitudes is zero just when each is", () => {
   const sums = [float("fabs", y), y].map((second) => isZero(float("fadd", float("fabs", x), second)));
   for (const { term, values } of sums) expect(valuesOf(term)).toEqual(values);
   expect(sums[0].term).toBe(and(g, isZero(x).term, isZero(y).term));
+  const balances = [float("fabs", y), y].map((second) => float("feq", float("fabs", x), float("fneg", second)));
+  for (const { term, values } of balances) expect(valuesOf(term)).toEqual(values);
+  expect(balances[0].term).toBe(sums[0].term);
 });

@@ -4,6 +4,8 @@ import { SolverUnavailable } from "../../core/solver-unavailable.js";
 
 /** Runs SMT-LIB scripts, each in a context of its own so that no answer depends on an earlier one. */
 const SERVER = `
+// Most runs ask a few small questions, and optimising Z3's code as eagerly as usual costs more than answering them.
+require("node:v8").setFlagsFromString("--wasm-tiering-budget=40000000 --wasm-lazy-validation");
 const ready = require(process.argv[1]).init();
 ready.then(() => process.send({ isReady: true }), (error) => process.send({ failure: String(error) }));
 process.on("uncaughtException", (error) => process.send({ failure: String(error) }, () => process.exit(1)));

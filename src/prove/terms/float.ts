@@ -89,13 +89,14 @@ const isMagnitude = (term: Term, depth = 0): boolean =>
   (term.op === "fabs" ||
     (term.op === "fadd" && depth < MAX_SUMMANDS && term.args.every((arg) => isMagnitude(arg, depth + 1))));
 
-// (|x| == 0) = (x == 0), and (|x| + |y| == 0) = (x == 0 && y == 0)
+// (|x| == 0) = (x == 0), and (|x| + |y| == 0) = (|x| == -|y|) = (x == 0 && y == 0)
 const magnitudeIsZero: Rewrite = (g, head, [a, b]) => {
-  if (!is(b, 0) || !isUnrestricted(head) || !isMagnitude(a)) return undefined;
-  return all(
-    g,
-    a.args.map((part) => simplifyFloat(g, head, [part, b])),
-  );
+  if (!isUnrestricted(head)) return undefined;
+  const cancels = (x: Term, y: Term): Term[] | undefined =>
+    y.op === "fneg" && isUnrestricted(y) && isMagnitude(x) && isMagnitude(y.args[0]) ? [x, y.args[0]] : undefined;
+  const zeros = is(b, 0) && isMagnitude(a) ? a.args : (cancels(a, b) ?? cancels(b, a));
+  const isZero = (part: Term): Term => simplifyFloat(g, head, [part, g.constant(0, part.width)]);
+  return zeros && all(g, zeros.map(isZero));
 };
 
 const REWRITES: Partial<Record<Op, Rewrite[]>> = {

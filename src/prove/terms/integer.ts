@@ -267,6 +267,13 @@ export function simplifyInteger(g: Graph, head: Head, args: readonly Term[]): Te
       // x / 2^k = x >>> k
       if (!isPowerOfTwo(bigValue(b))) return g.node(head, args);
       return same(g, "ushr", a, g.constant(trailingZeros(bigValue(b), width), 32));
+    case "idiv": {
+      // x / 2^k = x < 0 ? -(-x >>> k) : x >>> k
+      if (!isPowerOfTwo(bigValue(b)) || bigValue(b) >> BigInt(width - 1)) return g.node(head, args);
+      const negated = (x: Term): Term => sum(g, [[x, -1n]], width);
+      const [ifNegative, otherwise] = [negated(same(g, "udiv", negated(a), b)), same(g, "udiv", a, b)];
+      return select(g, test(g, "ilt", a, g.constant(0, width)), ifNegative, otherwise);
+    }
     case "umod":
       // x % 2^k = x & (2^k - 1)
       return isPowerOfTwo(bigValue(b)) ? same(g, "iand", a, g.constant(bigValue(b) - 1n, width)) : g.node(head, args);
