@@ -30,8 +30,11 @@ export class WordMap<Item> {
   }
 }
 
-export function isSameWord(a: Location, b: Location): boolean {
-  if (a.address !== b.address || a.keys.length !== b.keys.length || a.space.name !== b.space.name) return false;
-  for (let i = 0; i < a.keys.length; i++) if (a.keys[i] !== b.keys[i]) return false;
+export function hasSameKeys({ keys: a }: Location, { keys: b }: Location): boolean {
+  if (a.length !== b.length) return false;
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
   return true;
 }
+
+export const isSameWord = (a: Location, b: Location): boolean =>
+  a.address === b.address && a.space.name === b.space.name && hasSameKeys(a, b);

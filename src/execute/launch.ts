@@ -1,5 +1,6 @@
 import { groupBy } from "../core/group-by.js";
 import { range } from "../nir/spec/alu/idioms.js";
+import { recently } from "../nir/tree/recent.js";
 import type { Invocation } from "./lane.js";
 import type { Dispatch, Program } from "../core/program.js";
 import type { World } from "./world.js";
@@ -96,6 +97,9 @@ function fragments(world: World, common: Dispatch, perSample: boolean, subgroupS
   return { groups, subgroupSize, sampleCount };
 }
 
+/** By the size of a subgroup, and whether its lanes run apart. Every run would make the same thousand invocations. */
+const wholeGroups = recently((_: Dispatch): Invocation[][][] => []);
+
 /** A whole workgroup if its invocations cooperate, and otherwise a part of it. */
 function workgroup(world: World, common: Dispatch, subgroupSize: number): Invocation[][] {
   // Among many lanes in lock step, some nearly always race or stray out of bounds.
@@ -107,7 +111,8 @@ function workgroup(world: World, common: Dispatch, subgroupSize: number): Invoca
       const first = (start + group) * lockStep;
       return range(Math.min(lockStep, common.groupSize - first)).map((i) => lane(first + i, first + i, subgroupSize));
     });
-  if (common.cooperates || total === 1) return groups(0, total);
+  if (common.cooperates || total === 1)
+    return (wholeGroups(common)[2 * subgroupSize + Number(Boolean(runsApart))] ??= groups(0, total));
   const first = world.choose(CHOICES.invocation, (random) => (random.oneIn(3) ? 0 : random.below(common.groupSize)));
   const count = world.choose(
     CHOICES.invocations,

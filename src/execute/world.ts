@@ -55,6 +55,13 @@ export class World {
     return new World(this.seed, this.pool, pins, this.sites);
   }
 
+  /** Whether every cell that has been read here holds the same in a world with these changes. */
+  isKeptBy(changes: [string, number][]): boolean {
+    if (changes.length === 0) return true;
+    const pins = new Map(changes);
+    return this.cells.every(({ site, bits }) => (pins.get(site.id) ?? pins.get(site.laneless) ?? bits) === bits);
+  }
+
   read(space: Space, keys: number[], address: number, lane: number, hint: Hint): Cell {
     return this.readSite(this.sites.at(space, keys, address, lane), space, hint);
   }

@@ -1,12 +1,13 @@
 /** Two storage buffers may be one unless either is `restrict`. The executor keeps them apart, so order is compared. */
 import { groupBy } from "../core/group-by.js";
 import { cellId, isMemory } from "../core/resources.js";
+import { hasSameKeys } from "../core/words.js";
 import type { AccessEntry, Entry, Journal } from "../execute/journal.js";
 
 const UNALIASED = ["restrict", "reorderable", "readonly"];
 
 function mayAlias(entry: Entry): entry is AccessEntry {
-  if (!("space" in entry) || !isMemory(entry.space, "ssbo")) return false;
+  if (entry.kind === "barrier" || entry.kind === "call" || !isMemory(entry.space, "ssbo")) return false;
   return !entry.annotations?.promises.some((promise) => UNALIASED.includes(promise));
 }
 
@@ -18,10 +19,10 @@ class Times {
   readonly reads = new Map<string, { entry: AccessEntry; first: number; last: number }>();
   readonly writes: Times["reads"] = new Map();
 
-  constructor(journal: Journal) {
-    for (const [time, entry] of journal.filter(mayAlias).entries()) {
-      const times = entry.kind === "load" ? this.reads : this.writes;
-      times.set(wordOf(entry), { entry, first: times.get(wordOf(entry))?.first ?? time, last: time });
+  constructor(entries: AccessEntry[]) {
+    for (const [time, entry] of entries.entries()) {
+      const [times, word] = [entry.kind === "load" ? this.reads : this.writes, wordOf(entry)];
+      times.set(word, { entry, first: times.get(word)?.first ?? time, last: time });
     }
   }
 }
@@ -31,13 +32,15 @@ const MAX_WRITES = 64;
 
 /** A read that *after* has moved across a write to another buffer, if there is one. */
 export function crossedAlias(before: Journal, after: Journal): string | undefined {
-  const [older, newer] = [new Times(before), new Times(after)];
+  const entries = before.filter(mayAlias);
+  if (entries.every((entry) => hasSameKeys(entry, entries[0]))) return undefined;
+  const [older, newer] = [new Times(entries), new Times(after.filter(mayAlias))];
   const writesByLane = groupBy([...older.writes], ([, { entry }]) => entry.lane);
   for (const [word, read] of older.reads) {
     const moved = newer.reads.get(word);
     for (const [other, write] of moved ? (writesByLane.get(read.entry.lane) ?? []).slice(0, MAX_WRITES) : []) {
       const kept = newer.writes.get(other);
-      if (!kept || write.entry.keys.join() === read.entry.keys.join()) continue;
+      if (!kept || hasSameKeys(write.entry, read.entry)) continue;
       const isHoisted = read.last > write.last && moved!.last < kept.first;
       const isSunk = read.first < write.first && moved!.first > kept.last;
       if (!isHoisted && !isSunk) continue;

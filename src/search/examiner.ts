@@ -30,6 +30,17 @@ export interface Trial {
   executions?: [before: Execution, after: Execution];
   /** In a run that was followed, the words in which they agreed. */
   observed?: Value[];
+  /** Present with `executions`. */
+  worth?: Worth;
+}
+
+/** What a run that tested something adds to the evidence. */
+export interface Worth {
+  cost: number;
+  isOrderly: boolean;
+  isInBounds: boolean;
+  /** For each side, whether the changed yields were followed. */
+  followed: boolean[];
 }
 
 /** So many more hangs are examined for one that is provably endless. */
@@ -146,8 +157,10 @@ export class Examiner extends Runner {
 
   protected examine(world: World, isPlain = false): Trial {
     this.runs++;
+    const spent = this.cost;
     const before = this.runBefore(world);
-    const trial = { world, suggestions: [before.findings.suggestions, before.findings.suggestions] };
+    const suggestions = [before.findings.suggestions, before.findings.suggestions];
+    const trial: Trial = { world, suggestions, executions: undefined, observed: undefined, worth: undefined };
     if (!before.finished) {
       this.noteBeforeUnfinished();
       return trial;
@@ -193,7 +206,20 @@ export class Examiner extends Runner {
     this.inexact ||= comparison.excused !== undefined || calls.isInexact;
     // Any difference would have been excused, so the blocks of this run have not been tested.
     if (before.findings.fragile && comparison.excused === "gross") return trial;
-    return { ...trial, executions: [before, after], observed: comparison.observed };
+    const { racy, strayed } = before.findings;
+    trial.executions = [before, after];
+    trial.observed = comparison.observed;
+    trial.worth = { cost: this.cost - spent, isOrderly: !racy, isInBounds: !strayed, followed: this.follows };
+    return trial;
+  }
+
+  /** Counts a run that is known to go just as an earlier one did, without making it. */
+  protected repeat({ cost, isOrderly, isInBounds }: Worth): void {
+    this.runs++;
+    this.cost += cost;
+    this.informative++;
+    if (isOrderly) this.orderly++;
+    if (isInBounds) this.inBounds++;
   }
 
   /** A run that is not watched, and so is evidence of nothing. */

@@ -5,11 +5,14 @@
 import { groupBy } from "../core/group-by.js";
 import type { Barrier } from "../core/program.js";
 import { cellId, type Space } from "../core/resources.js";
+import { hasSameKeys } from "../core/words.js";
 import type { AccessEntry, Entry, Journal } from "../execute/journal.js";
 import { SCOPES, type Scope } from "../nir/decode/indices.js";
 
 const MEMORIES = ["shared", "shader_out", "task_payload", "image", "buffer"] as const;
 type Memory = (typeof MEMORIES)[number];
+
+const MOST_SAMPLES = 32;
 
 function memoryOf({ id, kind, family }: Space): Memory | undefined {
   if (kind === "input") return undefined;
@@ -122,19 +125,30 @@ class Orders {
   }
 }
 
-function ordersByLane(journal: Journal, isDemand: boolean): Map<string, Orders> {
-  const early = journal.slice(
-    0,
-    Math.max(
-      0,
-      journal.findIndex(({ kind }) => kind === "barrier"),
-    ),
-  );
-  const written = new Set(early.flatMap((entry) => (entry.kind === "store" ? [memoryOf(entry.space)] : [])));
-  const lanes = groupBy(journal, ({ lane }) => `${lane.element} ${lane.sampleId}`);
-  return new Map(
-    [...lanes].map(([lane, entries]) => [lane, new Orders(entries, isDemand, (memory) => written.has(memory))]),
-  );
+const entriesByLane = (journal: Journal): Map<number, Entry[]> =>
+  groupBy(journal, ({ lane }) => lane.element * MOST_SAMPLES + lane.sampleId);
+
+/** The memories that some lane wrote ahead of the first barrier. */
+function writtenEarly(journal: Journal): Set<Memory | undefined> {
+  const written = new Set<Memory | undefined>();
+  for (const entry of journal) {
+    if (entry.kind === "barrier") return written;
+    if (entry.kind === "store") written.add(memoryOf(entry.space));
+  }
+  return new Set();
+}
+
+/** Whether two lanes did the same to the same words, but for one shift of the addresses in each space. */
+function areAlike(ours: Entry[], theirs: Entry[], shifts: Map<string, number>): boolean {
+  const isAlike = (a: Entry, b: Entry): boolean => {
+    if (a.kind === "barrier") return b.kind === "barrier" && a.barrier === b.barrier;
+    if (a.kind === "call") return b.kind === "call" && a.call === b.call;
+    if (b.kind !== a.kind || a.space !== b.space || a.annotations !== b.annotations) return false;
+    const shift = a.address - b.address;
+    if (!shifts.has(a.space.name)) shifts.set(a.space.name, shift);
+    return shift % 4 === 0 && shift === shifts.get(a.space.name) && hasSameKeys(a, b);
+  };
+  return ours.length === theirs.length && ours.every((entry, i) => isAlike(entry, theirs[i]));
 }
 
 const nameOf = ({ space, keys, address }: AccessEntry): string => space.describe(keys, address);
@@ -180,10 +194,18 @@ function weakening(was: Orders, is: Orders): string | undefined {
 
 /** An access that *before* ordered and *after* does not, if there is one. */
 export function lostOrdering(before: Journal, after: Journal): string | undefined {
-  const newer = ordersByLane(after, false);
-  for (const [lane, was] of ordersByLane(before, true)) {
-    const found = newer.has(lane) ? weakening(was, newer.get(lane)!) : undefined;
+  const [newer, written] = [entriesByLane(after), writtenEarly(before)];
+  const isWritten = (memory: Memory): boolean => written.has(memory);
+  const shifts = new Map<string, number>();
+  let judged: Entry[][] = [[], []];
+  for (const [lane, was] of entriesByLane(before)) {
+    const is = newer.get(lane);
+    if (shifts.size > 0) shifts.clear();
+    // Most lanes of a large workgroup do as their neighbour does.
+    if (!is || (areAlike(was, judged[0], shifts) && areAlike(is, judged[1], shifts))) continue;
+    const found = weakening(new Orders(was, true, isWritten), new Orders(is, false, isWritten));
     if (found) return found;
+    judged = [was, is];
   }
   return undefined;
 }

@@ -14,7 +14,7 @@ import { withConditionsForced } from "./forcing.js";
 import { fillWorkgroup, FULL_WORKGROUP_FUEL, WATCHED_WORKGROUP } from "./full-workgroup.js";
 import { onScreen } from "./on-screen.js";
 import { pursue } from "./pursuit.js";
-import { atKeysRead, perturb, satisfy, staged } from "./steer.js";
+import { atKeysRead, perturb, satisfy, staged, type Changes } from "./steer.js";
 import { ValuePrints } from "./value-prints.js";
 
 export type { Witness } from "./examiner.js";
@@ -114,12 +114,11 @@ export class Tester extends Examiner {
       for (let round = 0, trial = fresh; round < 2 && !this.isDone(); round++) {
         const changes = satisfy(trial.suggestions[side], this.random);
         if (changes.length === 0) break;
-        trial = this.attempt(trial.world.with(changes));
+        trial = this.vary(trial, changes);
       }
-      const { world, suggestions } =
-        this.promising.length && !this.random.oneIn(3) ? this.random.pick(this.promising.slice(-6)) : fresh;
+      const base = this.promising.length && !this.random.oneIn(3) ? this.random.pick(this.promising.slice(-6)) : fresh;
       for (let round = 0; round < 2 && !this.isDone(); round++) {
-        this.attempt(world.with(perturb(world, this.random.pick(suggestions), this.pool, this.random)));
+        this.vary(base, perturb(base.world, this.random.pick(base.suggestions), this.pool, this.random));
       }
       if (this.runs < 2 * MIN_RUNS) continue;
       const start = this.random.oneIn(4) ? fresh : (this.promising.at(-1) ?? fresh);
@@ -270,16 +269,31 @@ export class Tester extends Examiner {
     return isRecent && this.cost < ADVANCING_COST;
   }
 
-  private attempt(world: World, isPlain = false): Trial {
-    const { coverage } = this;
+  /** For each side, whether the next run follows the changed yields. */
+  private get dueToFollow(): boolean[] {
     // Following costs about as much as running.
     const isDue = this.runs < MIN_RUNS || this.runs % FOLLOWED === 0;
     // The first run, and one that is proposed, are likely to enter new blocks, and would then have to be repeated.
     const meetsNew = this.runs === 0 || this.isProposed;
-    this.follows = coverage.watches.map(
+    return this.coverage.watches.map(
       (watch) =>
         watch.flow.aim !== undefined || (isDue && !watch.isSatisfied) || (meetsNew && watch.hasPendingIn(() => true)),
     );
+  }
+
+  /** Tries a world with some inputs changed. Often they have those values already. */
+  private vary(base: Trial, changes: Changes): Trial {
+    const { world, worth } = base;
+    const isKnown =
+      worth && world.isKeptBy(changes) && this.dueToFollow.every((is, side) => !is || worth.followed[side]);
+    if (!isKnown) return this.attempt(world.with(changes));
+    this.repeat(worth);
+    return base;
+  }
+
+  private attempt(world: World, isPlain = false): Trial {
+    const { coverage } = this;
+    this.follows = this.dueToFollow;
     let trial = this.examine(world, isPlain);
     if (trial.executions?.some((execution, side) => !this.follows[side] && coverage.meetsChanges(execution, side))) {
       this.follows = coverage.watches.map((watch) => watch.hasPendingIn(() => true));
@@ -288,7 +302,7 @@ export class Tester extends Examiner {
     }
     const { showsMore, isNovel } = coverage.credit(trial, this.follows);
     this.follows = [false, false];
-    if (showsMore || isNovel) this.promising.push({ world, suggestions: trial.suggestions });
+    if (showsMore || isNovel) this.promising.push({ ...trial, executions: undefined, observed: undefined });
     if (showsMore && this.runs > MIN_RUNS) this.noteProgress();
     return trial;
   }
