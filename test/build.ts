@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import { build } from "esbuild";
 import type { Plugin } from "vite";
+import { bundle } from "../scripts/bundle.js";
 
 const ROOT = path.resolve(import.meta.dirname, "..");
 const SOURCE = path.join(ROOT, "src");
@@ -19,6 +20,7 @@ export async function setup(): Promise<void> {
     format: "esm",
     target: "node20",
   });
+  await bundle(BUILT);
 }
 
 /** Sends a test's imports of `src` to the build. */

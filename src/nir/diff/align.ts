@@ -1,4 +1,4 @@
-import { diffArrays } from "diff";
+import { diffArrays } from "diff/lib/diff/array.js";
 import { formatType } from "../tree/glsl-type.js";
 import { defOf, usesOf } from "../tree/traverse.js";
 import type { Block, If, Instr, Loop, Node, Shader, ValueId } from "../tree/types.js";
