@@ -34,7 +34,8 @@ export async function replayLog(
   const judge = judgeFor(options);
   const [follower, spans] = [new Follower(), new Spans(options)];
   const pipelines = new LogPipelines(PIPELINE_REACH);
-  const results: Promise<Result>[] = [];
+  // Each promise gives way to its result, which is smaller.
+  const results: (Result | Promise<Result>)[] = [];
   const pending: { judged: Promise<unknown>; size: number }[] = [];
   let characters = 0;
 
@@ -51,8 +52,9 @@ export async function replayLog(
       const subject = { ...span, steps: steps.slice(span.from, span.to) };
       const result = (options.around ?? directly)(subject, () => judgeSpan(judge, { steps }, span, options.deliberate));
       if (!result) continue;
-      results.push(result);
-      pending.push({ judged: Promise.race([result, waitsForLog]), size: dump.text.length });
+      const at = results.push(result) - 1;
+      const kept = result.then((found) => (results[at] = found));
+      pending.push({ judged: Promise.race([kept, waitsForLog]), size: dump.text.length });
       characters += dump.text.length;
       while (pending.length > AHEAD.steps || characters > AHEAD.characters) {
         const oldest = pending.shift()!;
@@ -62,7 +64,8 @@ export async function replayLog(
     }
   }
   pipelines.end();
-  return Promise.all(results);
+  await Promise.all(results.filter((result) => result instanceof Promise));
+  return results as Result[];
 }
 
 class Spans {

@@ -104,6 +104,8 @@ export class Follower {
   add(dump: Dump): FollowedDump {
     const variant = this.variant(dump);
     const namesake = variant ? undefined : namesakeIn(this.tracks, dump);
+    // Many passes print a dump that they left as it was. One copy serves, and is quick to compare.
+    if (dump.text === namesake?.shader.last.text) dump.text = namesake.shader.last.text;
     const isUntied = namesake !== undefined && !this.isTied(dump, namesake);
     const continued = variant?.track ?? (isUntied && !this.hasPasses ? undefined : continuing(dump, namesake));
     const units = continued || isAnonymous(dump) || dump.damage ? undefined : this.unitsIn(dump);
