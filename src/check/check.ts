@@ -101,6 +101,11 @@ async function compareDirectly(inquiry: Inquiry): Promise<Outcome> {
   const { options } = inquiry;
   if (inquiry.isProved) return sameNormalForm(inquiry);
   if (inquiry.holdsAsAssumed) return inquiry.asAssumed();
+  if (inquiry.unmodelled && inquiry.isCodeRefined) {
+    // Tests could only agree, unless they execute what changed.
+    const witness = requalified(inquiry);
+    return witness ? differs(witness) : inquiry.unmodelled;
+  }
   const tester = inquiry.test();
   const needsSolver =
     options.solver !== false &&

@@ -98,7 +98,7 @@ export class Inquiry {
     return (this.same ??= isPlainlyRefined(this.code));
   }
 
-  private get isCodeRefined(): boolean {
+  get isCodeRefined(): boolean {
     return this.isSameCode || this.analysis.proved;
   }
 

@@ -136,6 +136,7 @@ function inquire(stages: Stages, options: CheckOptions): StageInquiry[] {
 const TOGETHER = "with the stages run together";
 
 function testStage(inquiry: StageInquiry, isExplained: boolean): Outcome {
+  if (inquiry.unmodelled && inquiry.fedAnalysis?.proved) return inquiry.unmodelled;
   const tester = inquiry.test();
   const witness = tester.witness ?? (tester.agrees && !tester.dropped ? undefined : unjustifiedChange(inquiry, tester));
   if (witness) {

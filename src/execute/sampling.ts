@@ -1,6 +1,6 @@
 import { doubtOfBits, doubtOfFloat, FIRM, LOOSE, UNDEFINED } from "../core/primitives/doubt.js";
 import { floatBits, FORMATS, roundHalfEven } from "../core/primitives/float-format.js";
-import type { Sample, SampleOperand } from "../core/program.js";
+import type { Reg, Sample, SampleOperand } from "../core/program.js";
 import { mix } from "../core/random.js";
 import { newSpace } from "../core/resources.js";
 import type { Lane, Value } from "./lane.js";
@@ -9,6 +9,7 @@ import type { World } from "./world.js";
 
 /** Hardware filters with few bits, so even equal operands need not give equal bits after a lowering. */
 const FILTER_SLACK = 2 ** -16;
+const NO_OPERAND: Reg[] = [];
 const CHANNELS = [0, 1, 2, 3];
 const GATHER_CORNERS = [[0, 1], [1, 1], [1, 0], [0, 0]]; // prettier-ignore
 
@@ -57,32 +58,29 @@ class Lookup {
   }
 
   private integers(name: SampleOperand): number[] {
-    return (this.stmt.operands[name] ?? []).map((reg) => {
+    const values: number[] = [];
+    for (const reg of this.stmt.operands[name] ?? NO_OPERAND) {
       this.doubt += doubtOfBits(this.lane.doubts[reg], this.lane.bits[reg], 32);
-      return Number(this.lane.bits[reg]) | 0;
-    });
+      values.push(Number(this.lane.bits[reg]) | 0);
+    }
+    return values;
   }
 
   private floats(name: SampleOperand): Blurred[] {
-    return (this.stmt.operands[name] ?? []).map((reg) => {
+    const values: Blurred[] = [];
+    for (const reg of this.stmt.operands[name] ?? NO_OPERAND) {
       const value = FORMATS[32].decode(this.lane.bits[reg]);
       const slack = doubtOfFloat(this.lane.doubts[reg]);
-      if (Math.abs(value) < 2 ** 20 && (value === 0 || Math.abs(value) > 2 ** -60) && slack < LOOSE)
-        return { value, slack };
-      this.doubt += Number.isNaN(slack) ? UNDEFINED : LOOSE;
-      return { value: 0, slack: 0 };
-    });
+      const isSane = Math.abs(value) < 2 ** 20 && (value === 0 || Math.abs(value) > 2 ** -60) && slack < LOOSE;
+      if (!isSane) this.doubt += Number.isNaN(slack) ? UNDEFINED : LOOSE;
+      values.push(isSane ? { value, slack } : { value: 0, slack: 0 });
+    }
+    return values;
   }
 
   results(): Value[] {
     const { op, integer } = this.stmt;
-    const channels = {
-      fetch: this.fetch,
-      lod: this.queryLevel,
-      gather: this.gather,
-      filter: this.filter,
-    }[op].call(this);
-    return channels.map(({ value, slack }) => ({
+    return this[op]().map(({ value, slack }) => ({
       bits: integer ? value >>> 0 : floatBits(value, 32),
       doubt: slack + this.doubt,
       origin: undefined,
@@ -138,6 +136,16 @@ class Lookup {
     });
   }
 
+  /** A gradient's length in texels, with each component moved by `direction` times its error. */
+  private lengthOf(gradient: Blurred[], direction: number): number {
+    let squares = 0;
+    for (let axis = 0; axis < gradient.length; axis++) {
+      const { value, slack } = gradient[axis];
+      squares += (Math.max(0, Math.abs(value) + direction * slack) * this.size[axis]) ** 2;
+    }
+    return Math.sqrt(squares);
+  }
+
   /** The level of detail, and the least and most that the operands' errors allow. */
   private detail(): number[] {
     const given = [this.floats("ddx"), this.floats("ddy")];
@@ -147,19 +155,13 @@ class Lookup {
     const [[lod], [bias], [least]] = [this.floats("lod"), this.floats("bias"), this.floats("min_lod")];
     return [0, -1, 1].map((direction) => {
       const moved = (operand?: Blurred): number => (operand ? operand.value + direction * operand.slack : 0);
-      const lengths = gradients.map((gradient) =>
-        Math.hypot(
-          ...gradient.map(
-            ({ value, slack }, axis) => Math.max(0, Math.abs(value) + direction * slack) * this.size[axis],
-          ),
-        ),
-      );
-      const base = gradients[0].length ? Math.max(Math.log2(Math.max(...lengths)), -32) : moved(lod);
+      const longest = Math.max(this.lengthOf(gradients[0], direction), this.lengthOf(gradients[1], direction));
+      const base = gradients[0].length ? Math.max(Math.log2(longest), -32) : moved(lod);
       return Math.max(base + moved(bias), least ? moved(least) : -Infinity);
     });
   }
 
-  private queryLevel(): Blurred[] {
+  private lod(): Blurred[] {
     const [levels] = this.integers("levels");
     const detail = this.detail();
     const blurred = ([value, low, high]: number[]): Blurred => ({ value, slack: high - low + FILTER_SLACK });
@@ -197,18 +199,18 @@ class Lookup {
     const first = integer ? Math.round(detail) : Math.floor(detail);
     const blend = integer ? 0 : detail - first;
 
-    const results = (reference ? [0] : CHANNELS).map(() => ({
+    const channels = reference ? [0] : CHANNELS;
+    const results = channels.map(() => ({
       value: 0,
       slack: integer ? 0 : rangeOf({ isWide: this.isWide }) * (high - low + FILTER_SLACK),
     }));
-    for (const [step, weight] of [1 - blend, blend].entries()) {
+    for (let step = 0; step < 2; step++) {
+      const weight = step === 0 ? 1 - blend : blend;
       if (weight === 0) continue;
       const level = this.level(first + step, position.length, reference);
-      const at = this.inTexels(position, level);
-      results.forEach((result, channel) => {
-        const { value, slack } = filter(level, at, channel);
-        result.value += weight * value;
-        result.slack += slack;
+      filter(level, this.inTexels(position, level), channels).forEach(({ value, slack }, i) => {
+        results[i].value += weight * value;
+        results[i].slack += slack;
       });
     }
     if (!reference) return results;

@@ -20,11 +20,14 @@ export interface Level {
 
 const WIDE_RANGE = 4;
 
+function wrapped(at: number, size: number): number {
+  return at >= 0 && at < size ? at : ((at % size) + size) % size;
+}
+
 /** Floats are multiples of 1/16 up to 1, or of 1/4 from -2 to 2, which keeps arithmetic on fetched texels exact. */
 export function texel({ hash, size, integer, isWide, reference }: Level, position: number[], channel: number): Blurred {
   let word = mix(hash, channel);
-  for (let axis = 0; axis < position.length; axis++)
-    word = mix(word, ((position[axis] % size[axis]) + size[axis]) % size[axis]);
+  for (let axis = 0; axis < position.length; axis++) word = mix(word, wrapped(position[axis], size[axis]));
   if (integer) return { value: isWide ? word >> (word & 16) : word & 15, slack: 0 };
   const value = (word % 17) / 16;
   if (!reference) return { value: isWide ? WIDE_RANGE * (value - 0.5) : value, slack: 0 };
@@ -39,21 +42,18 @@ export function floorOf({ value, slack }: Blurred): Blurred {
   return { value: Math.floor(value), slack: Math.floor(value - slack) === Math.floor(value + slack) ? 0 : LOOSE };
 }
 
-/** Filters at a position in texels: linearly, or for integers by taking the nearest. */
-export function filter(level: Level, position: Blurred[], channel: number): Blurred {
+const totalSlack = (position: Blurred[]): number => position.reduce((sum, { slack }) => sum + slack, 0);
+
+/** Filters these channels at a position in texels: linearly, or for integers by taking the nearest. */
+export function filter(level: Level, position: Blurred[], channels: number[]): Blurred[] {
   if (level.integer) {
     const nearest = position.map(floorOf);
-    return {
-      value: texel(
-        level,
-        nearest.map(({ value }) => value),
-        channel,
-      ).value,
-      slack: nearest.reduce((sum, { slack }) => sum + slack, 0),
-    };
+    const at = nearest.map(({ value }) => value);
+    return channels.map((channel) => ({ value: texel(level, at, channel).value, slack: totalSlack(nearest) }));
   }
   // Neighbouring texels differ by at most their range, which bounds how far the result moves with the position.
-  const result = { value: 0, slack: rangeOf(level) * position.reduce((sum, { slack }) => sum + slack, 0) };
+  const moved = rangeOf(level) * totalSlack(position);
+  const results = channels.map(() => ({ value: 0, slack: moved }));
   const at = position.map(() => 0);
   for (let corner = 0; corner < 1 << position.length; corner++) {
     let weight = 1;
@@ -62,11 +62,13 @@ export function filter(level: Level, position: Blurred[], channel: number): Blur
       const below = Math.floor(value - 0.5);
       const isUpper = (corner >> axis) & 1;
       weight *= isUpper ? value - 0.5 - below : below + 1.5 - value;
-      at[axis] = below + isUpper;
+      at[axis] = wrapped(below + isUpper, level.size[axis]);
     }
-    const { value, slack } = texel(level, at, channel);
-    result.value += weight * value;
-    result.slack += weight * slack;
+    for (let i = 0; i < channels.length; i++) {
+      const { value, slack } = texel(level, at, channels[i]);
+      results[i].value += weight * value;
+      results[i].slack += weight * slack;
+    }
   }
-  return result;
+  return results;
 }

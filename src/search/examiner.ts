@@ -4,6 +4,7 @@ import { forEachStmt } from "../core/statements.js";
 import type { Suggestion, Value } from "../execute/lane.js";
 import { commonDispatch } from "../execute/launch.js";
 import type { Execution } from "../execute/machine.js";
+import type { Cell } from "../execute/sites.js";
 import type { World } from "../execute/world.js";
 import { isLinkable, type InterfaceChanges } from "../link/doubts.js";
 import type { LearnedBinding } from "../link/learned.js";
@@ -64,6 +65,9 @@ function preservesSpecials({ body }: Program): boolean {
   );
   return found;
 }
+
+const unusualCell = ({ cells }: World): Cell | undefined =>
+  cells.find(({ space, address, bits }) => bits > (space.usualLimits?.[address >> 2] ?? Infinity));
 
 /** Runs a pair in one world at a time, and keeps the evidence. */
 export class Examiner extends Runner {
@@ -272,8 +276,8 @@ export class Examiner extends Runner {
   }
 
   /** Says whether the difference is only a hazard, since it needs a size that few drivers allow. */
-  private noteUnusual({ cells }: World, { observable }: Difference): boolean {
-    const unusual = cells.find(({ space, address, bits }) => bits > (space.usualLimits?.[address >> 2] ?? Infinity));
+  private noteUnusual(world: World, { observable }: Difference): boolean {
+    const unusual = unusualCell(world);
     if (unusual)
       this.hazard ??= `${observable} differs when ${unusual.space.describe([], unusual.address)} is ${unusual.bits}, which most drivers rule out`;
     return unusual !== undefined;
@@ -289,6 +293,8 @@ export class Examiner extends Runner {
             !doubts.has(space.family) ||
             (space.family === "outputs" && this.changes.keepsFixedOutputs && !isLinkable(space)),
         );
+    // Another of a kind that is known changes nothing.
+    if (!opaque && (firm ? this.finite : this.doubtful) && !unusualCell(world)) return;
     const found = { world, difference: (firm ?? differences[0]).describe(), stages: this.stages, tester: this };
     const { observable } = found.difference;
     if (opaque && !this.isTraced && !OPAQUE_FILLS.every((fill) => this.differsWith(fill, world, fuel)))
