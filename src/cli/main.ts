@@ -2,7 +2,7 @@
 
 import { fstatSync, writeFileSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
-import { COMPILER_FLAGS } from "../series/tuning.js";
+import { COMPILER_FLAGS, limitGarbage } from "../series/tuning.js";
 
 let isLeaving = false;
 
@@ -49,8 +49,7 @@ function printToFile(text: string): void {
 
 // Node queues what a pipe is not ready for, at three times its size. Waiting for the reader costs nothing.
 (process.stdout as { _handle?: { setBlocking?(blocking: boolean): void } })._handle?.setBlocking?.(true);
-// Left alone, V8 lets a heap grow to four times what it holds. That suits a short run, but not a huge log.
-setTimeout(() => setFlagsFromString("--heap-growing-percent=50"), 10_000).unref();
+limitGarbage();
 
 const { main } = await import("./program.js");
 // Not sooner: under other flags, Node would compile its own modules anew.

@@ -3,7 +3,7 @@ import { nothingCompared } from "../report/headline.js";
 import type { Report, Reported, SourceRef } from "../report/report.js";
 import type { ShardPlan } from "../report/shard.js";
 import { reportText } from "../report/terminal.js";
-import { directly, type Around } from "../series/around.js";
+import { directly, sharingSteps, type Around } from "../series/around.js";
 import { isUnexercised } from "../series/exercise.js";
 import { isNarrowed, type Selection } from "../series/selection.js";
 import type { Meter } from "./meter.js";
@@ -81,7 +81,8 @@ export async function openReporting(
     around(source, size) {
       const gather = source.kind === "commits" ? forCommits : usual;
       const [share, count] = [plan?.around(source) ?? directly, meter?.around(source, size) ?? directly];
-      return (subject, judge) => share(subject, () => count(subject, () => gather(subject, judge)!)!);
+      const around: Around = (subject, judge) => share(subject, () => count(subject, () => gather(subject, judge)!)!);
+      return source.kind === "passes" ? sharingSteps(around) : around;
     },
     takesSnapshotsOf: (source) => plan?.takesSnapshotsOf(source) ?? true,
     async finish(report, ifEmpty) {

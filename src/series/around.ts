@@ -1,5 +1,6 @@
+import { memoized } from "../nir/tree/memo.js";
 import type { Entry } from "./compare.js";
-import type { Result } from "./result.js";
+import type { Result, StepRef } from "./result.js";
 import type { Step } from "./series.js";
 
 /** What one result is about. */
@@ -18,3 +19,13 @@ export interface Subject {
 export type Around = (subject: Subject, judge: () => Promise<Result>) => Promise<Result> | undefined;
 
 export const directly: Around = (_, judge) => judge();
+
+/** The shaders of a log take much the same steps. Their results share the objects that name those, to save memory. */
+export function sharingSteps(around: Around): Around {
+  const refs = memoized((): StepRef[] => []);
+  const share = (result: Result): Result => {
+    if (result.step) result.step = refs(result.step.name)[result.step.index] ??= result.step;
+    return result;
+  };
+  return (subject, judge) => around(subject, judge)?.then(share);
+}

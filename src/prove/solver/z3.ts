@@ -22,6 +22,8 @@ process.on("message", async (script) => {
 
 /** Scripts carry their own deterministic limit. This one only ends a query that ignores it. */
 const HANG_MS = 60_000;
+/** It never gives memory back, and holds as much as a worker does. Starting it again takes under a second. */
+const IDLE_MS = 10_000;
 const MAX_REMEMBERED = 500;
 
 /** Z3 in a process of its own, started on first use. A hang or a crash costs one answer, and the next starts another. */
@@ -29,6 +31,7 @@ export class Z3Process {
   /** How often a caller has gone without an answer. */
   lostAnswers = 0;
   private child?: ChildProcess;
+  private idling?: NodeJS.Timeout;
   private isReady = false;
   /** Why it cannot start. It is not tried again. */
   private unavailable?: SolverUnavailable;
@@ -71,10 +74,12 @@ export class Z3Process {
 
   private ask(script: string, hangMs: number): Promise<string | undefined> {
     if (this.unavailable) return Promise.reject(this.unavailable);
+    clearTimeout(this.idling);
     const child = (this.child ??= this.start());
     return new Promise((resolve, reject) => {
       const finish = (answer?: string): void => {
         clearTimeout(timer);
+        this.idling = setTimeout(() => this.stop(), IDLE_MS).unref();
         child.off("message", hear).off("exit", die).off("error", die);
         child.channel?.unref();
         if (this.unavailable) reject(this.unavailable);
