@@ -89,3 +89,11 @@ test("a query that hangs costs its own answer and no other", async () => {
   expect(await stuck).toBeUndefined();
   expect(await next).toBe("unsat\n");
 });
+
+test("an idle solver ends, and the next query starts another", async () => {
+  const solver = new Z3Process(1);
+  expect(await solver.run("(assert false) (check-sat)")).toBe("unsat\n");
+  await expect.poll(() => solver.isRunning).toBe(false);
+  expect(await solver.run("(assert true) (check-sat)")).toBe("sat\n");
+  expect(solver.lostAnswers).toBe(0);
+});

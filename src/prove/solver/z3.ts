@@ -38,6 +38,12 @@ export class Z3Process {
   private queue: Promise<unknown> = Promise.resolve();
   private readonly answers = new Map<string, Promise<string | undefined>>();
 
+  constructor(private readonly idleMs = IDLE_MS) {}
+
+  get isRunning(): boolean {
+    return this.child !== undefined;
+  }
+
   /** What the script prints, or undefined if the solver failed on it. It rejects if the solver cannot start. */
   async run(script: string, hangMs = HANG_MS): Promise<string | undefined> {
     let answer = this.answers.get(script);
@@ -79,7 +85,7 @@ export class Z3Process {
     return new Promise((resolve, reject) => {
       const finish = (answer?: string): void => {
         clearTimeout(timer);
-        this.idling = setTimeout(() => this.stop(), IDLE_MS).unref();
+        this.idling = setTimeout(() => this.stop(), this.idleMs).unref();
         child.off("message", hear).off("exit", die).off("error", die);
         child.channel?.unref();
         if (this.unavailable) reject(this.unavailable);
