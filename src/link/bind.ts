@@ -13,6 +13,7 @@ import type { Type } from "../nir/tree/types.js";
 import { TARGETS } from "../targets/index.js";
 import { bindDecimals, constantUniforms, hasPartialInitializer, unsetUniforms } from "./constants.js";
 import { bindConventions, type BoundConventions } from "./conventions.js";
+import { bindNumbers, type BoundNumbers } from "./numbers.js";
 import { bindSlots, type Sides } from "./slots.js";
 
 export interface PairBinding {
@@ -20,6 +21,7 @@ export interface PairBinding {
   after: Binding;
   /** An input or output that moved in a way that shows outside the program. */
   visibleMove: string | undefined;
+  overlap: BoundNumbers["overlap"];
   conventions: Pick<BoundConventions, "assumptions" | "doubt">;
 }
 
@@ -30,6 +32,7 @@ export function bind(before: Survey, after: Survey, reading: Reading): PairBindi
     { own: after, other: before, older: before },
   ];
   const [older, newer] = [bindSlots(sides[0], wiring, "before"), bindSlots(sides[1], wiring, "after")];
+  const numbered = sides.map((each) => bindNumbers(each, reading.uniformUnit));
   const common = bindState(before, after, assume);
   const outputs = bindOutputs(before, after, rejected);
   const conventions = bindConventions(before, after);
@@ -38,13 +41,15 @@ export function bind(before: Survey, after: Survey, reading: Reading): PairBindi
     // Spreading several objects into one takes V8 ten times as long.
     Object.assign(bindSide(sides[i], assume), common, {
       hasIntegerPixelCentre: common.hasIntegerPixelCentre !== Boolean(i === 1 && reading.movesPixelCentre),
+      numbers: numbered[i].numbers,
       slots,
       conventions: conventions.facts[i],
       caveats: [...caveats, ...conventions.assumptions, ...(outputs?.handover?.assumptions ?? [])],
       outputs: outputs && { ...outputs, isRouted: i === 0 && outputs.handover !== undefined },
     }),
   );
-  return { before: first, after: second, visibleMove: older.visibleMove, conventions };
+  const overlap = numbered[0].overlap ?? numbered[1].overlap;
+  return { before: first, after: second, visibleMove: older.visibleMove, overlap, conventions };
 }
 
 function bindOutputs(
@@ -103,13 +108,12 @@ function bindState(a: Survey, b: Survey, assume: Assumptions): Pick<Binding, Com
 function bindSide(
   sides: Sides,
   assume: Assumptions,
-): Omit<Binding, Common | "slots" | "caveats" | "conventions" | "outputs"> {
+): Omit<Binding, Common | "numbers" | "slots" | "caveats" | "conventions" | "outputs"> {
   const { own, other, older } = sides;
   const [ours, theirs] = [own.shader.header, other.shader.header];
   const size = own.shader.stage === "geometry" ? "invocations" : "patchVertices";
   const isOlder = own === older;
   return {
-    numbers: bindNumbers(sides),
     movedUniforms: bindMovedUniforms(sides),
     constantUniforms: new Set(constantUniforms(sides).map(({ name }) => name)),
     members: bindMembers(sides),
@@ -184,22 +188,6 @@ function runsPerSample({ own, other, older }: Sides): boolean {
   if (own.shader.header.isTerse) return true;
   // The header records it only once the program is linked.
   return own === older && (forcesSampleShading(own) || own.fetchesFramebuffer);
-}
-
-/** A variable has a number where one of the shaders reaches that kind of resource by number. */
-function bindNumbers({ own, other }: Sides): Map<string, number> {
-  const numbers = new Map<string, number>();
-  for (const variable of own.shader.variables) {
-    const { mode, name, handle } = variable;
-    const kind = handle?.kind ?? "uniform";
-    if ((mode !== "uniform" && mode !== "image") || kind === "counter" || !own.used.has(name)) continue;
-    // A shader that has both forms of uniform has just gained this variable, and has not placed it yet.
-    if (kind === "uniform" && (own.numbered.has(kind) || holdsStruct(variable))) continue;
-    const twin = other.numbered.has(kind) && own.namesake(variable) ? other.namesake(variable) : undefined;
-    const number = (own.numbered.has(kind) ? variable : twin)?.[kind === "texture" ? "binding" : "driverLocation"];
-    if (number !== undefined) numbers.set(name, number);
-  }
-  return numbers;
 }
 
 function bindMovedUniforms(sides: Sides): Map<string, number> | undefined {

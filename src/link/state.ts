@@ -198,6 +198,7 @@ export function stateChange(pair: BoundPair, code: Pair<Code>): string | undefin
     addedOutput(pair, code) ??
     colourTargetChange(pair) ??
     binding.visibleMove ??
+    binding.overlap ??
     headerChange(was, is, () => needlessFlags(after, code.after), reading.wiring) ??
     subgroupChange(was, is, code) ??
     changed("the entry point's attributes", before.shader.entry?.opaque.join(), after.shader.entry?.opaque.join()) ??
