@@ -5,6 +5,7 @@ import { isSameWord, WordMap } from "../core/words.js";
 import type { AccessEntry, Entry, Journal } from "../execute/journal.js";
 import { crossedAlias } from "./aliasing.js";
 import { lostOrdering } from "./ordering.js";
+import { newRace } from "./races.js";
 
 /** The names of the spaces that are accessed under a branch, in a loop, or after a jump. */
 function guardedSpaces(body: Stmt[], isGuarded = false, found = new Set<string>()): Set<string> {
@@ -31,16 +32,20 @@ export class Conduct {
   readonly needsJournal: boolean;
   private readonly guarded: Set<string>;
   private isOrdered = false;
+  private waits = false;
+  private readonly leastSubgroup: number;
   private maySpeculate = false;
   private readonly mayAlias: boolean;
 
   constructor({ before, after }: Pair<Code>) {
     this.guarded = guardedSpaces(before.body);
+    this.leastSubgroup = Math.min(...after.dispatch.subgroupSizes);
     let hasCalls = false;
     const bufferAccesses = new Set<string>();
     forEachStmt(before.body, (stmt) => {
       if ("place" in stmt && isMemory(stmt.place.space, "ssbo")) bufferAccesses.add(stmt.kind);
       hasCalls ||= stmt.kind === "opaque";
+      this.waits ||= stmt.kind === "barrier" && stmt.waits;
       this.isOrdered ||= stmt.kind === "barrier" || (stmt.kind === "opaque" && stmt.opacity.isFence);
     });
     forEachStmt(after.body, (stmt) => {
@@ -55,6 +60,7 @@ export class Conduct {
   hazardIn(before: Journal, after: Journal): string | undefined {
     return (
       (this.isOrdered ? lostOrdering(before, after) : undefined) ??
+      (this.waits ? newRace(before, after, this.leastSubgroup) : undefined) ??
       (this.mayAlias ? crossedAlias(before, after) : undefined) ??
       (this.maySpeculate ? this.speculation(before, after) : undefined)
     );
