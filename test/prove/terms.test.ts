@@ -94,7 +94,9 @@ test("normalising a chain of shifts, masks and extensions keeps its value, and t
       ...["ushr", "ushr", "ishl"].map(shift),
       (x) => build({ op: "iand", width }, x, number(((2n << places()) - 1n) << (random.oneIn(2) ? 0n : places()))),
       (x) => build({ op: "imul", width }, x, number(3n << places())),
-      (x) => build({ op: "u2u", width }, build({ op: "u2u", width: random.pick(WIDTHS) }, x)),
+      ...["u2u", "u2u", "i2i"].map(
+        (op) => (x) => build({ op, width }, build({ op: random.pick(["u2u", "i2i"]), width: random.pick(WIDTHS) }, x)),
+      ),
     ];
     let field = input(width, () => wrapBits((BigInt(random.word()) << 32n) | BigInt(random.word()), width));
     for (let i = 0; i < 4; i++) {

@@ -164,11 +164,17 @@ function resize(g: Graph, op: "u2u" | "i2i", a: Term, width: number): Term {
   const isExtension = (a.op === "u2u" || a.op === "i2i") && inner.width < a.width;
   // resize(extend(x)) = x resized as it was extended, unless zeros would follow copies of the sign
   if (isExtension && (width < a.width || a.op === op || a.op === "u2u")) return apply(g, { op: a.op, width }, [inner]);
-  // u2u32(u2u16(x)) = x & 0xffff, for a 32-bit x
-  if (op === "u2u" && a.op === "u2u" && inner.width === width)
-    return same(g, "iand", inner, g.constant(allOnes(a.width), width));
   // u2u32(x) = i2i32(x) = low32(x)
   if (a.width === 64 && width === 32) return apply(g, { op: "low32", width }, [a]);
+  const [whole, mask] = (a.op === "u2u" && inner.width > a.width ? [inner, allOnes(a.width)] : masked(a)) ?? [];
+  if (whole && (op === "u2u" || width < a.width || mask! >> BigInt(a.width - 1) === 0n)) {
+    // u2u(x & m) = u2u(x) & m, and u2u32(u2u16(x)) = u2u32(x) & 0xffff. Masks stay inside a 64-bit extension.
+    const inWord = Math.min(width, 32);
+    const field = same(g, "iand", apply(g, { op: "u2u", width: inWord }, [whole]), g.constant(mask!, inWord));
+    return width === inWord || isConstant(field) || field.op === "u2u"
+      ? apply(g, { op: "u2u", width }, [field])
+      : g.node({ op: "u2u", width }, [field]);
+  }
   // i2i(x) = u2u(x), if it narrows
   return g.node({ op: width < a.width ? "u2u" : op, width }, [a]);
 }
