@@ -113,7 +113,10 @@ function workgroup(world: World, common: Dispatch, subgroupSize: number): Invoca
     });
   if (common.cooperates || total === 1)
     return (wholeGroups(common)[2 * subgroupSize + Number(Boolean(runsApart))] ??= groups(0, total));
-  const first = world.choose(CHOICES.invocation, (random) => (random.oneIn(3) ? 0 : random.below(common.groupSize)));
+  const first = world.choose(CHOICES.invocation, (random) => {
+    const any = random.oneIn(3) ? 0 : random.below(common.groupSize);
+    return random.oneIn(8) ? common.groupSize - 1 : any;
+  });
   const count = world.choose(
     CHOICES.invocations,
     (random) => 1 + random.below(lockStep === 1 ? MAX_SOLO_INVOCATIONS : 2),

@@ -102,7 +102,7 @@ export function decodeHeader({ info }: Shader, { headerFields }: Vocabulary): He
     blockCount: count("num_ubos"),
     sharedBytes: count("shared_size"),
     scratchBytes: count("scratch"),
-    workgroupSize: workgroupSizeIn(info.workgroup_size),
+    workgroupSize: "workgroup_size_variable" in info ? undefined : workgroupSizeIn(info.workgroup_size),
     derivativeGroup: lookUp(DERIVATIVE_GROUPS, info.derivative_group ?? "0") ?? "none",
     subgroupSizes: {
       fixed: count("api_subgroup_size"),
