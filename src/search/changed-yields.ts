@@ -190,3 +190,17 @@ export function printsOf(pair: Pair, normalForms?: NormalForms, coversLoops = fa
 export function changedYields(pair: Pair, [older, newer]: Prints[]): [Change[], Change[]] {
   return [changesOf(pair.before, older, newer), changesOf(pair.after, newer, older)];
 }
+
+/** The operations whose results only go into values that the other side computes too, and so have changed nothing. */
+export function absorbedIn({ body, widths }: Program, own: Prints, others: Prints): Set<Stmt> {
+  const matters = new Uint8Array(widths.length);
+  const operations: Extract<Stmt, { kind: "alu" }>[] = [];
+  forEachStmt(body, (stmt) => {
+    // A form says nothing of where the value is defined.
+    if (stmt.kind === "alu" && stmt.op !== "assuming" && stmt.op !== "defined_if") operations.push(stmt);
+    else for (const reg of readsOf(stmt)) matters[reg] = 1;
+  });
+  for (const { dst, args } of operations.toReversed())
+    if (matters[dst] && !others.all.has(own.of(dst))) for (const reg of args) matters[reg] = 1;
+  return new Set(operations.filter(({ dst }) => !matters[dst]));
+}

@@ -1,6 +1,6 @@
 import type { Pair, Program } from "../core/program.js";
 import type { Execution, Machine } from "../execute/machine.js";
-import { changedYields, printsOf, type Change, type NormalForms } from "./changed-yields.js";
+import { absorbedIn, changedYields, printsOf, type Change, type NormalForms } from "./changed-yields.js";
 import type { Trial } from "./examiner.js";
 import { Watch } from "./watch.js";
 
@@ -96,11 +96,13 @@ export class Coverage {
     const fresh = this.watches.flatMap(({ missing }) => missing).filter((change) => !this.examined.has(change));
     if (fresh.length === 0) return;
     for (const change of fresh) this.examined.add(change);
-    for (const [side, watch] of this.watches.entries())
-      if (!watch.isSatisfied)
-        watch.dismissAmongHidden(
-          (hidden) => this.advice?.unobservable(side ? this.pair.after : this.pair.before, hidden) ?? [],
-        );
+    const prints = printsOf(this.pair, this.advice?.normalForms);
+    for (const [side, watch] of this.watches.entries()) {
+      const program = side ? this.pair.after : this.pair.before;
+      const absorbed = absorbedIn(program, prints[side], prints[1 - side]);
+      watch.dismissAmongHidden((hidden) => hidden.filter(({ stmt }) => absorbed.has(stmt)));
+      if (!watch.isSatisfied) watch.dismissAmongHidden((hidden) => this.advice?.unobservable(program, hidden) ?? []);
+    }
     if (this.watches.every(({ isSatisfied }) => isSatisfied)) return;
 
     for (const [side, changes] of changedYields(this.pair, printsOf(this.pair, byValue(), true)).entries()) {
