@@ -98,7 +98,7 @@ function fragments(world: World, common: Dispatch, perSample: boolean, subgroupS
 }
 
 /** By the size of a subgroup, and whether its lanes run apart. Every run would make the same thousand invocations. */
-const wholeGroups = recently((_: Dispatch): Invocation[][][] => []);
+const wholeGroups = recently<Dispatch, Invocation[][][]>(() => []);
 
 /** A whole workgroup if its invocations cooperate, and otherwise a part of it. */
 function workgroup(world: World, common: Dispatch, subgroupSize: number): Invocation[][] {
