@@ -91,6 +91,18 @@ test.each([
   expect([inquiry.isProved, inquiry.proof("").regrouped]).toEqual([true, undefined]);
 });
 
+test.each([
+  ["have nearly one value", Array.from({ length: 400 }, (_, i) => 0.5 + i * 2 ** -21)],
+  ["would overflow", Array.from({ length: 90 }, (_, i) => [1e9, -0.3, 3][i % 3])],
+])("fusing is proved along a chain whose links %s", (_, factors) => {
+  const split = factors.reduce((last, factor) => add(mul(last, factor), y), x);
+  const fused = factors.reduce((last, factor) => fma(last, factor, y), x);
+  expect(inquiryOf(split, fused).isProved).toBe(true);
+  expect(inquiryOf(fused, split).isProved).toBe(true);
+  const wrong = factors.reduce((last, factor, i) => fma(last, factor, i === 30 ? z : y), x);
+  expect(inquiryOf(split, wrong).isProved).toBe(false);
+});
+
 function randomTree(random, depth, flags) {
   if (depth === 0 || random.oneIn(6)) return random.pick([x, y, z, x, y, z, 0, 1, -1, 2, 0.1, 4096]);
   const [name, count] = random.pick([["fadd", 2], ["fadd", 2], ["fmul", 2], ["fmul", 2], ["ffma", 3], ["fneg", 1], ["fdiv", 2], ["flrp", 3], ["fmax", 2]]); // prettier-ignore

@@ -5,10 +5,15 @@ import { apply } from "../terms/simplify.js";
 import { octaves } from "./polynomial.js";
 import { isArithmetic, ordinaryValue, realValue, type Field } from "./real-value.js";
 import { isRegrouping } from "./regroup.js";
+import { Residues } from "./residues.js";
 
 /** Values this close, relatively, share a bucket or are neighbours. That covers a folded constant's rounding. */
 const BUCKETS_PER_OCTAVE = 1 << 14;
+/** In buckets: the rounding of a few 32-bit constants, where nothing cancels. */
+const CLOSE = 1 / 256;
 const MOST_TRIED = 4;
+/** A long shader crowds the buckets. After this many neighbours in vain, only close values are tried. */
+const MOST_MISSES = 50;
 
 const bucketOf = (value: number): number => Math.log2(Math.abs(value)) * BUCKETS_PER_OCTAVE;
 
@@ -19,20 +24,25 @@ const isModerate = (value: number): boolean => value === 0 || octaves(value) < 2
 export class RealResults {
   private readonly values = new Map<Term, number>();
   private readonly buckets = new Map<number, Term[]>();
+  private misses = 0;
+  private hasRestarted = false;
+  private residues?: Residues;
   private readonly field: Field<number> = {
     constant: (value) => value,
     plus: (a, b) => a + b,
     times: (a, b) => a * b,
     of: (term) => {
       const value = this.values.get(term);
-      return value !== undefined && isModerate(value) ? value : this.leafValue(term);
+      if (value !== undefined && isModerate(value)) return value;
+      this.hasRestarted ||= value !== undefined;
+      return this.leafValue(term);
     },
     reciprocalOf: (term) => 1 / this.field.of(term),
   };
 
   constructor(
     private readonly g: Graph,
-    results: Iterable<Term>,
+    private readonly results: Iterable<Term>,
   ) {
     for (const term of results) {
       const bucket = Math.round(bucketOf(this.valueOf(term)));
@@ -52,13 +62,25 @@ export class RealResults {
       .flatMap((arg) => [arg, ...(isArithmetic(arg) ? arg.args : [])])
       .filter((arg) => Math.abs(bucketOf(this.valueOf(arg)) - bucket) < 1);
     const hasSign = (term: Term): boolean => this.valueOf(term) > 0 === value > 0;
+    const isClose = (term: Term): boolean => value === 0 || Math.abs(bucketOf(this.valueOf(term)) - bucket) < CLOSE;
     const candidates = value === 0 ? [g.constant(0, older.width)] : [...near.toReversed(), ...operands];
     const match = candidates
-      .filter((term) => term.width === older.width && term !== older)
-      .sort((a, b) => Number(hasSign(b)) - Number(hasSign(a)))
+      .filter((term) => term.width === older.width && term !== older && (this.misses < MOST_MISSES || isClose(term)))
+      .sort((a, b) => Number(hasSign(b)) - Number(hasSign(a)) || Number(isClose(b)) - Number(isClose(a)))
       .slice(0, MOST_TRIED)
-      .find((term) => isRegrouping(g, term, older, hasSign(term) ? 1 : -1));
-    return !match || hasSign(match) ? match : apply(g, floatHead("fneg", older.width, older.rules), [match]);
+      .find((term) => {
+        const isMatch = isRegrouping(g, term, older, hasSign(term) ? 1 : -1);
+        if (!isMatch && !isClose(term)) this.misses++;
+        return isMatch;
+      });
+    if (!match) return this.hasRestarted ? this.acrossRestart(older) : undefined;
+    return hasSign(match) ? match : apply(g, floatHead("fneg", older.width, older.rules), [match]);
+  }
+
+  /** Two groupings of a chain start again at different links, and their values then part. */
+  private acrossRestart(older: Term): Term | undefined {
+    const twin = (this.residues ??= new Residues(this.g, this.results)).twinOf(older);
+    return twin && isRegrouping(this.g, twin, older, 1) ? twin : undefined;
   }
 
   private leafValue(term: Term): number {
