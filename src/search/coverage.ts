@@ -1,6 +1,6 @@
 import type { Pair, Program } from "../core/program.js";
 import type { Execution, Machine } from "../execute/machine.js";
-import { absorbedIn, changedYields, printsOf, type Change, type NormalForms } from "./changed-yields.js";
+import { absorbedIn, changedYields, printsOf, type Change, type NormalForms, type Prints } from "./changed-yields.js";
 import type { Trial } from "./examiner.js";
 import { Watch } from "./watch.js";
 
@@ -25,6 +25,7 @@ export class Coverage {
 
   /** The yields that have been examined for a reason to dismiss them. */
   private readonly examined = new Set<Change>();
+  private prints: Prints[] = [];
   private readonly seen: Uint8Array[];
   private readonly scores = new Set<number>();
 
@@ -54,7 +55,8 @@ export class Coverage {
   }
 
   watch(machines: Machine[], advice?: Advice): void {
-    const changed = changedYields(this.pair, printsOf(this.pair, advice?.normalForms));
+    this.prints = printsOf(this.pair, advice?.normalForms);
+    const changed = changedYields(this.pair, this.prints);
     this.advice = advice;
     this.watches = machines.map(
       (machine, side) => new Watch(machine, changed[side], (reg) => Boolean(advice?.isConstant(side, reg))),
@@ -96,10 +98,9 @@ export class Coverage {
     const fresh = this.watches.flatMap(({ missing }) => missing).filter((change) => !this.examined.has(change));
     if (fresh.length === 0) return;
     for (const change of fresh) this.examined.add(change);
-    const prints = printsOf(this.pair, this.advice?.normalForms);
     for (const [side, watch] of this.watches.entries()) {
       const program = side ? this.pair.after : this.pair.before;
-      const absorbed = absorbedIn(program, prints[side], prints[1 - side]);
+      const absorbed = absorbedIn(program, this.prints[side], this.prints[1 - side]);
       watch.dismissAmongHidden((hidden) => hidden.filter(({ stmt }) => absorbed.has(stmt)));
       if (!watch.isSatisfied) watch.dismissAmongHidden((hidden) => this.advice?.unobservable(program, hidden) ?? []);
     }

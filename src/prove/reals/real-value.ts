@@ -3,7 +3,7 @@ import { FORMATS, isDenormal } from "../../core/primitives/float-format.js";
 import { tableOf } from "../terms/cases.js";
 import { floatHead } from "../terms/float-heads.js";
 import { fold } from "../terms/fold.js";
-import type { Graph, Op, Term } from "../terms/graph.js";
+import { cone, type Graph, type Op, type Term } from "../terms/graph.js";
 
 export interface Field<T> {
   constant(value: number): T;
@@ -38,4 +38,10 @@ export function realValue<T>(g: Graph, field: Field<T>, { op, args }: Term): T {
   if (op === "fadd") return field.plus(operand(0), operand(1));
   const product = field.times(operand(0), op === "fdiv" ? field.reciprocalOf(args[1]) : operand(1));
   return op === "ffma" ? field.plus(product, operand(2)) : product;
+}
+
+/** Adds the arithmetic in `root` that `values` lacks, operands first, so that `field.of` can read those from it. */
+export function addValues<T>(g: Graph, field: Field<T>, values: Map<Term, T>, root: Term): void {
+  for (const term of cone([root], (each) => !isArithmetic(each) || values.has(each)))
+    values.set(term, realValue(g, field, term));
 }

@@ -1,6 +1,6 @@
 import { mix } from "../../core/random.js";
-import { cone, type Graph, type Term } from "../terms/graph.js";
-import { isArithmetic, ordinaryValue, realValue, type Field } from "./real-value.js";
+import type { Graph, Term } from "../terms/graph.js";
+import { addValues, ordinaryValue, type Field } from "./real-value.js";
 
 /** Small enough that a double holds the product of two residues exactly. */
 const PRIME = 2 ** 26 - 5;
@@ -55,8 +55,7 @@ export class Residues {
   }
 
   private valueOf(root: Term): number {
-    for (const term of cone([root], (each) => !isArithmetic(each) || this.values.has(each)))
-      this.values.set(term, realValue(this.g, this.field, term));
+    addValues(this.g, this.field, this.values, root);
     return this.field.of(root);
   }
 }

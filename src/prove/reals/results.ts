@@ -1,9 +1,9 @@
 import { mix } from "../../core/random.js";
 import { floatHead } from "../terms/float-heads.js";
-import { cone, type Graph, type Term } from "../terms/graph.js";
+import type { Graph, Term } from "../terms/graph.js";
 import { apply } from "../terms/simplify.js";
 import { octaves } from "./polynomial.js";
-import { isArithmetic, ordinaryValue, realValue, type Field } from "./real-value.js";
+import { addValues, isArithmetic, ordinaryValue, type Field } from "./real-value.js";
 import { isRegrouping } from "./regroup.js";
 import { Residues } from "./residues.js";
 
@@ -88,8 +88,7 @@ export class RealResults {
   }
 
   private valueOf(root: Term): number {
-    for (const term of cone([root], (each) => !isArithmetic(each) || this.values.has(each)))
-      this.values.set(term, realValue(this.g, this.field, term));
+    addValues(this.g, this.field, this.values, root);
     return this.values.get(root) ?? this.leafValue(root);
   }
 }
